@@ -1,0 +1,62 @@
+// Package record splits a line into its shape and its values, and finds which
+// values play the roles of time, level, message, user and client address.
+// It is the only package that scans a log's JSON.
+package record
+
+import "github.com/shardlog/shardlog/engine/entry"
+
+// Kind says how a value is spelled in its line.
+type Kind uint8
+
+// The kinds of value. Their numbers are part of the storage format.
+const (
+	Text    Kind = iota // as it stands: a plain line, or a prefix before a record
+	Literal             // a JSON number, true, false or null
+	String              // the inside of a JSON string
+	Wrapped             // the inside of a JSON string that is itself inside one: escaped twice
+)
+
+// Slot is a place in a shape where a value goes.
+type Slot struct {
+	// Path is the decoded keys that lead to the value, joined by dots. Arrays add
+	// nothing to it. It is "" for a Text value.
+	Path string
+	Kind Kind
+}
+
+// Shape is all of a line but its values. A line is Gaps[0], the first value,
+// Gaps[1], and so on. A shape never changes once it is made.
+type Shape struct {
+	Gaps  []string // one more than Slots
+	Slots []Slot
+	JSON  bool // the line as a whole is a JSON object in valid UTF-8
+}
+
+// Span is where a value lies in its line.
+type Span struct{ Start, End uint32 }
+
+// Record is a line that has been split. The split depends on the line alone,
+// and stores rely on that: they keep roles as slot numbers.
+type Record struct {
+	Line  []byte
+	Shape *Shape
+	Spans []Span // one for each slot
+}
+
+// Raw returns a value as the line spells it.
+func (r *Record) Raw(slot int) []byte { return r.Line[r.Spans[slot].Start:r.Spans[slot].End] }
+
+// NoSlot stands in [Roles] for a role that no value plays.
+const NoSlot = -1
+
+// Roles says which of a record's slots play a role, and how severe the record is.
+type Roles struct {
+	Time, Message, User, IP int32
+	Level                   entry.Level
+}
+
+// Field is a value with its escapes decoded.
+type Field struct {
+	Slot
+	Value string
+}

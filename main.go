@@ -1,0 +1,4 @@
+// Command shardlog imports, explores and erases NDJSON logs.
+package main
+
+func main() {}
