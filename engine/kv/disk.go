@@ -1,0 +1,163 @@
+// Package kv reads and writes write-once Badger databases, and owns every change
+// to a store's files. It is the only importer of Badger.
+//
+// No database is ever opened with badger.Open: that allows one writer or many
+// readers but not both, dies on a full disk, and keeps deleted values on disk.
+// A database here is one table from Badger's own builder beside a constant
+// MANIFEST, which stock Badger opens like any other.
+package kv
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Op is a kind of change to the file system.
+type Op string
+
+// The changes that a Disk makes.
+const (
+	OpMkdir  Op = "mkdir"
+	OpWrite  Op = "write"
+	OpSync   Op = "sync"
+	OpRename Op = "rename" // of path + ".next" over path
+	OpRemove Op = "remove"
+)
+
+// Disk is a store's folder. Names are slash-separated paths below it.
+// All that it creates takes its mode from the folder itself, so that a store
+// that an operator has opened to a group stays open to it.
+type Disk struct {
+	root    string
+	dirMode fs.FileMode
+
+	// Intercept, when set, hears of each change before it is made, and may fail it.
+	// Tests break the disk with it.
+	Intercept func(op Op, path string) error
+}
+
+// OpenDisk returns the Disk of an existing folder.
+func OpenDisk(root string) (*Disk, error) {
+	info, err := os.Stat(root)
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return nil, fmt.Errorf("%s is a file, and a store is a folder", root)
+	}
+	return &Disk{root: root, dirMode: info.Mode() & (fs.ModePerm | fs.ModeSetgid)}, nil
+}
+
+// MakePrivate closes the folder, and all that is created from now on, to other users.
+func (d *Disk) MakePrivate() error {
+	d.dirMode = 0o700
+	return os.Chmod(d.root, d.dirMode)
+}
+
+// SharedWithGroup reports whether the folder was prepared for its group: it is
+// setgid, or open to the group and closed to others.
+func (d *Disk) SharedWithGroup() bool {
+	return d.dirMode&fs.ModeSetgid != 0 || d.dirMode&0o070 != 0 && d.dirMode&0o007 == 0
+}
+
+// Path returns where a name is in the file system.
+func (d *Disk) Path(name string) string { return filepath.Join(d.root, filepath.FromSlash(name)) }
+
+// List returns the names of what a folder holds, which is nothing when it is absent.
+func (d *Disk) List(name string) ([]string, error) {
+	entries, err := os.ReadDir(d.Path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	names := make([]string, len(entries))
+	for i, e := range entries {
+		names[i] = e.Name()
+	}
+	return names, err
+}
+
+// Remove durably deletes a file or a database, if it is there.
+func (d *Disk) Remove(name string) error {
+	path := d.Path(name)
+	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err := d.change(OpRemove, path, os.RemoveAll); err != nil {
+		return err
+	}
+	return d.syncDir(filepath.Dir(path))
+}
+
+// Sync makes the renames and removals in a folder durable.
+func (d *Disk) Sync(name string) error { return d.syncDir(d.Path(name)) }
+
+func (d *Disk) fileMode() fs.FileMode { return d.dirMode & 0o666 }
+
+func (d *Disk) change(op Op, path string, do func(path string) error) error {
+	if d.Intercept != nil {
+		if err := d.Intercept(op, path); err != nil {
+			return &fs.PathError{Op: string(op), Path: path, Err: err}
+		}
+	}
+	return do(path)
+}
+
+// makeDir durably creates a folder and its missing parents below the root.
+func (d *Disk) makeDir(path string) error {
+	if _, err := os.Stat(path); err == nil || path == filepath.Clean(d.root) {
+		return err
+	}
+	parent := filepath.Dir(path)
+	if err := d.makeDir(parent); err != nil {
+		return err
+	}
+	err := d.change(OpMkdir, path, func(path string) error {
+		if err := os.Mkdir(path, d.dirMode); err != nil {
+			return err
+		}
+		return os.Chmod(path, d.dirMode) // the umask may have narrowed it
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		return d.makeDir(path) // a sweep has just removed the empty parent
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return d.syncDir(parent)
+}
+
+// openFile opens a file for writing, and creates it with the store's mode if need be.
+func (d *Disk) openFile(path string, flag int) (*os.File, error) {
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|flag, d.fileMode())
+	if err == nil {
+		_ = file.Chmod(d.fileMode()) // fails only for a file that another user made, with this mode
+	}
+	return file, err
+}
+
+// writeFile writes and syncs a file. Its folder is left to sync.
+func (d *Disk) writeFile(path string, data []byte) error {
+	return d.change(OpWrite, path, func(path string) error {
+		file, err := d.openFile(path, os.O_TRUNC)
+		if err != nil {
+			return err
+		}
+		if _, err = file.Write(data); err == nil && len(data) > 0 {
+			err = d.change(OpSync, path, func(string) error { return file.Sync() })
+		}
+		return errors.Join(err, file.Close())
+	})
+}
+
+func (d *Disk) syncDir(path string) error {
+	return d.change(OpSync, path, func(path string) error {
+		dir, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		return errors.Join(dir.Sync(), dir.Close())
+	})
+}
