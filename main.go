@@ -1,4 +1,10 @@
 // Command shardlog imports, explores and erases NDJSON logs.
 package main
 
-func main() {}
+import (
+	"os"
+
+	"github.com/shardlog/shardlog/cli"
+)
+
+func main() { os.Exit(cli.Main()) }

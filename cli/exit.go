@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/format"
+)
+
+// The exit codes, on which scripts depend.
+const (
+	exitDone        = 0
+	exitFailed      = 1
+	exitUsage       = 2
+	exitPartial     = 3
+	exitBusy        = 4
+	exitInterrupted = 130
+)
+
+// codedError is an error that chooses its exit code.
+type codedError struct {
+	error
+	code int
+}
+
+func (e codedError) Unwrap() error { return e.error }
+
+// usagef is the error for wrong usage, or for a request that is refused. It accepts %w.
+func usagef(message string, args ...any) error {
+	return codedError{fmt.Errorf(message, args...), exitUsage}
+}
+
+// partialf is the error for a job that was done in part. It accepts %w.
+func partialf(message string, args ...any) error {
+	return codedError{fmt.Errorf(message, args...), exitPartial}
+}
+
+// damaged returns the shards that err names, if it is one that comes with a usable result.
+func damaged(err error) []engine.Damage {
+	if damage, ok := errors.AsType[*engine.DamageError](err); ok {
+		return damage.Shards
+	}
+	return nil
+}
+
+// failed reports whether err leaves no result to show.
+func failed(err error) bool { return err != nil && exitCode(err) != exitPartial }
+
+func exitCode(err error) int {
+	coded, isCoded := errors.AsType[codedError](err)
+	switch {
+	case err == nil:
+		return exitDone
+	case errors.Is(err, context.Canceled):
+		return exitInterrupted
+	case isCoded:
+		return coded.code
+	case errors.Is(err, engine.ErrInvalid), errors.Is(err, engine.ErrReadOnly):
+		return exitUsage
+	case errors.Is(err, engine.ErrBusy):
+		return exitBusy
+	case damaged(err) != nil:
+		return exitPartial
+	default:
+		return exitFailed
+	}
+}
+
+// exit says what went wrong, if anything, and returns the exit code.
+func (a *app) exit(cmd *cobra.Command, err error) int {
+	if err == nil {
+		return exitDone
+	}
+	code, message := exitCode(err), err.Error()
+	switch {
+	case !a.started:
+		code = exitUsage
+		message += fmt.Sprintf("\nSee '%s --help'.", cmd.CommandPath())
+	case code == exitInterrupted:
+		message = "interrupted"
+	}
+	fmt.Fprint(a.stderr, palette(a.stderr).Paint(format.Red, "shardlog:"), " ")
+	for line := range strings.SplitSeq(message, "\n") {
+		fmt.Fprintln(a.stderr, format.Printable(line))
+	}
+	return code
+}

@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+	"golang.org/x/term"
+
+	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/format"
+)
+
+// report prints a result: as JSON with --json, and otherwise by calling text.
+// It takes the error that came with the result, and returns it. After a failure it prints
+// nothing; damage is named in the JSON, if that is an object.
+func (a *app) report(result any, resultErr error, text func(w io.Writer)) error {
+	if failed(resultErr) {
+		return resultErr
+	}
+	if a.json {
+		return cmp.Or(a.printJSON(result, damaged(resultErr)...), resultErr)
+	}
+	w := bufio.NewWriter(a.stdout)
+	text(w)
+	return cmp.Or(unlessPipeClosed(w.Flush()), resultErr)
+}
+
+// printJSON prints as encoding/json would, but that an empty list is [] and raw values keep their spelling.
+func (a *app) printJSON(result any, damage ...engine.Damage) error {
+	options := json.JoinOptions(jsonv1.DefaultOptionsV1(),
+		json.FormatNilSliceAsNull(false), jsontext.EscapeForHTML(false), jsontext.EscapeForJS(false))
+	data, err := json.Marshal(result, options)
+	if err != nil {
+		return err
+	}
+	if len(damage) > 0 && data[0] == '{' {
+		data, err = json.Marshal(struct {
+			Result  jsontext.Value  `json:",inline"`
+			Damaged []engine.Damage `json:"damaged"`
+		}{data, damage}, options)
+		if err != nil {
+			return err
+		}
+	}
+	if isTerminal(a.stdout) {
+		if err := (*jsontext.Value)(&data).Indent(jsontext.WithIndent("  ")); err != nil {
+			return err
+		}
+		data = format.AppendPrintableJSON(nil, data)
+	}
+	_, err = a.stdout.Write(append(data, '\n'))
+	return unlessPipeClosed(err)
+}
+
+// unlessPipeClosed forgives a reader that has seen enough, such as head.
+func unlessPipeClosed(err error) error {
+	if errors.Is(err, syscall.EPIPE) {
+		return nil
+	}
+	return err
+}
+
+// notef tells the person something that is not part of the result, on a line of its own.
+func (a *app) notef(message string, args ...any) {
+	fmt.Fprintln(a.stderr, format.Printable(fmt.Sprintf(message, args...)))
+}
+
+// hintf is a note that only a person at a terminal gets.
+func (a *app) hintf(message string, args ...any) {
+	if isTerminal(a.stdout) {
+		fmt.Fprintln(a.stderr, palette(a.stderr).Paint(format.Faint, format.Printable(fmt.Sprintf(message, args...))))
+	}
+}
+
+// warnf points out a likely mistake that does not stop the command.
+func (a *app) warnf(message string, args ...any) {
+	fmt.Fprint(a.stderr, palette(a.stderr).Paint(format.Yellow, "warning:"), " ")
+	a.notef(message, args...)
+}
+
+func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+// terminalWidth is 0 when f is not a terminal.
+func terminalWidth(f *os.File) int {
+	width, _, err := term.GetSize(int(f.Fd()))
+	if err != nil {
+		return 0
+	}
+	return cmp.Or(width, 80)
+}
+
+// palette says whether what is written to f may be coloured.
+func palette(f *os.File) format.Palette {
+	return format.Palette(os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && isTerminal(f))
+}
+
+// showTime spells a time to the second, in the zone of --tz.
+func (a *app) showTime(t time.Time) string { return t.In(a.zone).Format(time.DateTime) }
+
+// showCount spells 1204 as "1,204".
+func showCount(n int64) string { return humanize.Comma(n) }
+
+// showBytes spells 1500000 as "1.5 MB".
+func showBytes(n int64) string { return humanize.Bytes(uint64(max(n, 0))) }
+
+// counted spells "1 entry" or "1,204 entries".
+func counted(n int64, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return showCount(n) + " " + many
+}

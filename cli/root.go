@@ -1,0 +1,71 @@
+// Package cli is shardlog's command line: it turns arguments into calls of the engine,
+// the importer, retention and the screen, and their results into output and an exit code.
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shardlog/shardlog/cli/noquery"
+)
+
+// The headings under which help lists commands.
+const (
+	groupImport = "import"
+	groupRead   = "read"
+	groupErase  = "erase"
+	groupStore  = "store"
+)
+
+// Main runs the command that the process's arguments name, and returns its exit code.
+func Main() int {
+	noquery.Restore()
+	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	root := a.rootCommand()
+	cmd, err := root.ExecuteContextC(interruptible())
+	return a.exit(cmd, err)
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{Use: "shardlog"}
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.PersistentPreRunE = a.start
+	a.registerGlobalFlags(root)
+	root.AddGroup(
+		&cobra.Group{ID: groupImport, Title: "Bring logs in:"},
+		&cobra.Group{ID: groupRead, Title: "Search and summarise:"},
+		&cobra.Group{ID: groupErase, Title: "Erase:"},
+		&cobra.Group{ID: groupStore, Title: "Look after the store:"},
+	)
+	addCommands(root, groupImport)
+	addCommands(root, groupRead)
+	addCommands(root, groupErase)
+	addCommands(root, groupStore)
+	return root
+}
+
+func addCommands(root *cobra.Command, group string, commands ...*cobra.Command) {
+	for _, cmd := range commands {
+		cmd.GroupID = group
+		root.AddCommand(cmd)
+	}
+}
+
+// interruptible returns a context that ends on the signals that ask a process to stop,
+// so that commands clean up. A second Ctrl-C does not wait for that.
+func interruptible() context.Context {
+	signal.Ignore(syscall.SIGPIPE) // a closed pipe is then an error like any other
+	signals := []os.Signal{syscall.SIGTERM, os.Interrupt}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	_ = stop // the handlers last as long as the process
+	context.AfterFunc(ctx, func() { signal.Reset(os.Interrupt) })
+	return ctx
+}
