@@ -1,0 +1,132 @@
+// Package when is the only parsing of times and durations: those in logs, and those that people type.
+package when
+
+import (
+	"bytes"
+	"time"
+)
+
+// A log's times lie in these years. Anything else is a zero value or a "never", not the time of an event.
+const (
+	firstYear = 1970
+	lastYear  = 2199
+	endOfTime = 7258118400 // the first second after lastYear
+)
+
+// Log reads a value that is wholly a time: an epoch, or a date in any usual spelling.
+// A time that names no zone is taken to be in zone, and reported as assumed.
+func Log(text []byte, zone *time.Location) (nanos int64, assumedZone, ok bool) {
+	if nanos, ok := rfc3339(text); ok {
+		return nanos, false, true
+	}
+	if nanos, ok := epoch(text); ok {
+		return nanos, false, true
+	}
+	s := scanner{text: bytes.Trim(text, " []")}
+	var c civil
+	if !s.stamp(&c) || !s.finished() {
+		return 0, false, false
+	}
+	return c.logged(zone)
+}
+
+// Leading reads the timestamp that begins a plain line. It looks past what commonly stands
+// before one: a bracket, a syslog priority, a level, a compose prefix, an access log's client.
+func Leading(line []byte, zone *time.Location) (nanos int64, assumedZone, ok bool) {
+	const maxWords, maxBytes = 4, 160
+	s := scanner{text: line[:min(len(line), maxBytes)]}
+	if nanos, ok := s.leadingEpoch(); ok {
+		return nanos, false, true
+	}
+	for range maxWords {
+		word := s.at
+		s.opening()
+		var c civil
+		if s.stamp(&c) && c.hasClock {
+			return c.logged(zone)
+		}
+		s.at = word
+		if !s.preamble() {
+			break
+		}
+	}
+	return 0, false, false
+}
+
+// leadingEpoch reads seconds with a fraction, as Squid writes them. A whole number may be an id.
+func (s *scanner) leadingEpoch() (int64, bool) {
+	const point = len("1770710400")
+	if len(s.text) <= point || s.text[point] != '.' {
+		return 0, false
+	}
+	word, _, _ := bytes.Cut(s.text, []byte(" "))
+	return epoch(word)
+}
+
+// opening skips what is joined to the front of a timestamp.
+func (s *scanner) opening() {
+	switch s.peek() {
+	case '[':
+		s.at++
+	case '<':
+		s.at++
+		s.digits()
+		s.skip('>')
+	case 't':
+		_ = s.skipText("time=") || s.skipText("ts=") || s.skipText("timestamp=") || s.skipText("t=")
+		s.skip('"')
+	}
+}
+
+// preamble skips a word that may stand before a timestamp. Prose may not: the date in
+// "expires on 2030-01-01 00:00" is not the line's.
+func (s *scanner) preamble() bool {
+	word, rest, found := bytes.Cut(s.text[s.at:], []byte(" "))
+	rest = bytes.TrimLeft(rest, " ")
+	s.at = len(s.text) - len(rest)
+	if !found || len(word) == 0 || len(rest) == 0 {
+		return false
+	}
+	if rest[0] == '|' || rest[0] == '[' {
+		return true
+	}
+	for _, b := range word {
+		if !isLetter(b) && word[len(word)-1] != ':' {
+			return true
+		}
+	}
+	return word[len(word)-1] >= 'A' && word[len(word)-1] <= 'Z'
+}
+
+// rfc3339 is the fast path: seconds, any fraction, and Z or a full offset.
+func rfc3339(text []byte) (int64, bool) {
+	const clockEnd = len("2006-01-02T15:04:05")
+	if len(text) <= clockEnd || text[4] != '-' || text[7] != '-' || text[10] != 'T' || text[13] != ':' || text[16] != ':' {
+		return 0, false
+	}
+	century, year, month, day := pair(text, 0), pair(text, 2), pair(text, 5), pair(text, 8)
+	hour, minute, second := pair(text, 11), pair(text, 14), pair(text, 17)
+	year += century * 100
+	if year-century*100 > 99 || year <= firstYear || year >= lastYear || !validDate(year, month, day) || hour > 23 || minute > 59 || second > 59 {
+		return 0, false
+	}
+	s := scanner{text: text, at: clockEnd}
+	fraction, offset := s.fraction(), 0
+	if !s.skip('Z') {
+		var ok bool
+		if offset, ok = s.offset(); !ok {
+			return 0, false
+		}
+	}
+	seconds := unixDay(year, month, day)*secondsPerDay + int64(hour*3600+minute*60+second-offset)
+	return seconds*1e9 + int64(fraction), s.at == len(text)
+}
+
+// pair reads two digits, or gives a number that no part of a date can be.
+func pair(text []byte, at int) int {
+	tens, ones := text[at]-'0', text[at+1]-'0'
+	if tens > 9 || ones > 9 {
+		return 100
+	}
+	return int(tens)*10 + int(ones)
+}
