@@ -30,7 +30,13 @@ type Shape struct {
 	Gaps  []string // one more than Slots
 	Slots []Slot
 	JSON  bool // the line as a whole is a JSON object in valid UTF-8
+
+	wrapped Span // the slots that lie inside a wrapper, by their numbers
+	bytes   int  // roughly what it takes in memory
 }
+
+// Plain reports whether the line holds no JSON object, and so is all Text.
+func (s *Shape) Plain() bool { return s.Gaps[len(s.Gaps)-1] == "" }
 
 // Span is where a value lies in its line.
 type Span struct{ Start, End uint32 }

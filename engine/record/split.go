@@ -1,0 +1,145 @@
+package record
+
+import (
+	"errors"
+	"sync"
+	"unicode/utf8"
+)
+
+// Limits on a line.
+const (
+	MaxLineBytes   = 16 << 20
+	MaxDepth       = 512 // objects and arrays within each other
+	MaxPrefixBytes = 256 // text before an object; with more, the line is plain text
+	MaxPathBytes   = 512 // a longer path is cut; the line itself is kept whole
+
+	// Once a line's paths add up to this, nested values take the path of their parent.
+	maxLinePathBytes = 64 << 20
+)
+
+// Limits on what a Splitter or a Finder remembers. A full cache is emptied: shapes that matter are soon back.
+const (
+	maxCacheBytes = 16 << 20
+	maxShapeBytes = maxCacheBytes / 16
+
+	bytesPerSlot = 40
+	bytesPerNode = 112
+)
+
+// The errors of [Splitter.Split].
+var (
+	ErrTooLong = errors.New("the line is longer than 16 MiB")
+	ErrTooDeep = errors.New("the line nests deeper than 512 levels")
+)
+
+// The shapes of lines without an object.
+var (
+	plainShape = &Shape{Gaps: []string{"", ""}, Slots: []Slot{{Kind: Text}}}
+	criShape   = &Shape{Gaps: []string{"", "", ""}, Slots: []Slot{{Kind: Text}, {Kind: Text}}}
+)
+
+// Splitter splits lines, faster for the shapes that it has seen. Its zero value is ready for use, by one goroutine.
+type Splitter struct {
+	record         Record
+	bare, prefixed node
+	cacheBytes     int
+	learner        learner
+}
+
+// Split returns a record that is valid until the next call. Its Shape is valid for ever, and is
+// shared by lines of that shape for as long as it is cached. Only the limits cause an error.
+func (s *Splitter) Split(line []byte) (*Record, error) {
+	if len(line) > MaxLineBytes {
+		return nil, ErrTooLong
+	}
+	r := &s.record
+	if cap(r.Spans)*bytesPerSlot > maxShapeBytes {
+		r.Spans = nil
+	}
+	r.Line, r.Spans = line, r.Spans[:0]
+	start := objectStart(line)
+	if start < 0 {
+		return s.plain(), nil
+	}
+	root := &s.bare
+	if start > 0 {
+		root, r.Spans = &s.prefixed, append(r.Spans, Span{0, uint32(start)})
+	}
+	var known *shapes
+	if known, r.Spans = root.match(line, start, r.Spans); known == nil {
+		var err error
+		if known, err = s.learn(root, start); errors.Is(err, ErrTooDeep) {
+			return nil, err
+		} else if err != nil {
+			return s.plain(), nil
+		}
+	}
+	r.Shape = known.valid
+	if r.Shape.JSON && !utf8.Valid(line) {
+		if known.invalidUTF8 == nil {
+			twin := *r.Shape
+			twin.JSON = false
+			known.invalidUTF8 = &twin
+		}
+		r.Shape = known.invalidUTF8
+	}
+	return r, nil
+}
+
+func (s *Splitter) plain() *Record {
+	r := &s.record
+	end := uint32(len(r.Line))
+	if prefix := uint32(criPrefixEnd(r.Line)); prefix > 0 {
+		r.Shape, r.Spans = criShape, append(r.Spans[:0], Span{0, prefix}, Span{prefix, end})
+	} else {
+		r.Shape, r.Spans = plainShape, append(r.Spans[:0], Span{0, end})
+	}
+	return r
+}
+
+// learn splits the current line the slow way, and remembers its shape.
+func (s *Splitter) learn(root *node, start int) (*shapes, error) {
+	r, l := &s.record, &s.learner
+	if len(r.Line) > maxShapeBytes {
+		l = new(learner) // so that its buffers are not kept
+	}
+	shape, err := l.learn(r.Line, start)
+	if err != nil {
+		return nil, err
+	}
+	r.Spans, l.spans = l.spans, r.Spans
+	shape.JSON = start == 0
+	// A shape with a false wrapper would also match the lines whose wrapper is real.
+	if shape.bytes > maxShapeBytes || l.falseWrapper {
+		return &shapes{valid: shape}, nil
+	}
+	if s.cacheBytes > maxCacheBytes {
+		s.bare, s.prefixed, s.cacheBytes = node{}, node{}, 0
+	}
+	prefixes := min(start, 1)
+	last, added := root.insert(shape.Gaps[prefixes:], shape.Slots[prefixes:])
+	if last.end == nil {
+		last.end = &shapes{valid: shape}
+		s.cacheBytes += shape.bytes + added*bytesPerNode
+	}
+	return last.end, nil
+}
+
+var splitters = sync.Pool{New: func() any { return new(Splitter) }}
+
+// Fields returns every value of a line in order, decoded. It is safe for concurrent use.
+// A line past the limits is one Text value.
+func Fields(line []byte) []Field {
+	s := splitters.Get().(*Splitter)
+	defer splitters.Put(s)
+	r, err := s.Split(line)
+	if err != nil {
+		return []Field{{Value: string(line)}}
+	}
+	var scratch []byte
+	fields := make([]Field, len(r.Spans))
+	for i, slot := range r.Shape.Slots {
+		fields[i] = Field{slot, string(slot.Kind.Decode(&scratch, r.Raw(i)))}
+	}
+	return fields
+}
