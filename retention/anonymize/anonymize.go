@@ -1,0 +1,177 @@
+// Package anonymize rewrites a line so that it no longer identifies a person, and changes nothing else.
+//
+// Fields are judged by their names, and all other text by what it looks like.
+// Every replacement is a constant, so there is no way back, and no way to tell
+// that two anonymised entries were the same person's.
+package anonymize
+
+import (
+	"bytes"
+	"strings"
+	"sync"
+
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+// What takes the place of personal data. A number becomes null.
+const (
+	Placeholder = "anonymized"
+	maskedEmail = "***@***"
+)
+
+const (
+	maxAliases = 32   // each is searched for in the whole line
+	minAlias   = 3    // anything shorter is as likely to be another word
+	maxNesting = 4    // of JSON inside strings; deeper, it is treated as text
+	maxShapes  = 4096 // remembered by one worker
+)
+
+// Anonymizer is safe for concurrent use.
+type Anonymizer struct {
+	users   [][]byte
+	workers sync.Pool
+}
+
+// New returns an Anonymizer that replaces these users in every line, as well as the line's own.
+func New(users ...string) *Anonymizer {
+	a := &Anonymizer{workers: sync.Pool{New: func() any { return new(worker) }}}
+	for _, user := range users {
+		a.users = append(a.users, []byte(user))
+	}
+	return a
+}
+
+// Line returns the anonymised line, in memory of its own.
+func (a *Anonymizer) Line(r *record.Record, roles record.Roles) []byte {
+	w := a.workers.Get().(*worker)
+	defer a.workers.Put(w)
+	return w.appendLine(make([]byte, 0, len(r.Line)+len(Placeholder)), r, roles, a.users)
+}
+
+// worker holds what one goroutine reuses from line to line.
+type worker struct {
+	scrubber
+	classes map[*record.Shape][]class
+	decoded []byte
+	changed []byte
+
+	// For JSON that a value holds as text.
+	depth    int
+	splitter record.Splitter
+	inner    *worker
+}
+
+func (w *worker) appendLine(dst []byte, r *record.Record, roles record.Roles, users [][]byte) []byte {
+	line := fields{Record: r, roles: roles, classes: w.classify(r.Shape), userObject: userObject(r.Shape, roles)}
+	w.learnIDs(line, users)
+	for i, slot := range r.Shape.Slots {
+		dst = w.appendGap(dst, r.Shape.Gaps[i], line.roleKey(i))
+		raw := r.Raw(i)
+		switch changed, ok := w.rewrite(line.class(i), slot.Kind, raw); {
+		case !ok:
+			dst = append(dst, raw...)
+		case slot.Kind == record.Literal:
+			dst = append(dst, "null"...)
+		default:
+			dst = slot.Kind.Encode(dst, string(changed))
+		}
+	}
+	return w.appendGap(dst, r.Shape.Gaps[len(r.Shape.Slots)], "")
+}
+
+func (w *worker) classify(shape *record.Shape) []class {
+	classes, known := w.classes[shape]
+	if !known {
+		if w.classes == nil || len(w.classes) == maxShapes {
+			w.classes = map[*record.Shape][]class{}
+		}
+		classes = classifyShape(shape)
+		w.classes[shape] = classes
+	}
+	return classes
+}
+
+// learnIDs collects what to look for everywhere: the users, and the other names that the line gives a person.
+func (w *worker) learnIDs(line fields, users [][]byte) {
+	w.ids = w.ids[:0]
+	for _, user := range users {
+		w.addID(user)
+	}
+	aliases := 0
+	for i, slot := range line.Shape.Slots {
+		if line.class(i) != identity {
+			continue
+		}
+		var decoded []byte // must outlast w.decoded
+		value := slot.Kind.Decode(&decoded, line.Raw(i))
+		if i == int(line.roles.User) {
+			w.addID(value)
+		} else if aliases < maxAliases && len(value) >= minAlias && !isSmallNumber(value) && !isKeyword(value) {
+			w.addID(value)
+			aliases++
+		}
+	}
+}
+
+// rewrite returns a value's new text, if it needs one.
+func (w *worker) rewrite(c class, kind record.Kind, raw []byte) (changed []byte, ok bool) {
+	if c == timestamp || len(raw) == 0 || kind == record.Literal && isKeyword(raw) {
+		return nil, false
+	}
+	value := kind.Decode(&w.decoded, raw)
+	switch {
+	case c == identity && !isEmail(value), c == place:
+		return append(w.changed[:0], Placeholder...), true
+	case c == location && !bytes.ContainsAny(value, "/:{") && !isSourceFile(value):
+		return append(w.changed[:0], countryOf(value)...), true
+	case kind == record.Literal || isSmallNumber(value):
+		// Whose id a small number is, if anyone's, only its key can tell.
+		return append(w.changed[:0], Placeholder...), w.isID(value) && (c == reference || !isSmallNumber(value))
+	}
+	if nested := w.split(value); nested != nil {
+		noRoles := record.Roles{Time: record.NoSlot, Message: record.NoSlot, User: record.NoSlot, IP: record.NoSlot}
+		w.changed = w.inner.appendLine(w.changed[:0], nested, noRoles, w.ids)
+		return w.changed, !bytes.Equal(w.changed, value)
+	}
+	edits := w.findInValue(value, c)
+	if len(edits) == 0 {
+		return nil, false
+	}
+	w.changed = apply(w.changed[:0], value, edits)
+	return w.changed, true
+}
+
+// split returns the record that a value holds as text, or nil.
+func (w *worker) split(value []byte) *record.Record {
+	if w.depth == maxNesting || !bytes.HasPrefix(value, []byte("{")) {
+		return nil
+	}
+	nested, err := w.splitter.Split(value)
+	if err != nil || nested.Shape.Plain() {
+		return nil
+	}
+	if w.inner == nil {
+		w.inner = &worker{depth: w.depth + 1}
+	}
+	return nested
+}
+
+// appendGap rewrites the keys between two values, but for a last one that must stay.
+func (w *worker) appendGap(dst []byte, gap, keep string) []byte {
+	end := len(gap)
+	if keep != "" {
+		if i := strings.LastIndex(gap, keep); i >= 0 {
+			end = i
+		}
+	}
+	start := len(dst)
+	dst = append(dst, gap[:end]...)
+	if edits := w.findInKeys(dst[start:]); len(edits) > 0 {
+		dst = apply(dst[:start], []byte(gap[:end]), edits)
+	}
+	return append(dst, gap[end:]...)
+}
+
+func isKeyword(value []byte) bool {
+	return string(value) == "true" || string(value) == "false" || string(value) == "null"
+}

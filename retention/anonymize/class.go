@@ -1,0 +1,201 @@
+package anonymize
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+// class is what a field's name or role says about its value.
+type class uint8
+
+const (
+	text      class = iota // nothing: look inside it
+	timestamp              // the entry's time
+	identity               // names a person, or leads to them
+	reference              // may hold a user's id, as ownerId does
+	trait                  // is shared by many people, even inside a user object
+	address                // holds network addresses, and never a version
+	version                // the reverse
+	place                  // is finer than a country
+	location               // may be a place, with its country last
+)
+
+// fields is a record with the class of each value.
+type fields struct {
+	*record.Record
+	roles      record.Roles
+	classes    []class // by name alone
+	userObject string  // the path, with its last dot, of the object that the user's id is in; or ""
+}
+
+func (f fields) class(slot int) class {
+	switch int32(slot) {
+	case f.roles.User:
+		return identity
+	case f.roles.IP:
+		return address
+	case f.roles.Message:
+		return text
+	case f.roles.Time:
+		if f.Shape.Slots[slot].Kind != record.Text {
+			return timestamp
+		}
+	}
+	c := f.classes[slot]
+	if (c == text || c == reference) && f.userObject != "" && strings.HasPrefix(f.Shape.Slots[slot].Path, f.userObject) {
+		return identity
+	}
+	return c
+}
+
+// roleKey returns the key of a value that has a role. It stays even if a user is called "user" or "message".
+func (f fields) roleKey(slot int) string {
+	if s := int32(slot); s != f.roles.User && s != f.roles.IP && s != f.roles.Message && s != f.roles.Time {
+		return ""
+	}
+	_, key := cutKey(f.Shape.Slots[slot].Path)
+	return key
+}
+
+// userObject recognises buyer.id as the id of a person's object, but not request.userId.
+func userObject(shape *record.Shape, roles record.Roles) string {
+	if roles.User == record.NoSlot {
+		return ""
+	}
+	switch parent, key := cutKey(shape.Slots[roles.User].Path); key {
+	case "id", "ID", "Id", "_id", "name":
+		return parent
+	}
+	return ""
+}
+
+func cutKey(path string) (parent, key string) {
+	i := strings.LastIndexByte(path, '.') + 1
+	return path[:i], path[i:]
+}
+
+func classifyShape(shape *record.Shape) []class {
+	classes := make([]class, len(shape.Slots))
+	var latitudes []int
+	hasLongitude := false
+	for i, slot := range shape.Slots {
+		keys := strings.Split(slot.Path, ".")
+		for k, key := range keys {
+			keys[k] = string(appendFolded(nil, []byte(key)))
+		}
+		key := keys[len(keys)-1]
+		classes[i] = classifyPath(keys[:len(keys)-1], key)
+		if key == "lat" || key == "long" {
+			latitudes = append(latitudes, i)
+		}
+		hasLongitude = hasLongitude || key == "lon" || key == "lng" || key == "long"
+	}
+	// Alone, lat is as often a latency.
+	if hasLongitude {
+		for _, i := range latitudes {
+			classes[i] = place
+		}
+	}
+	return classes
+}
+
+func classifyPath(parents []string, key string) class {
+	c := classifyKey(key)
+	inPerson := slices.ContainsFunc(parents, isPerson)
+	switch {
+	case strings.Contains(key, "country") || strings.Contains(key, "continent"):
+		return trait
+	case len(parents) > 0 && strings.HasSuffix(parents[len(parents)-1], "country"):
+		return trait
+	case c == address && (key != "address" || !inPerson), c == identity:
+		return c
+	case key == "address":
+		return location
+	case slices.ContainsFunc(parents, isPlace) && c != location && !isCodePosition(key):
+		return place
+	case inPerson && (c == text || c == reference):
+		return identity
+	}
+	return c
+}
+
+// classifyKey judges one folded key.
+func classifyKey(key string) class {
+	switch key {
+	case "user", "usr", "login", "upn", "nickname", "surname", "dob", "ssn", "iban", "imei", "mail", "tel", "msisdn", "jwt":
+		return identity
+	case "role", "roles", "group", "groups", "type", "kind", "plan", "tier", "realm", "status", "locale", "language", "lang", "agent", "useragent":
+		return trait
+	case "ip", "ips", "host", "peer", "forwarded":
+		return address
+	case "lon", "lng", "latlng", "latlon", "zip", "town", "county", "district", "province", "suburb", "coords", "clientregion", "clientregioncode":
+		return place
+	case "geo", "loc", "place", "homeaddress", "billingaddress", "shippingaddress", "postaladdress":
+		return location
+	case "sub", "from", "to":
+		return reference
+	}
+	switch {
+	case hasSuffix(key, "userid", "username", "remoteuser", "email", "emailaddress", "phone", "phonenumber",
+		"firstname", "lastname", "fullname", "givenname", "familyname", "middlename", "birthdate", "dateofbirth", "birthday",
+		"sessionid", "deviceid", "cookie", "authorization", "password", "apikey", "accesskeyid",
+		"accesstoken", "refreshtoken", "authtoken", "sessiontoken", "idtoken"):
+		return identity
+	case hasSuffix(key, "latitude", "longitude", "coordinates", "geohash", "postalcode", "postcode", "zipcode", "street", "streetaddress", "cityname"),
+		strings.HasSuffix(key, "city") && !hasSuffix(key, "acity", "ocity", "icity"): // capacity, velocity
+		return place
+	case strings.HasSuffix(key, "location") && !hasSuffix(key, "allocation", "relocation"):
+		return location
+	case hasSuffix(key, "clientip", "remoteip", "realip", "sourceip", "addr", "address", "forwardedfor"):
+		return address
+	case hasSuffix(key, "version", "build", "release"):
+		return version
+	}
+	subject := strings.TrimSuffix(strings.TrimSuffix(key, "s"), "id")
+	if isPerson(subject) || hasSuffix(key, "uid", "by") || hasSuffix(subject, "account", "target", "subject", "admin") {
+		return reference
+	}
+	return text
+}
+
+func isPerson(key string) bool {
+	return key == "usr" || hasSuffix(key, "user", "useridentity", "userinfo", "userprofile", "principal", "customer",
+		"member", "person", "owner", "author", "sender", "recipient", "assignee") ||
+		strings.HasSuffix(key, "actor") && !hasSuffix(key, "factor", "reactor", "tractor", "compactor")
+}
+
+func isPlace(key string) bool {
+	switch key {
+	case "geo", "geoip", "geolocation", "location", "gps", "city", "billingaddress", "shippingaddress":
+		return true
+	}
+	return false
+}
+
+// isCodePosition spares the location that a logger gives of its caller.
+func isCodePosition(key string) bool {
+	return hasSuffix(key, "file", "filename", "line", "linenumber", "column", "function", "func", "method", "class", "module", "path")
+}
+
+// appendFolded spells user_id, userId and User-ID alike.
+func appendFolded(dst, key []byte) []byte {
+	for _, b := range key {
+		if isLetter(b) {
+			dst = append(dst, b|caseBit)
+		} else if isDigit(b) {
+			dst = append(dst, b)
+		}
+	}
+	return dst
+}
+
+func hasSuffix(key string, suffixes ...string) bool {
+	for _, suffix := range suffixes {
+		if strings.HasSuffix(key, suffix) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,69 @@
+package retention
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// claim is the entries of one instance that a rule has a say in, or decides.
+type claim struct {
+	rule  Rule
+	query string // "" is all of them
+}
+
+// governed divides an instance's entries among the rules, for one action; no two claims overlap.
+// A rule yields to one that narrows it. Of the rules that then match an entry, the longest wins.
+func governed(rules []Rule, instance string, action Action) []claim {
+	rules = slices.DeleteFunc(slices.Clone(rules), func(r Rule) bool {
+		return r.period(action) == 0 || r.Instance != "" && r.Instance != instance
+	})
+	var contenders []claim
+	for _, rule := range rules {
+		var narrower []string
+		for _, other := range rules {
+			if other.narrows(rule.Key) {
+				narrower = append(narrower, other.Where)
+			}
+		}
+		if query, some := except(rule.Where, narrower); some {
+			contenders = append(contenders, claim{rule, query})
+		}
+	}
+	slices.SortStableFunc(contenders, func(a, b claim) int {
+		return cmp.Compare(b.rule.period(action), a.rule.period(action))
+	})
+
+	var claims []claim
+	var longer []string
+	for _, c := range contenders {
+		if query, some := except(c.query, longer); some {
+			claims = append(claims, claim{c.rule, query})
+		}
+		longer = append(longer, c.query)
+	}
+	return claims
+}
+
+// narrows reports whether k has every part of the wider key, and more.
+func (k Key) narrows(wider Key) bool {
+	return k != wider && (wider.Instance == "" || wider.Instance == k.Instance) && (wider.Where == "" || wider.Where == k.Where)
+}
+
+// except returns a query for the matches of query that match none of the others, and whether there can be any.
+func except(query string, others []string) (rest string, some bool) {
+	if slices.Contains(others, "") || slices.Contains(others, query) {
+		return "", false
+	}
+	if len(others) == 0 {
+		return query, true
+	}
+	var terms []string
+	if query != "" {
+		terms = append(terms, "("+query+")")
+	}
+	for _, other := range others {
+		terms = append(terms, "NOT ("+other+")")
+	}
+	return strings.Join(terms, " "), true
+}

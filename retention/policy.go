@@ -1,0 +1,123 @@
+package retention
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/query"
+)
+
+// Rules returns the store's rules, the default first.
+func Rules(store *engine.Store) ([]Rule, error) {
+	policy, err := store.Policy()
+	if err != nil {
+		return nil, err
+	}
+	return decodeRules(policy)
+}
+
+// Set creates or changes the rule for a key, and returns it. Edit sets limits on the rule as
+// it stands; with a nil edit the rule keeps entries for [DefaultKeep]. Nothing is deleted yet.
+func Set(ctx context.Context, store *engine.Store, key Key, edit func(*Rule)) (Rule, error) {
+	if key.Where != "" && blank(key.Where) {
+		return Rule{}, refuse("the query is empty: is a variable unset?")
+	}
+	key.Where = strings.TrimSpace(key.Where)
+	checked, err := checkKey(ctx, store, key)
+	if err != nil {
+		return Rule{}, err
+	}
+	if edit == nil {
+		edit = func(r *Rule) { r.Keep = DefaultKeep }
+	}
+	var rule Rule
+	err = updateRules(ctx, store, func(rules []Rule) ([]Rule, error) {
+		rule = Rule{Key: key}
+		if i := slices.IndexFunc(rules, key.names); i >= 0 {
+			rule = rules[i]
+		}
+		edit(&rule)
+		rule.Unchecked = !checked
+		return append(slices.DeleteFunc(rules, key.names), rule), rule.check()
+	})
+	return rule, err
+}
+
+// Clear removes the rule for a key, and reports whether there was one.
+func Clear(ctx context.Context, store *engine.Store, key Key) (found bool, err error) {
+	key.Where = strings.TrimSpace(key.Where)
+	err = updateRules(ctx, store, func(rules []Rule) ([]Rule, error) {
+		found = slices.ContainsFunc(rules, key.names)
+		return slices.DeleteFunc(rules, key.names), nil
+	})
+	return found, err
+}
+
+// ClearAll removes every rule.
+func ClearAll(ctx context.Context, store *engine.Store) error {
+	return store.UpdatePolicy(ctx, func([]byte) ([]byte, error) { return nil, nil })
+}
+
+func (k Key) names(r Rule) bool { return r.Key == k }
+
+// checkKey refuses a bad key, and reports whether there were entries to check its fields against.
+func checkKey(ctx context.Context, store *engine.Store, key Key) (checked bool, err error) {
+	if key.Instance != "" {
+		// The engine alone knows what makes a name, and a writer holds only memory.
+		if _, err := store.NewWriter(key.Instance); err != nil {
+			return false, err
+		}
+	}
+	if key.Where == "" {
+		return true, nil
+	}
+	if err := checkQuery(key.Where); err != nil {
+		return false, err
+	}
+	// A run nests the query in others, which a stray parenthesis in a word would upset.
+	if _, err := query.Parse("NOT (NOT (" + key.Where + "))"); err != nil {
+		return false, refuse("a rule's query needs balanced parentheses: put words that have a stray one in quotes")
+	}
+	state, err := store.State()
+	if err != nil || state.Count == 0 || key.Instance != "" && !slices.Contains(state.Instances, key.Instance) {
+		return false, err
+	}
+	// An existing rule can be changed even if it has deleted the last entry that had its field.
+	rules, err := Rules(store)
+	if err != nil || slices.ContainsFunc(rules, func(r Rule) bool { return r.Key == key && !r.Unchecked }) {
+		return true, err
+	}
+	return true, checkFields(ctx, store, key.Where)
+}
+
+func updateRules(ctx context.Context, store *engine.Store, update func([]Rule) ([]Rule, error)) error {
+	return store.UpdatePolicy(ctx, func(old []byte) ([]byte, error) {
+		rules, err := decodeRules(old)
+		if err != nil {
+			return nil, err
+		}
+		if rules, err = update(rules); err != nil || len(rules) == 0 {
+			return nil, err
+		}
+		slices.SortStableFunc(rules, func(a, b Rule) int {
+			return cmp.Or(cmp.Compare(a.Instance, b.Instance), cmp.Compare(a.Where, b.Where))
+		})
+		return json.Marshal(rules)
+	})
+}
+
+func decodeRules(policy []byte) ([]Rule, error) {
+	if len(policy) == 0 {
+		return nil, nil
+	}
+	var rules []Rule
+	if err := json.Unmarshal(policy, &rules); err != nil {
+		return nil, fmt.Errorf("the retention rules are unreadable; clear them all and set them again: %w", err)
+	}
+	return rules, nil
+}

@@ -1,0 +1,67 @@
+package retention
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/shardlog/shardlog/engine"
+)
+
+// Scope spells a filter out, also what it leaves unbounded, to follow "Delete":
+//
+//	the entries of user "u1", in every instance, over all time
+//
+// What a person typed is quoted, so the text is safe to print.
+func Scope(f engine.Filter, zone *time.Location) string {
+	what := "every entry"
+	if len(f.Users) > 0 {
+		what = "the entries of " + users(f.Users)
+		if f.Mentions {
+			what += " and those that mention them"
+		}
+	}
+	parts := []string{what}
+	if f.Query != "" {
+		parts = append(parts, "matching "+quoteQuery(f.Query))
+	}
+	if f.Shard != "" {
+		parts = append(parts, fmt.Sprintf("in shard %q", f.Shard))
+	}
+	return strings.Join(append(parts, "in "+instances(f.Instance), period(f.Since, f.Until, zone)), ", ")
+}
+
+func users(ids []string) string {
+	quoted := make([]string, len(ids))
+	for i, id := range ids {
+		quoted[i] = strconv.Quote(id)
+	}
+	if len(ids) == 1 {
+		return "user " + quoted[0]
+	}
+	return "users " + strings.Join(quoted, ", ")
+}
+
+// quoteQuery uses backquotes where it can, since queries hold quotes of their own.
+func quoteQuery(text string) string { return fmt.Sprintf("%#q", text) }
+
+func instances(name string) string {
+	if name == "" {
+		return "every instance"
+	}
+	return fmt.Sprintf("instance %q", name)
+}
+
+func period(since, until time.Time, zone *time.Location) string {
+	show := func(t time.Time) string { return t.In(zone).Format("2006-01-02 15:04:05.999999999 MST") }
+	switch {
+	case since.IsZero() && until.IsZero():
+		return "over all time"
+	case since.IsZero():
+		return "from before " + show(until)
+	case until.IsZero():
+		return "from " + show(since) + " on"
+	}
+	return "from " + show(since) + " to just before " + show(until)
+}
