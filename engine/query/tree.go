@@ -19,6 +19,8 @@ type Node struct {
 	Children []*Node
 	Field    Field
 	Test     *Test
+
+	blank bool // its value was left out or empty
 }
 
 // Role says where a field's values come from.

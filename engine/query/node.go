@@ -1,0 +1,122 @@
+package query
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/shardlog/shardlog/engine/entry"
+)
+
+// Users matches the entries of any of these users.
+func Users(ids ...string) *Node { return match(Field{Role: User}, exactTest(ids...)) }
+
+// Mentions matches the entries that have one of the ids as a whole word in a value or a key, letter case exact.
+func Mentions(ids ...string) *Node {
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == "" })
+	return match(Field{Role: AnyText}, mentionTest(ids))
+}
+
+// AtLeast matches the entries of that level or a worse one. With NoLevel it matches all.
+func AtLeast(level entry.Level) *Node {
+	if level == entry.NoLevel {
+		return &Node{Op: And}
+	}
+	return match(Field{Role: Level}, levelsWhere(func(l entry.Level) bool { return l >= level }))
+}
+
+func match(field Field, test *Test) *Node { return &Node{Op: Match, Field: field, Test: test} }
+
+func negate(child *Node) *Node { return &Node{Op: Not, Children: []*Node{child}} }
+
+func join(op Op, children []*Node) *Node {
+	if len(children) == 1 {
+		return children[0]
+	}
+	return &Node{Op: op, Children: children}
+}
+
+// mergeExact makes one test of the alternatives that want plain values of the same field.
+func mergeExact(alternatives []*Node) []*Node {
+	var merged []*Node
+	sets := map[Field]*Node{}
+	for _, node := range alternatives {
+		if node.Op != Match || node.Test.kind != exact {
+			merged = append(merged, node)
+		} else if set := sets[node.Field]; set == nil {
+			merged, sets[node.Field] = append(merged, node), node
+		} else {
+			set.Test.texts = append(set.Test.texts, node.Test.texts...)
+			set.blank = set.blank || node.blank
+		}
+	}
+	for _, set := range sets {
+		set.Test = exactTest(set.Test.texts...)
+	}
+	return merged
+}
+
+// Paths returns the paths of the keys that the query names, each once.
+func (n *Node) Paths() []string {
+	var paths []string
+	n.walk(true, func(leaf *Node, _ bool) {
+		if leaf.Field.Role == Key && !slices.Contains(paths, leaf.Field.Path) {
+			paths = append(paths, leaf.Field.Path)
+		}
+	})
+	return paths
+}
+
+// walk visits the Match nodes. A node is positive unless an odd number of negations stand above it.
+func (n *Node) walk(positive bool, visit func(leaf *Node, positive bool)) {
+	if n.Op == Match {
+		visit(n, positive)
+	}
+	for _, child := range n.Children {
+		child.walk(positive != (n.Op == Not), visit)
+	}
+}
+
+// HasEmptyValue reports whether the query holds what an unset shell variable leaves behind:
+// `""`, `f:""`, `f:` or a lone `*`.
+func (n *Node) HasEmptyValue() bool {
+	return n.blank || slices.ContainsFunc(n.Children, (*Node).HasEmptyValue)
+}
+
+// Masked returns the query with each value replaced by a question mark, so that it names nobody.
+func (n *Node) Masked() string {
+	if n.Op == Match {
+		return n.maskedTerm()
+	}
+	terms := make([]string, len(n.Children))
+	for i, child := range n.Children {
+		switch terms[i] = child.Masked(); {
+		case len(child.Children) > 1:
+			terms[i] = "(" + terms[i] + ")"
+		case terms[i] == "":
+			terms[i] = "*"
+		}
+	}
+	switch n.Op {
+	case Not:
+		return "NOT " + terms[0]
+	case Or:
+		return strings.Join(terms, " OR ")
+	default:
+		return strings.Join(terms, " ")
+	}
+}
+
+func (n *Node) maskedTerm() string {
+	name := n.Field.String()
+	switch {
+	case name == "":
+		return "?"
+	case n.Test.kind == presence:
+		return name + ":*"
+	case n.Test.kind == regex:
+		return name + ":~?"
+	case n.Test.kind == compare:
+		return name + ":" + n.Test.order.String() + "?"
+	}
+	return name + ":?"
+}

@@ -1,0 +1,206 @@
+package query
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// The limits of a query.
+const (
+	MaxBytes = 64 << 10 // room for a set of some thousand ids
+	MaxDepth = 64       // of parentheses and negations
+)
+
+// SyntaxError says what is wrong with a query, and where.
+type SyntaxError struct {
+	Query   string
+	Column  int // counts characters, from 1
+	Problem string
+}
+
+func (e *SyntaxError) Error() string {
+	return fmt.Sprintf("query, column %d: %s", e.Column, e.Problem)
+}
+
+// Parse reads a query. A blank one gives an And with no children. Its errors are *[SyntaxError].
+func Parse(text string) (*Node, error) {
+	if len(text) > MaxBytes {
+		const shown = 40
+		problem := fmt.Sprintf("the query has %d bytes, and the limit is %d; split it", len(text), MaxBytes)
+		return nil, &SyntaxError{Query: text[:shown] + "…", Column: 1, Problem: problem}
+	}
+	p := parser{text: text}
+	if p.skipSpace(); p.rest() == "" {
+		return &Node{Op: And}, nil
+	}
+	node, err := p.or(nil)
+	if err == nil && p.rest() != "" {
+		return nil, p.errorAt(p.at, "this ) closes nothing; put it in quotes to search for it")
+	}
+	return node, err
+}
+
+// parser descends through
+//
+//	or    = and { "OR" and }
+//	and   = unary { [ "AND" ] unary }
+//	unary = ( "NOT" | "-" ) unary | "(" or ")" | term
+//
+// Between the parentheses of a set the same rules hold, and each term is a value for the set's subject.
+type parser struct {
+	text  string
+	at    int
+	depth int
+	open  int // parentheses that words have opened, as in the pasted `call(a, b)`
+}
+
+func (p *parser) or(set *subject) (*Node, error) {
+	var children []*Node
+	for {
+		child, err := p.and(set)
+		if err != nil {
+			return nil, err
+		}
+		children = append(children, child)
+		if !p.takeKeyword("OR") {
+			return join(Or, mergeExact(children)), nil
+		}
+	}
+}
+
+func (p *parser) and(set *subject) (*Node, error) {
+	var children []*Node
+	for {
+		child, err := p.unary(set)
+		if err != nil {
+			return nil, err
+		}
+		children = append(children, child)
+		if p.skipSpace(); p.atGroupEnd() || p.atKeyword("OR") {
+			return join(And, children), nil
+		}
+		// Other languages read f:(a b) as a choice, and as AND it would quietly match nothing.
+		if !p.takeKeyword("AND") && set != nil && !set.substring {
+			return nil, p.errorAt(p.at, "write OR or AND between the values of a set")
+		}
+	}
+}
+
+func (p *parser) unary(set *subject) (*Node, error) {
+	p.skipSpace()
+	if p.depth++; p.depth > MaxDepth+1 {
+		return nil, p.errorAt(p.at, "the query nests more than %d deep; flatten it", MaxDepth)
+	}
+	defer func() { p.depth-- }()
+
+	switch {
+	case p.atGroupEnd():
+		return nil, p.errorAt(p.at, "a term is missing here")
+	case p.atKeyword("OR"), p.atKeyword("AND"):
+		return nil, p.errorAt(p.at, "AND and OR need a term on each side; put the word in quotes to search for it")
+	case p.takeKeyword("NOT"), p.takeMinus():
+		child, err := p.unary(set)
+		if err != nil {
+			return nil, err
+		}
+		return negate(child), nil
+	case p.rest()[0] == '(':
+		return p.group(set)
+	case set != nil:
+		return p.value(*set)
+	}
+	return p.term()
+}
+
+func (p *parser) group(set *subject) (*Node, error) {
+	start, open := p.at, p.open
+	p.at, p.open = p.at+1, 0
+	node, err := p.or(set)
+	if err != nil {
+		return nil, err
+	}
+	if !p.take(")") {
+		return nil, p.errorAt(start, "this ( is never closed")
+	}
+	p.open = open
+	return node, nil
+}
+
+func (p *parser) rest() string { return p.text[p.at:] }
+
+func (p *parser) skipSpace() {
+	p.at = len(p.text) - len(strings.TrimLeftFunc(p.rest(), unicode.IsSpace))
+}
+
+func (p *parser) take(prefix string) bool {
+	found := strings.HasPrefix(p.rest(), prefix)
+	if found {
+		p.at += len(prefix)
+	}
+	return found
+}
+
+func (p *parser) atGroupEnd() bool { return p.rest() == "" || p.rest()[0] == ')' && p.open == 0 }
+
+func (p *parser) atKeyword(keyword string) bool {
+	after, found := strings.CutPrefix(p.rest(), keyword)
+	return found && (endsWord(after) || after[0] == '(' || after[0] == '"')
+}
+
+func (p *parser) takeKeyword(keyword string) bool { return p.atKeyword(keyword) && p.take(keyword) }
+
+// takeMinus takes a minus that negates. That of a negative number, an option or an arrow is text.
+func (p *parser) takeMinus() bool {
+	after, found := strings.CutPrefix(p.rest(), "-")
+	if !found || endsWord(after) || after[0] == '-' || after[0] == '>' {
+		return false
+	}
+	ahead := *p
+	if _, isNumber := Number([]byte(ahead.word())); isNumber {
+		return false
+	}
+	return p.take("-")
+}
+
+// word takes unquoted text, up to a space or to a parenthesis that closes a group.
+func (p *parser) word() string {
+	start := p.at
+	for !p.atGroupEnd() {
+		r, size := utf8.DecodeRuneInString(p.rest())
+		switch {
+		case unicode.IsSpace(r):
+			return p.text[start:p.at]
+		case r == '(':
+			p.open++
+		case r == ')':
+			p.open--
+		}
+		p.at += size
+	}
+	return p.text[start:p.at]
+}
+
+// quoted takes a string with its quotes.
+func (p *parser) quoted() (string, error) {
+	start, length := p.at, quotedLength(p.rest())
+	if length < 0 {
+		return "", p.errorAt(start, "this quote is never closed")
+	}
+	p.at += length
+	if strings.HasPrefix(p.rest(), "*") {
+		return "", p.errorAt(p.at, `quoted text takes no wildcard; write * for each space, or use field:~"regex"`)
+	}
+	return p.text[start:p.at], nil
+}
+
+func (p *parser) errorAt(offset int, format string, args ...any) error {
+	column := utf8.RuneCountInString(p.text[:offset]) + 1
+	return &SyntaxError{Query: p.text, Column: column, Problem: fmt.Sprintf(format, args...)}
+}
+
+func endsWord(rest string) bool {
+	r, _ := utf8.DecodeRuneInString(rest)
+	return rest == "" || r == ')' || unicode.IsSpace(r)
+}

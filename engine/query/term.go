@@ -1,0 +1,222 @@
+package query
+
+import (
+	"errors"
+	"fmt"
+	"net/netip"
+	"strings"
+
+	"github.com/shardlog/shardlog/engine/entry"
+)
+
+// subject is what a value in a query is tested against.
+type subject struct {
+	field     Field
+	substring bool // a value may lie anywhere in the field's, rather than be all of it
+}
+
+// term reads a word, a phrase, or a field with its operator and value.
+func (p *parser) term() (*Node, error) {
+	if p.rest()[0] == '"' {
+		return p.quotedTerm()
+	}
+	ahead := *p
+	word := ahead.word()
+	name := word[:nameLength(word)]
+	after := word[len(name):]
+	if strings.Trim(name, ".") != "" && operator(after) != "" && !isPasted(name, after) {
+		p.at += len(name)
+		return p.condition(ParseField(name))
+	}
+	*p = ahead
+	if strings.Trim(word, "*") == "" {
+		return &Node{Op: And, blank: true}, nil
+	}
+	node := match(Field{Role: AnyValue}, wildcardTest(word, false))
+	node.blank = name != "" && after != "" && after == operator(after) // as `user:$UNSET` leaves it
+	return node, nil
+}
+
+// quotedTerm reads a phrase, or a condition on a quoted key.
+func (p *parser) quotedTerm() (*Node, error) {
+	start := p.at
+	quoted, err := p.quoted()
+	if err != nil {
+		return nil, err
+	}
+	text := unquote(quoted)
+	if operator(p.rest()) == "" {
+		node := match(Field{Role: AnyValue}, substringTest(text))
+		node.blank = text == ""
+		return node, nil
+	}
+	if text == "" {
+		return nil, p.errorAt(start, "the field's name is empty")
+	}
+	return p.condition(Field{Path: text})
+}
+
+// operator returns the operator that text starts with, or "".
+func operator(text string) string {
+	for _, op := range [...]string{":", "==", "=", "!="} {
+		if strings.HasPrefix(text, op) {
+			return op
+		}
+	}
+	return comparison(text)
+}
+
+func comparison(text string) string {
+	for _, op := range [...]string{">=", "<=", ">", "<"} {
+		if strings.HasPrefix(text, op) {
+			return op
+		}
+	}
+	return ""
+}
+
+// isPasted reports whether a word that starts like a condition is really text out of a log.
+func isPasted(name, after string) bool {
+	op := operator(after)
+	value := after[len(op):]
+	switch {
+	case value == "": // Error: boom
+		return true
+	case comparison(op) != "": // List<String>
+		_, isNumber := Number([]byte(strings.Trim(value, `"`)))
+		return !isNumber && ParseField(name).Role != Level
+	case op != ":":
+		return false
+	case strings.HasPrefix(value, "//"): // https://example.com
+		return true
+	case len(name) == 1 && value[0] == '\\': // C:\Users
+		return true
+	case len(name) == 4 && isNetwork(name+after) || isHardwareAddress(name+after): // fe80::1
+		return true
+	}
+	return value[0] == ':' && !isNetwork(value) // std::vector, but not ip:::1
+}
+
+func isNetwork(text string) bool {
+	_, err := netip.ParseAddr(text)
+	return err == nil || isPrefix(text)
+}
+
+func isPrefix(text string) bool {
+	_, err := netip.ParsePrefix(text)
+	return err == nil
+}
+
+func isHardwareAddress(text string) bool {
+	const colons = 5
+	return strings.Count(text, ":") >= colons && strings.Trim(text, "0123456789abcdefABCDEF:") == ""
+}
+
+// condition reads what follows a field's name.
+func (p *parser) condition(field Field) (node *Node, err error) {
+	op := operator(p.rest())
+	if comparison(op) == "" {
+		p.at += len(op)
+	}
+	p.skipSpace() // after a quoted key, as in the pasted "status": 500
+	s := subject{field: field, substring: field.Role == Message && (op == ":" || op == "!=")}
+	if strings.HasPrefix(p.rest(), "(") {
+		node, err = p.unary(&s)
+	} else {
+		node, err = p.value(s)
+	}
+	if err == nil && op == "!=" {
+		node = negate(node)
+	}
+	return node, err
+}
+
+// literal is one value as a query spells it.
+type literal struct {
+	op     string // a comparison, "~" or ""
+	text   string
+	quoted bool
+}
+
+func (p *parser) value(s subject) (*Node, error) {
+	v := literal{op: comparison(p.rest())}
+	if p.at += len(v.op); v.op == "" && p.take("~") {
+		v.op = "~"
+	}
+	start := p.at
+	if v.quoted = strings.HasPrefix(p.rest(), `"`); v.quoted {
+		quoted, err := p.quoted()
+		if err != nil {
+			return nil, err
+		}
+		if !endsWord(p.rest()) {
+			return nil, p.errorAt(p.at, `a space must follow the closing quote; write \" for a quote in a value`)
+		}
+		if v.text = unquote(quoted); v.op == "~" {
+			v.text = quoted[1 : len(quoted)-1] // RE2 reads its own escapes
+		}
+	} else if v.text = p.word(); v.text == "" {
+		return nil, p.errorAt(start, "a value is missing here")
+	}
+	test, err := s.test(v)
+	if err != nil {
+		return nil, p.errorAt(start, "%v", err)
+	}
+	node := match(s.field, test)
+	node.blank = v.text == ""
+	return node, nil
+}
+
+func (s subject) test(v literal) (*Test, error) {
+	if s.field.Role == Level {
+		return levelTest(v)
+	}
+	switch {
+	case v.op == "~":
+		return regexTest(v.text)
+	case v.op != "":
+		return comparisonTest(v.op, v.text)
+	case v.quoted && s.substring:
+		return substringTest(v.text), nil
+	case v.quoted:
+		return exactTest(v.text), nil
+	case strings.Trim(v.text, "*") == "":
+		return &Test{kind: presence}, nil
+	case s.substring || strings.Contains(v.text, "*"):
+		return wildcardTest(v.text, !s.substring), nil
+	}
+	if prefix, err := netip.ParsePrefix(v.text); err == nil {
+		return &Test{kind: network, prefix: prefix, texts: []string{v.text}}, nil
+	}
+	if s.field.Role == IP && strings.Contains(v.text, "/") {
+		return nil, errors.New("this is not a network; write one like 10.2.0.0/16 or 2001:db8::/32")
+	}
+	return exactTest(v.text), nil
+}
+
+// levelTest turns any test into the set of levels that pass it, which blocks answer from their counts.
+func levelTest(v literal) (*Test, error) {
+	if v.op == "~" || v.op == "" && !v.quoted && strings.Contains(v.text, "*") {
+		test, err := subject{}.test(v)
+		if err != nil {
+			return nil, err
+		}
+		return levelsWhere(func(l entry.Level) bool { return test.Match([]byte(l.String())) }), nil
+	}
+	bound, err := entry.ParseLevel(v.text)
+	if err != nil {
+		return nil, fmt.Errorf("%w, or write .level for the key of that name", err)
+	}
+	accepted := orderOf(v.op)
+	return levelsWhere(func(l entry.Level) bool { return accepted.holds(int(l) - int(bound)) }), nil
+}
+
+func levelsWhere(passes func(entry.Level) bool) *Test {
+	var names []string
+	for level := entry.Trace; level <= entry.Fatal; level++ {
+		if passes(level) {
+			names = append(names, level.String())
+		}
+	}
+	return exactTest(names...)
+}
