@@ -44,7 +44,7 @@ func (a *app) rootCommand() *cobra.Command {
 	)
 	addCommands(root, groupImport)
 	addCommands(root, groupRead)
-	addCommands(root, groupErase)
+	addCommands(root, groupErase, a.deleteCommand(), a.anonymizeCommand(), a.retentionCommand(), a.auditCommand())
 	addCommands(root, groupStore)
 	return root
 }

@@ -27,8 +27,8 @@ func CheckTyped(text string) error {
 	if blank(text) {
 		return refuse("a time is empty: is a variable unset?")
 	}
-	if slices.ContainsFunc(strings.Split(text, ".."), when.AmbiguousUnit) {
-		return refuse("%q could mean minutes or months: write min for minutes, or give days, as in 90d", text)
+	if when.AmbiguousUnit(text) {
+		return refuse("%q could mean minutes or months: write min or mo", text)
 	}
 	return nil
 }

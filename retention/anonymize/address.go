@@ -61,8 +61,13 @@ func (s *scrubber) findIPv6(text []byte) {
 		if isAlnum(at(text, start-1)) || colon-start > 4 || colon == start && at(text, colon+1) != ':' {
 			start = colon + 1
 		}
-		if end-start > 2 && end-start <= longestIPv6 && !isAlnum(at(text, end)) || at(text, end-1) == ':' || at(text, end-1) == '.' {
-			s.cutIPv6(text[start:end], start)
+		// In ::1:error the last letters belong to a word.
+		last := end
+		if isAlnum(at(text, end)) {
+			last = runStart(text, end, isHex)
+		}
+		if last-start > 2 && last-start <= longestIPv6 {
+			s.cutIPv6(text[start:last], start)
 		}
 		colon = next(text, end, ':')
 	}

@@ -20,10 +20,11 @@ const (
 )
 
 const (
-	maxAliases = 32   // each is searched for in the whole line
-	minAlias   = 3    // anything shorter is as likely to be another word
-	maxNesting = 4    // of JSON inside strings; deeper, it is treated as text
-	maxShapes  = 4096 // remembered by one worker
+	maxAliases = 32 // each is searched for in the whole line
+	minAlias   = 3  // anything shorter is as likely to be another word
+	maxNesting = 4  // of JSON inside strings; deeper, it is treated as text
+
+	maxShapeBytes = 4 << 20 // of the lines whose shapes one worker remembers
 )
 
 // Anonymizer is safe for concurrent use.
@@ -51,18 +52,19 @@ func (a *Anonymizer) Line(r *record.Record, roles record.Roles) []byte {
 // worker holds what one goroutine reuses from line to line.
 type worker struct {
 	scrubber
-	classes map[*record.Shape][]class
-	decoded []byte
-	changed []byte
+	classes    map[*record.Shape][]class
+	shapeBytes int
+	decoded    []byte
+	changed    []byte
 
 	// For JSON that a value holds as text.
-	depth    int
+	nesting  int
 	splitter record.Splitter
 	inner    *worker
 }
 
 func (w *worker) appendLine(dst []byte, r *record.Record, roles record.Roles, users [][]byte) []byte {
-	line := fields{Record: r, roles: roles, classes: w.classify(r.Shape), userObject: userObject(r.Shape, roles)}
+	line := fields{Record: r, roles: roles, classes: w.classify(r), userObject: userObject(r.Shape, roles)}
 	w.learnIDs(line, users)
 	for i, slot := range r.Shape.Slots {
 		dst = w.appendGap(dst, r.Shape.Gaps[i], line.roleKey(i))
@@ -79,14 +81,14 @@ func (w *worker) appendLine(dst []byte, r *record.Record, roles record.Roles, us
 	return w.appendGap(dst, r.Shape.Gaps[len(r.Shape.Slots)], "")
 }
 
-func (w *worker) classify(shape *record.Shape) []class {
-	classes, known := w.classes[shape]
+func (w *worker) classify(r *record.Record) []class {
+	classes, known := w.classes[r.Shape]
 	if !known {
-		if w.classes == nil || len(w.classes) == maxShapes {
-			w.classes = map[*record.Shape][]class{}
+		if w.shapeBytes += len(r.Line); w.classes == nil || w.shapeBytes > maxShapeBytes {
+			w.classes, w.shapeBytes = map[*record.Shape][]class{}, len(r.Line)
 		}
-		classes = classifyShape(shape)
-		w.classes[shape] = classes
+		classes = classifyShape(r.Shape)
+		w.classes[r.Shape] = classes
 	}
 	return classes
 }
@@ -120,9 +122,10 @@ func (w *worker) rewrite(c class, kind record.Kind, raw []byte) (changed []byte,
 	}
 	value := kind.Decode(&w.decoded, raw)
 	switch {
-	case c == identity && !isEmail(value), c == place:
+	case c == identity && !isEmail(value), c == detail, c == place:
 		return append(w.changed[:0], Placeholder...), true
-	case c == location && !bytes.ContainsAny(value, "/:{") && !isSourceFile(value):
+	case c == location && !bytes.ContainsAny(value, "/:{") && !isSourceFile(value),
+		c == anyAddress && isPostal(value):
 		return append(w.changed[:0], countryOf(value)...), true
 	case kind == record.Literal || isSmallNumber(value):
 		// Whose id a small number is, if anyone's, only its key can tell.
@@ -133,7 +136,7 @@ func (w *worker) rewrite(c class, kind record.Kind, raw []byte) (changed []byte,
 		w.changed = w.inner.appendLine(w.changed[:0], nested, noRoles, w.ids)
 		return w.changed, !bytes.Equal(w.changed, value)
 	}
-	edits := w.findInValue(value, c)
+	edits := w.find(value, c)
 	if len(edits) == 0 {
 		return nil, false
 	}
@@ -143,7 +146,7 @@ func (w *worker) rewrite(c class, kind record.Kind, raw []byte) (changed []byte,
 
 // split returns the record that a value holds as text, or nil.
 func (w *worker) split(value []byte) *record.Record {
-	if w.depth == maxNesting || !bytes.HasPrefix(value, []byte("{")) {
+	if w.nesting == maxNesting || !bytes.HasPrefix(value, []byte("{")) {
 		return nil
 	}
 	nested, err := w.splitter.Split(value)
@@ -151,7 +154,7 @@ func (w *worker) split(value []byte) *record.Record {
 		return nil
 	}
 	if w.inner == nil {
-		w.inner = &worker{depth: w.depth + 1}
+		w.inner = &worker{nesting: w.nesting + 1}
 	}
 	return nested
 }

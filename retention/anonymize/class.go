@@ -11,15 +11,17 @@ import (
 type class uint8
 
 const (
-	text      class = iota // nothing: look inside it
-	timestamp              // the entry's time
-	identity               // names a person, or leads to them
-	reference              // may hold a user's id, as ownerId does
-	trait                  // is shared by many people, even inside a user object
-	address                // holds network addresses, and never a version
-	version                // the reverse
-	place                  // is finer than a country
-	location               // may be a place, with its country last
+	text       class = iota // nothing: look inside it
+	timestamp               // the entry's time
+	identity                // names a person, or leads to them
+	detail                  // describes a person, but is no name to look for elsewhere
+	reference               // may hold a user's id, as ownerId does
+	trait                   // is shared by many people, even inside a user object
+	address                 // holds network addresses, and never a version
+	anyAddress              // a network's, or a postal one
+	version                 // may look like an address, but is none
+	place                   // is finer than a country
+	location                // may be a place, with its country last
 )
 
 // fields is a record with the class of each value.
@@ -45,9 +47,18 @@ func (f fields) class(slot int) class {
 	}
 	c := f.classes[slot]
 	if (c == text || c == reference) && f.userObject != "" && strings.HasPrefix(f.Shape.Slots[slot].Path, f.userObject) {
-		return identity
+		_, key := cutKey(f.Shape.Slots[slot].Path)
+		return classInPerson(strings.ToLower(key))
 	}
 	return c
+}
+
+// classInPerson judges a key of a person's object that says nothing by itself.
+func classInPerson(key string) class {
+	if hasSuffix(key, "name", "id", "handle", "alias") {
+		return identity
+	}
+	return detail
 }
 
 // roleKey returns the key of a value that has a role. It stays even if a user is called "user" or "message".
@@ -103,20 +114,17 @@ func classifyShape(shape *record.Shape) []class {
 
 func classifyPath(parents []string, key string) class {
 	c := classifyKey(key)
-	inPerson := slices.ContainsFunc(parents, isPerson)
 	switch {
 	case strings.Contains(key, "country") || strings.Contains(key, "continent"):
 		return trait
 	case len(parents) > 0 && strings.HasSuffix(parents[len(parents)-1], "country"):
 		return trait
-	case c == address && (key != "address" || !inPerson), c == identity:
+	case c == address, c == identity:
 		return c
-	case key == "address":
-		return location
 	case slices.ContainsFunc(parents, isPlace) && c != location && !isCodePosition(key):
 		return place
-	case inPerson && (c == text || c == reference):
-		return identity
+	case slices.ContainsFunc(parents, isPerson) && (c == text || c == reference):
+		return classInPerson(key)
 	}
 	return c
 }
@@ -134,6 +142,8 @@ func classifyKey(key string) class {
 		return place
 	case "geo", "loc", "place", "homeaddress", "billingaddress", "shippingaddress", "postaladdress":
 		return location
+	case "address":
+		return anyAddress
 	case "sub", "from", "to":
 		return reference
 	}

@@ -20,6 +20,11 @@ func isSourceFile(location []byte) bool {
 	return dot > 0 && isLetter(at(location, dot+1)) && !bytes.ContainsAny(location, " ,")
 }
 
+// isPostal tells a postal address from a network's, or a list of those.
+func isPostal(address []byte) bool {
+	return bytes.ContainsRune(address, ' ') && !bytes.ContainsRune(address, ':') && bytes.Count(address, []byte(".")) < 3
+}
+
 // countries holds ISO 3166 two-letter codes and English names.
 const countries = "|ad|ae|af|ag|ai|al|am|ao|aq|ar|as|at|au|aw|ax|az|ba|bb|bd|be|bf|bg|bh|bi|bj|bl|bm|bn|bo|bq|br|bs|bt|bv|bw|by|bz" +
 	"|ca|cc|cd|cf|cg|ch|ci|ck|cl|cm|cn|co|cr|cu|cv|cw|cx|cy|cz|de|dj|dk|dm|do|dz|ec|ee|eg|eh|er|es|et|fi|fj|fk|fm|fo|fr" +

@@ -1,43 +1,66 @@
 package anonymize
 
 import (
-	"strconv"
+	"bytes"
+	"encoding/hex"
+	"slices"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/shardlog/shardlog/engine/record"
 )
 
 const (
-	maxLayers = 4 // a key of a wrapped record takes two, and a URL inside a URL two more
+	maxLayers = 6 // a key of a wrapped record takes two, and a URL inside a URL two more; the rest is spare
 	esc       = 0x1b
 )
 
 // layer is a text with some escapes undone, which remembers where each of its bytes came from.
 // So ann%40example.com is found as an address, and the text around it keeps its spelling.
 type layer struct {
-	text   []byte
-	origin []int32 // one more than text; nil for the original itself
+	text    []byte
+	origin  []int32 // one more than text; nil for the original itself
+	scratch []byte
 }
 
-func (l layer) originOf(i int) int {
+func (l *layer) originOf(i int) int {
 	if l.origin == nil {
 		return i
 	}
 	return int(l.origin[i])
 }
 
-func (l layer) toOrigin(edits []edit) {
+// startsAt reports whether a character of the layer, or its end, is at that place in the original.
+func (l *layer) startsAt(origin int) bool {
+	_, found := slices.BinarySearch(l.origin, int32(origin))
+	return found
+}
+
+func (l *layer) toOrigin(edits []edit) {
 	for i, e := range edits {
 		edits[i].start, edits[i].end = l.originOf(e.start), l.originOf(e.end)
 	}
 }
 
 // unescape fills l with outer less one level of escapes, and reports whether there were any.
-func (l *layer) unescape(outer layer) bool {
+// JSON's escapes come off before the others, as they were put on last.
+func (l *layer) unescape(outer *layer) bool {
+	return l.decode(outer, `\`) || l.decode(outer, "%\x1b")
+}
+
+// decode undoes the escapes that begin with one of the leaders.
+func (l *layer) decode(outer *layer, leaders string) bool {
+	if !bytes.ContainsAny(outer.text, leaders) {
+		return false
+	}
 	l.text, l.origin = l.text[:0], l.origin[:0]
 	for i := 0; i < len(outer.text); {
-		var size int
-		l.text, size = appendUnescaped(l.text, outer.text[i:])
+		size := 1
+		if strings.IndexByte(leaders, outer.text[i]) >= 0 {
+			size = l.appendUnescaped(outer.text[i:])
+		} else {
+			l.text = append(l.text, outer.text[i])
+		}
 		for len(l.origin) < len(l.text) {
 			l.origin = append(l.origin, int32(outer.originOf(i)))
 		}
@@ -48,44 +71,31 @@ func (l *layer) unescape(outer layer) bool {
 }
 
 // appendUnescaped appends what the start of text stands for, and returns how many bytes that took.
-func appendUnescaped(dst, text []byte) (_ []byte, size int) {
+func (l *layer) appendUnescaped(text []byte) (size int) {
+	meaning, size := text[:1], 1
 	switch text[0] {
 	case '%':
-		if b, ok := hexAt(text, 1, 2); ok {
-			return append(dst, byte(b)), 3
+		if b, err := hex.AppendDecode(l.scratch[:0], text[1:min(3, len(text))]); err == nil && len(b) == 1 {
+			l.scratch, meaning, size = b, b, 3
 		}
 	case '\\':
-		if i := strings.IndexByte(`"\/bfnrt`, at(text, 1)); i >= 0 {
-			return append(dst, "\"\\/\b\f\n\r\t"[i]), 2
-		}
-		if r, ok := unicodeEscapeAt(text, 0); ok {
-			low, _ := unicodeEscapeAt(text, 6)
-			if pair := utf16.DecodeRune(r, low); pair != utf8.RuneError {
-				return utf8.AppendRune(dst, pair), 12
+		// The longest spelling that decodes to one character: a surrogate pair, a code, or a letter.
+		for _, n := range [...]int{12, 6, 2} {
+			if n > len(text) || n > 2 && text[1] != 'u' {
+				continue
 			}
-			return utf8.AppendRune(dst, r), 6
+			if decoded := record.String.Decode(&l.scratch, text[:n]); utf8.RuneCount(decoded) == 1 {
+				meaning, size = decoded, n
+				break
+			}
 		}
 	case esc:
 		// A colour code ends in a letter, which would otherwise hide the start of the next word.
 		end := runEnd(text, 2, func(b byte) bool { return isDigit(b) || b == ';' })
 		if at(text, 1) == '[' && at(text, end) == 'm' {
-			return append(dst, ' '), end + 1
+			size = end + 1
 		}
 	}
-	return append(dst, text[0]), 1
-}
-
-func unicodeEscapeAt(text []byte, i int) (rune, bool) {
-	if at(text, i) != '\\' || at(text, i+1) != 'u' {
-		return 0, false
-	}
-	return hexAt(text, i+2, 4)
-}
-
-func hexAt(text []byte, i, digits int) (rune, bool) {
-	if i+digits > len(text) || runEnd(text[:i+digits], i, isHex) < i+digits {
-		return 0, false
-	}
-	n, err := strconv.ParseUint(string(text[i:i+digits]), 16, 16)
-	return rune(n), err == nil
+	l.text = append(l.text, meaning...)
+	return size
 }

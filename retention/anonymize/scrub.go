@@ -17,6 +17,7 @@ type scrubber struct {
 	ids    [][]byte
 	edits  []edit
 	layers [maxLayers]layer
+	depth  int // how many of the layers the last text had
 }
 
 // hints are the bytes of a text that some finder needs. Most texts have none.
@@ -39,29 +40,41 @@ func hintsOf(text []byte) (h hints) {
 	return h
 }
 
-// findInValue returns the edits that a decoded value needs.
-func (s *scrubber) findInValue(value []byte, c class) []edit { return s.find(value, c, false) }
-
 // findInKeys returns the edits that a stretch of JSON between two values needs.
 // They never split an escape nor touch a quote, so they stay inside keys.
 func (s *scrubber) findInKeys(gap []byte) []edit {
-	return slices.DeleteFunc(s.find(gap, text, true), func(e edit) bool {
+	return slices.DeleteFunc(s.find(gap, text), func(e edit) bool {
 		stretch := gap[e.start:e.end]
-		return bytes.IndexByte(stretch, '"') >= 0 || bytes.Contains(stretch, []byte(`\u0022`))
+		return hasEscapedQuote(stretch) || bytes.IndexByte(stretch, '"') >= 0 || s.splitsEscape(gap, e)
 	})
 }
 
-func (s *scrubber) find(raw []byte, c class, isJSON bool) []edit {
+func (s *scrubber) splitsEscape(gap []byte, e edit) bool {
+	if s.depth == 0 {
+		return false
+	}
+	decoded := s.layers[0]
+	if s.depth > 1 && hasEscapedQuote(gap) { // the keys of a wrapped record are escaped twice
+		decoded = s.layers[1]
+	}
+	return !decoded.startsAt(e.start) || !decoded.startsAt(e.end)
+}
+
+func hasEscapedQuote(text []byte) bool {
+	return bytes.Contains(text, []byte(`\"`)) || bytes.Contains(text, []byte(`\u0022`))
+}
+
+// find returns the edits that a text needs.
+func (s *scrubber) find(raw []byte, c class) []edit {
 	s.edits = s.edits[:0]
-	view, h := layer{text: raw}, hintsOf(raw)
-	for i := 0; h&hintEscape != 0 && i < maxLayers && s.layers[i].unescape(view); i++ {
-		if !isJSON {
-			// What looks like an escape may be none, as in CORP\nancy.
-			from := len(s.edits)
-			s.findIDs(view.text)
-			view.toOrigin(s.edits[from:])
-		}
-		view, h = s.layers[i], hintsOf(s.layers[i].text)
+	view, h := &layer{text: raw}, hintsOf(raw)
+	for s.depth = 0; h&hintEscape != 0 && s.depth < maxLayers && s.layers[s.depth].unescape(view); s.depth++ {
+		// What looks like an escape may be none, as in CORP\nancy.
+		from := len(s.edits)
+		s.findIDs(view.text)
+		view.toOrigin(s.edits[from:])
+		view = &s.layers[s.depth]
+		h = hintsOf(view.text)
 	}
 
 	from := len(s.edits)
@@ -73,12 +86,10 @@ func (s *scrubber) find(raw []byte, c class, isJSON bool) []edit {
 	}
 	if h&hintColon != 0 {
 		s.findIPv6(view.text)
+		s.findAccessLogUser(view.text)
 	}
 	if h&hintEquals != 0 {
 		s.findPairs(view.text)
-	}
-	if h&hintColon != 0 && !isJSON {
-		s.findAccessLogUser(view.text)
 	}
 	s.findIDs(view.text)
 	view.toOrigin(s.edits[from:])

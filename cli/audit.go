@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/format"
+)
+
+func (a *app) auditCommand() *cobra.Command {
+	var user string
+	cmd := &cobra.Command{
+		Use:   "audit",
+		Short: "List the receipts of deletes, anonymizings and retention runs",
+		Long: `List receipts, newest first. Each was committed with its change, and none names anybody:
+user ids are kept as keyed hashes, which --user can look up, and query values are masked.
+With --json: [{id, time, operator, action, scope, userHashes, deleted, anonymized,
+shardsDropped, shardsRewritten, shards, incomplete}].`,
+		Example: `  shardlog audit
+  shardlog audit --user u_000194 --json > receipt.json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := refuseEmpty(cmd, "user"); err != nil {
+				return err
+			}
+			store, err := a.openStore()
+			if err != nil {
+				return err
+			}
+			receipts, err := store.Receipts(user)
+			if err == nil && len(receipts) == 0 {
+				a.hintf("No receipts.")
+			}
+			return a.report(receipts, err, func(w io.Writer) { a.printReceipts(w, receipts) })
+		},
+	}
+	cmd.Flags().StringVar(&user, "user", "", "only receipts that cover the user with exactly this `ID`")
+	return cmd
+}
+
+// printReceipts gives each receipt a paragraph, since a table would cut its scope short.
+func (a *app) printReceipts(w io.Writer, receipts []engine.Receipt) {
+	colours := palette(a.stdout)
+	for i, r := range receipts {
+		if i > 0 {
+			fmt.Fprintln(w)
+		}
+		heading := fmt.Sprintf("%s  %s by %s  %s", r.Time.In(a.zone).Format("2006-01-02 15:04:05 MST"), r.Action, r.Operator, r.ID)
+		fmt.Fprintln(w, colours.Paint(format.Cyan, format.Printable(heading)))
+		for _, scope := range r.Scope {
+			fmt.Fprintln(w, "  scope:  ", format.Printable(scope))
+		}
+		fmt.Fprintf(w, "  entries: %s deleted, %s anonymized\n", showCount(r.Deleted), showCount(r.Anonymized))
+		fmt.Fprintf(w, "  shards:  %d dropped, %d rewritten\n", r.ShardsDropped, r.ShardsRewritten)
+		if r.Incomplete {
+			fmt.Fprintln(w, " ", colours.Paint(format.Red, "incomplete:"), "a damaged shard might have held a match")
+		}
+	}
+}
