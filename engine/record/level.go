@@ -91,7 +91,7 @@ func levelOfWord(text []byte) entry.Level {
 		return entry.Debug
 	case "info", "inf", "information", "informational", "notice", "log", "http", "success":
 		return entry.Info
-	case "warn", "warning", "wrn":
+	case "warn", "warning", "wrn", "deprecation":
 		return entry.Warn
 	case "error", "err", "eror", "severe":
 		return entry.Error

@@ -26,11 +26,11 @@ var roleNames = [roleCount]string{
 		level.name severityNumber PRIORITY s`,
 	messageRole: `message msg @m @message @mt short_message RenderedMessage MessageTemplate textPayload
 		displayMessage log body event eventName alert.signature protoPayload.methodName text
-		error.message err.message error err request requestURI`,
+		error.message err.message error err request requestURI ClientRequestURI RequestPath request.path`,
 	userRole: `userId user.id usr.id enduser.id username user.username user.name user remote_user
 		ClientUsername userIdentity.userName userIdentity.arn userIdentity.principalId
 		protoPayload.authenticationInfo.principalEmail actor.alternateId actor.id actorId actor.email actorEmail
-		auth.display_name auth.entity_id principalName principal actor user.email userEmail`,
+		auth.display_name auth.entity_id principalName principal actor user.email userEmail author_id`,
 	ipRole: `ipAddress client.ip clientIp ip client.ipAddress client.address remote_ip remote_addr remoteAddress
 		source.ip sourceIp sourceIPAddress sourceIPs src_ip source.address id.orig_h ClientHost ClientAddr
 		clientAddress downstream_remote_address protoPayload.requestMetadata.callerIp origin.address

@@ -1,0 +1,101 @@
+package record
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// rolesOf spells what is found as "clock|level|message|user|address".
+func rolesOf(t *testing.T, names Names, line string) string {
+	t.Helper()
+	r, err := new(Splitter).Split([]byte(line))
+	if err != nil {
+		t.Fatal(err)
+	}
+	found := NewFinder(names, time.UTC).Find(r)
+	value := func(slot int32) []byte {
+		if slot == NoSlot {
+			return nil
+		}
+		return r.Shape.Slots[slot].Kind.Decode(new([]byte), r.Raw(int(slot)))
+	}
+	clock := ""
+	if found.HasTime {
+		clock = time.Unix(0, found.Nanos).UTC().Format("15:04")
+	}
+	return strings.Join([]string{clock, found.Level.String(), string(value(found.Message)), string(value(found.User)), string(Address(value(found.IP)))}, "|")
+}
+
+// Each case of testdata/roles.txt is a line, and under it the roles that it should be given.
+func TestRoles(t *testing.T) {
+	text, err := os.ReadFile("testdata/roles.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	lines := strings.Split(string(text), "\n")
+	for i, want := range lines {
+		if want, isResult := strings.CutPrefix(want, "=> "); isResult {
+			if got := rolesOf(t, Names{}, lines[i-1]); got != want {
+				t.Errorf("testdata/roles.txt:%d: got %s, want %s", i+1, got, want)
+			}
+		}
+	}
+}
+
+func TestOverrides(t *testing.T) {
+	names := Names{Time: "at.ms", Level: "sev", Message: "what", User: "Account", IP: "peer"}
+	for line, want := range map[string]string{
+		`{"ts":1770714000,"at":{"ms":1770710400000},"level":"info","sev":3,"msg":"no","what":404,"user":"no","account":7,"peer":"host"}`: "08:00|error|404|7|host",
+		`{"ts":1770714000,"level":"info","msg":"no","user":"no","ip":"192.0.2.1"}`:                                                       "||||",
+		`{"log":"{\"account\":7}","time":"2026-02-10T08:00:00Z"}`:                                                                        "08:00|||7|",
+	} {
+		if got := rolesOf(t, names, line); got != want {
+			t.Errorf("%s: got %s, want %s", line, got, want)
+		}
+	}
+}
+
+func TestAddress(t *testing.T) {
+	for want, values := range map[string][]string{
+		"192.0.2.1":        {"192.0.2.1", "192.0.2.1:80", " 192.0.2.1 , 10.0.0.1", "/192.0.2.1:80", "example.com/192.0.2.1", "192.0.2.1/32"},
+		"2001:db8::1":      {"2001:db8::1", "[2001:db8::1]", "[2001:db8::1]:80, 10.0.0.1"},
+		"::ffff:192.0.2.1": {"::ffff:192.0.2.1", "::ffff:192.0.2.1:80"},
+	} {
+		for _, value := range values {
+			if got := string(Address([]byte(value))); got != want || !looksLikeAddress([]byte(value)) {
+				t.Errorf("Address(%q) = %q, want %q", value, got, want)
+			}
+		}
+	}
+}
+
+func TestTheManualListsTheNames(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/recognised.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for label, names := range map[string]string{
+		"Time": roleNames[timeRole], "Level": roleNames[levelRole], "Message": roleNames[messageRole], "User": roleNames[userRole], "Address": roleNames[ipRole],
+		"Containers": containerNames, "Signs of syslog": syslogNames, "Time endings": timeSuffixes, "Other times": otherTimeWords,
+	} {
+		_, row, _ := strings.Cut(string(manual), "\n| "+label+" | ")
+		row, _, _ = strings.Cut(row, " |\n")
+		if want := strings.Fields(names); !slices.Equal(strings.Fields(strings.ReplaceAll(row, "`", "")), want) {
+			t.Errorf("the row should be:\n| %s | `%s` |", label, strings.Join(want, "` `"))
+		}
+	}
+}
+
+func TestNoNameIsListedTwice(t *testing.T) {
+	seen := map[string]bool{}
+	for name := range strings.FieldsSeq(strings.Join(roleNames[:], " ")) {
+		folded := string(fold(nil, name))
+		if seen[folded] {
+			t.Errorf("%s is listed twice", name)
+		}
+		seen[folded] = true
+	}
+}
