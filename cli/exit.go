@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/format"
+	"github.com/shardlog/shardlog/engine/query"
 )
 
 // The exit codes, on which scripts depend.
@@ -78,7 +80,7 @@ func (a *app) exit(cmd *cobra.Command, err error) int {
 	}
 	code, message := exitCode(err), err.Error()
 	switch {
-	case !a.started:
+	case !a.started && code == exitFailed: // cobra refused the arguments
 		code = exitUsage
 		message += fmt.Sprintf("\nSee '%s --help'.", cmd.CommandPath())
 	case code == exitInterrupted:
@@ -88,5 +90,18 @@ func (a *app) exit(cmd *cobra.Command, err error) int {
 	for line := range strings.SplitSeq(message, "\n") {
 		fmt.Fprintln(a.stderr, format.Printable(line))
 	}
+	if syntax, ok := errors.AsType[*query.SyntaxError](err); ok {
+		a.pointAt(syntax)
+	}
 	return code
+}
+
+// pointAt shows a query with a mark under its mistake.
+func (a *app) pointAt(syntax *query.SyntaxError) {
+	const around = 36 // characters, so that a long query stays on one line
+	text := []rune(syntax.Query)
+	at := min(max(syntax.Column-1, 0), len(text))
+	before := format.Printable(string(text[max(at-around, 0):at]))
+	after := format.Printable(string(text[at:min(at+around, len(text))]))
+	fmt.Fprintf(a.stderr, "  %s%s\n  %*s%s\n", before, after, ansi.StringWidth(before), "", palette(a.stderr).Paint(format.Red, "^"))
 }

@@ -26,13 +26,20 @@ func Main() int {
 	noquery.Restore()
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	root := a.rootCommand()
-	cmd, err := root.ExecuteContextC(interruptible())
-	return a.exit(cmd, err)
+	args, err := shieldNegations(root, os.Args[1:])
+	if err != nil {
+		return a.exit(root, err)
+	}
+	root.SetArgs(args)
+	return a.exit(root.ExecuteContextC(interruptible()))
 }
+
+// Commands returns the tree of commands, for making their manuals.
+func Commands() *cobra.Command { return new(app).rootCommand() }
 
 func (a *app) rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
-	root := &cobra.Command{Use: "shardlog"}
+	root := a.screenCommand()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentPreRunE = a.start
 	a.registerGlobalFlags(root)
@@ -43,9 +50,13 @@ func (a *app) rootCommand() *cobra.Command {
 		&cobra.Group{ID: groupStore, Title: "Look after the store:"},
 	)
 	addCommands(root, groupImport)
-	addCommands(root, groupRead)
+	addCommands(root, groupRead, a.queryCommand(), a.countCommand(), a.topCommand(), a.histogramCommand(),
+		a.statsCommand(), a.fieldsCommand(), a.patternsCommand(), a.userCommand())
 	addCommands(root, groupErase, a.deleteCommand(), a.anonymizeCommand(), a.retentionCommand(), a.auditCommand())
-	addCommands(root, groupStore)
+	addCommands(root, groupStore, a.shardsCommand(), a.checkCommand(), a.compactCommand(), a.backupCommand())
+	root.AddCommand(a.versionCommand())
+	a.addCompletion(root)
+	root.SetUsageFunc(printUsage)
 	return root
 }
 

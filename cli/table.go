@@ -55,10 +55,10 @@ func (t *table) add(cells ...string) {
 	t.rows = append(t.rows, row)
 }
 
-// paint colours a cell of the last row.
+// paint gives a cell of the last row a new colour.
 func (t *table) paint(column int, style format.Style) {
 	row := t.rows[len(t.rows)-1]
-	row[column] = t.palette.Paint(style, row[column])
+	row[column] = t.palette.Paint(style, ansi.Strip(row[column]))
 }
 
 // bar ends the last row with a bar, on a terminal. The longest bar fills the room left.
@@ -113,4 +113,17 @@ func (t *table) layout() (widths []int, room int) {
 	cut := max(min(wanted-room, widths[widest]-minCutWidth), 0)
 	widths[widest] -= cut
 	return widths, room + cut
+}
+
+// fact is a labelled value.
+type fact struct{ label, value string }
+
+func (a *app) printFacts(w io.Writer, facts []fact) {
+	t := a.newTable("", "")
+	t.width = 0 // a value is never cut
+	for _, f := range facts {
+		t.add(f.label, f.value)
+		t.paint(0, format.Faint)
+	}
+	t.print(w)
 }

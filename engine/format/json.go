@@ -14,7 +14,8 @@ import (
 
 // AppendEntry appends the JSON object that stands for an entry in a page: its id, time, instance
 // and roles, and as record its own object, or its line as a string where that is not JSON.
-func AppendEntry(dst []byte, e entry.Entry) []byte {
+// With fields, the record has only those.
+func AppendEntry(dst []byte, e entry.Entry, fields []string) []byte {
 	dst = strconv.AppendUint(append(dst, `{"id":"`...), e.ID, 10)
 	dst = appendTimestamp(append(dst, `",`...), e)
 	dst = appendMember(dst, "instance", e.Instance)
@@ -23,9 +24,12 @@ func AppendEntry(dst []byte, e entry.Entry) []byte {
 	dst = appendMember(dst, "ipAddress", e.IP)
 	dst = appendMember(dst, "message", e.Message)
 	dst = append(dst, `,"record":`...)
-	if e.JSON {
+	switch {
+	case len(fields) > 0:
+		dst = appendPicked(dst, newPicker(e, time.UTC), fields)
+	case e.JSON:
 		dst = append(dst, e.Line...)
-	} else {
+	default:
 		dst = appendString(dst, e.Line)
 	}
 	return append(dst, '}')

@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/format"
+)
+
+// printer streams a store's entries in a line format.
+type printer struct {
+	store *engine.Store
+	out   *format.Writer
+}
+
+// printed says how a stream ended.
+type printed struct {
+	matches int
+	more    entry.Cursor // where to go on, if it is known that there is more
+}
+
+// print writes the matches, each among its neighbours. With peek it finds out whether the limit left any out.
+func (p *printer) print(ctx context.Context, r engine.Request, neighbours int, peek bool) (result printed, err error) {
+	limit := r.Limit
+	if peek && limit > 0 {
+		r.Limit++
+	}
+	around := surroundings{printer: p, size: neighbours, request: r}
+	var last entry.Cursor
+	var readErr error
+	for e, err := range p.store.Entries(ctx, r) {
+		if readErr = err; err != nil {
+			break
+		}
+		if limit > 0 && result.matches == limit {
+			result.more = last
+			continue // to the end, where any damage is reported
+		}
+		if neighbours > 0 {
+			if err := around.writeBetween(ctx, last, e.Cursor()); err != nil {
+				return result, err
+			}
+		}
+		if err := p.out.Write(e); err != nil {
+			return result, err
+		}
+		result.matches, last = result.matches+1, e.Cursor()
+	}
+	if neighbours > 0 && result.matches > 0 && !failed(readErr) {
+		err = around.writeAfter(ctx, last)
+	}
+	return result, cmp.Or(err, p.out.Flush(), readErr, around.damage)
+}
+
+// follow writes the newest matches, oldest first, and then those that are committed, until ctx ends.
+func (p *printer) follow(ctx context.Context, r engine.Request) error {
+	state, err := p.store.State()
+	if err != nil {
+		return err
+	}
+	live := r.Filter
+	live.AfterID, r.MaxID = state.LastID, state.LastID
+	if state.LastID > 0 {
+		if err := p.printNewest(ctx, r); err != nil {
+			return err
+		}
+	}
+	for entries, err := range p.store.Follow(ctx, live) {
+		if err := cmp.Or(p.writeAll(entries), err); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+func (p *printer) printNewest(ctx context.Context, r engine.Request) error {
+	if r.OldestFirst = r.Limit == 0; r.OldestFirst {
+		_, err := p.print(ctx, r, 0, false)
+		return err
+	}
+	entries, err := p.collect(ctx, r)
+	slices.Reverse(entries)
+	return cmp.Or(p.writeAll(entries), err)
+}
+
+func (p *printer) collect(ctx context.Context, r engine.Request) (entries []entry.Entry, _ error) {
+	for e, err := range p.store.Entries(ctx, r) {
+		if err != nil {
+			return entries, err
+		}
+		entries = append(entries, e)
+	}
+	return entries, nil
+}
+
+func (p *printer) writeAll(entries []entry.Entry) error {
+	for _, e := range entries {
+		if err := p.out.Write(e); err != nil {
+			return err
+		}
+	}
+	return p.out.Flush()
+}
+
+// whileRead runs a job that streams to standard output and has nothing to clean up. It returns
+// early on a signal, although a pager may have the job blocked in a write, and when the pipe
+// is closed, although the job may have nothing to write for a long time.
+func (a *app) whileRead(ctx context.Context, job func() error) error {
+	done := make(chan error, 2)
+	go func() { done <- unlessPipeClosed(job()) }()
+	go func() {
+		watch := []unix.PollFd{{Fd: int32(a.stdout.Fd())}} // with no events asked for, only a closing wakes it
+		for {
+			if _, err := unix.Poll(watch, -1); err != unix.EINTR {
+				break
+			}
+		}
+		if watch[0].Revents&(unix.POLLERR|unix.POLLHUP) != 0 {
+			done <- nil
+		}
+	}()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/format"
+)
+
+type queryOptions struct {
+	limit       int
+	limitGiven  bool
+	cursor      string
+	oldestFirst bool
+	follow      bool
+	context     int
+	fields      []string
+	format      string
+}
+
+func (a *app) queryCommand() *cobra.Command {
+	var o queryOptions
+	cmd := &cobra.Command{
+		Use:        "query [QUERY]",
+		Short:      "Print the matching entries, newest first",
+		SuggestFor: []string{"search", "grep", "find", "tail", "export", "logs"},
+		Long: `Print the matching entries, newest first.
+
+On a terminal this is one page of text. In a pipe it is every match, as NDJSON.
+With --json it is one page, {entries, nextCursor, hasMore}, of 500 entries by
+default and 1,000 at most.
+
+QUERY:
+  timeout  "two words"      a substring of any value, in any letter case
+  http.status:500           the whole value of a field
+  path:/api/*  stack:*      wildcards; presence
+  durationMs:>=250          numbers, and level:>=warn
+  service:(orders OR cart)  a set
+  ip:10.2.0.0/16            a network
+  path:~"^/v[12]/"          a regular expression (RE2)
+  a b  a OR b  -a  f!=v     and, or, not; brackets group
+
+The names user, level, ip, message, instance and source stand for an entry's
+roles, whatever its producer calls them.`,
+		Example: `  shardlog query timeout --since 1h
+  shardlog query 'http.status:>=500' --user u_1042 --context 3
+  shardlog query --level error --follow
+  shardlog query --since 2026-03 --until 2026-04 --format raw > march.ndjson
+  shardlog query --fields time,user,http.path --format csv
+  shardlog query --json --cursor 1772352000000000000:4711`,
+	}
+	a.reading(cmd, nil, func(ctx context.Context, s selection, _ []string) error {
+		o.limitGiven = cmd.Flags().Changed("limit")
+		return a.runQuery(ctx, s, o)
+	})
+	flags := cmd.Flags()
+	addLimitFlag(cmd, &o.limit, "print at most this many matches; 0 is all")
+	flags.StringVar(&o.cursor, "cursor", "", "go on after this `CURSOR`, from the previous page")
+	flags.BoolVar(&o.oldestFirst, "oldest-first", false, "start with the oldest entry")
+	flags.BoolVarP(&o.follow, "follow", "f", false, "print the newest matches oldest first, then those that arrive")
+	flags.IntVarP(&o.context, "context", "C", 0, "also print the `N` entries on each side of a match")
+	flags.StringSliceVar(&o.fields, "fields", nil, "print only these `FIELDS`, separated by commas; time is the entry's time")
+	flags.StringVar(&o.format, "format", "", "the `FORMAT`: text, ndjson, raw (the stored lines) or csv")
+	return cmd
+}
+
+func (o queryOptions) validate(json bool) error {
+	switch {
+	case json && (o.format != "" || o.follow || o.context != 0):
+		return errors.New("--json prints one page, so it goes with none of --format, --follow and --context; use --format ndjson")
+	case json && o.limitGiven && (o.limit == 0 || o.limit > engine.MaxPageSize):
+		return errors.New("a --json page holds 1 to 1,000 entries; page with --cursor, or stream with --format ndjson")
+	case o.follow && (o.context != 0 || o.cursor != ""):
+		return errors.New("--follow goes with neither --context nor --cursor")
+	case o.context < 0 || o.context > engine.MaxPageSize:
+		return errors.New("--context is 0 to 1,000 entries")
+	case slices.Contains(o.fields, ""):
+		return errors.New("--fields has an empty name")
+	case len(o.fields) > 0 && o.format == string(format.Raw):
+		return errors.New("--format raw prints whole lines; use --fields with text, ndjson or csv")
+	default:
+		return nil
+	}
+}
+
+func (a *app) runQuery(ctx context.Context, s selection, o queryOptions) (err error) {
+	for i, name := range o.fields {
+		o.fields[i] = strings.TrimSpace(name)
+	}
+	if err := o.validate(a.json); err != nil {
+		return usagef("%w", err)
+	}
+	request := engine.Request{Filter: s.filter, OldestFirst: o.oldestFirst, Limit: o.limit}
+	if o.cursor != "" {
+		if request.Cursor, err = entry.ParseCursor(o.cursor); err != nil {
+			return usagef("%w", err)
+		}
+	}
+	named := slices.DeleteFunc(slices.Clone(o.fields), format.NamesTime)
+	if a.json {
+		page, err := s.store.Page(ctx, request)
+		return a.explain(ctx, s, a.report(newPageJSON(page, o.fields), err, nil), len(page.Entries) > 0, named...)
+	}
+
+	output := a.entryFormat(format.NDJSON)
+	output.Fields, output.Query = o.fields, s.query
+	if o.format != "" {
+		if output.Kind, err = format.ParseKind(o.format); err != nil {
+			return usagef("%w", err)
+		}
+	} else if output.Terminal {
+		output.Kind = format.Text
+		if !o.limitGiven {
+			request.Limit = engine.DefaultPageSize
+		}
+	}
+	request.LinesOnly = output.LinesOnly()
+	p := &printer{store: s.store, out: format.NewWriter(a.stdout, output)}
+
+	if o.follow {
+		a.warnOfTypos(ctx, s, false, named...)
+		return a.whileRead(ctx, func() error { return p.follow(ctx, request) })
+	}
+	return a.whileRead(ctx, func() error {
+		result, err := p.print(ctx, request, o.context, output.Terminal)
+		if !result.more.IsZero() {
+			a.hintf("There is more: go on with --cursor %s, or take all with --limit 0.", result.more)
+		}
+		return a.explain(ctx, s, err, result.matches > 0, named...)
+	})
+}
+
+// entryFormat suits a format to standard output.
+func (a *app) entryFormat(kind format.Kind) format.Options {
+	width := terminalWidth(a.stdout)
+	return format.Options{Kind: kind, Zone: a.zone, Terminal: width > 0, Width: width, Palette: palette(a.stdout)}
+}
+
+// pageJSON is what query --json prints.
+type pageJSON struct {
+	Entries    []jsontext.Value `json:"entries"`
+	NextCursor string           `json:"nextCursor,omitempty"`
+	HasMore    bool             `json:"hasMore"`
+}
+
+func newPageJSON(page engine.Page, fields []string) pageJSON {
+	result := pageJSON{Entries: entriesJSON(page.Entries, fields), HasMore: page.HasMore}
+	if page.HasMore {
+		result.NextCursor = page.NextCursor.String()
+	}
+	return result
+}
+
+func entriesJSON(entries []entry.Entry, fields []string) []jsontext.Value {
+	values := make([]jsontext.Value, len(entries))
+	for i, e := range entries {
+		values[i] = format.AppendEntry(make([]byte, 0, 2*len(e.Line)), e, fields)
+	}
+	return values
+}

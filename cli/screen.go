@@ -1,0 +1,181 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/query"
+	"github.com/shardlog/shardlog/importer"
+	"github.com/shardlog/shardlog/tui"
+)
+
+type screenOptions struct {
+	filter   *filterFlags
+	query    string
+	pageSize int
+	version  bool
+	imports  importer.Options
+}
+
+// screenCommand is the root: shardlog with no command.
+func (a *app) screenCommand() *cobra.Command {
+	var o screenOptions
+	cmd := &cobra.Command{
+		Use:   "shardlog [FILE|DIR]...",
+		Short: "Import, explore and erase NDJSON logs",
+		Long: `shardlog imports NDJSON logs into a store on this machine, searches and sums them
+up, and erases entries by user or by time.
+
+With no command it opens the screen on the store. Given files or a pipe, it opens
+the screen on them, in a temporary store that is removed on exit.
+
+Exit codes: 0 done, 1 failed, 2 wrong usage or refused, 3 done in part,
+4 store busy, 130 interrupted.`,
+		Example: `  shardlog app.log app.log.1.gz
+  kubectl logs -f deploy/api | shardlog
+  shardlog import /var/log/app
+  shardlog --user u_1042 --since 7d
+  shardlog query timeout --level error`,
+		Args:                       filesExist,
+		SuggestionsMinimumDistance: 2,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if o.version {
+				return a.printVersion()
+			}
+			return a.runScreen(cmd.Context(), o, paths)
+		},
+	}
+	o.filter = a.addFilterFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringVar(&o.query, "query", "", "start with this `QUERY`")
+	flags.IntVar(&o.pageSize, "page-size", engine.DefaultPageSize, "fetch `N` entries at a time, 500 to 1000")
+	flags.BoolVarP(&o.imports.Follow, "follow", "f", false, "go on reading the files as they grow")
+	flags.BoolVar(&o.version, "version", false, "print the version")
+	return cmd
+}
+
+// filesExist tells a mistyped command from a missing file.
+func filesExist(root *cobra.Command, paths []string) error {
+	for i, path := range paths {
+		if _, err := os.Stat(path); path == importer.Stdin || !errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if i > 0 || path == "" || strings.ContainsAny(path, "./") {
+			return fmt.Errorf("there is no file %q", path)
+		}
+		if commands := root.SuggestionsFor(path); len(commands) > 0 {
+			return fmt.Errorf("unknown command %q; did you mean '%s'?", path, strings.Join(commands, "' or '"))
+		}
+		return fmt.Errorf("%q is neither a command nor a file; to search for it, use 'shardlog query'", path)
+	}
+	return nil
+}
+
+func (a *app) runScreen(ctx context.Context, o screenOptions, paths []string) error {
+	filter, err := a.filter(o.filter, []string{o.query})
+	if err != nil {
+		return err
+	}
+	if _, err := query.Parse(filter.Query); err != nil {
+		return usagef("%w", err)
+	}
+	if len(paths) == 0 && isRedirected(a.stdin) {
+		paths = []string{importer.Stdin}
+	}
+	switch {
+	case o.pageSize < engine.DefaultPageSize || o.pageSize > engine.MaxPageSize:
+		return usagef("--page-size is %d to %d", engine.DefaultPageSize, engine.MaxPageSize)
+	case a.json:
+		return usagef("the screen has no JSON; use 'shardlog query --json'")
+	case !isTerminal(a.stdout):
+		return usagef("the screen needs a terminal (over ssh, use ssh -t); in a script, use 'shardlog import' and 'shardlog query'")
+	case slices.Contains(paths, importer.Stdin) && isTerminal(a.stdin):
+		return usagef("nothing is piped in; the screen needs the keyboard for itself")
+	case o.imports.Follow && len(paths) == 0:
+		return usagef("--follow is for files; to follow the store, press F on the screen")
+	}
+	screen := tui.Options{Filter: filter, Zone: a.zone, PageSize: o.pageSize}
+	if len(paths) > 0 {
+		return a.browseFiles(ctx, screen, paths, o.imports)
+	}
+	if screen.Store, err = a.openStore(); err != nil {
+		return err
+	}
+	return tui.Run(ctx, screen)
+}
+
+// isRedirected reports whether f is a pipe or a file, and so neither a terminal nor /dev/null.
+func isRedirected(f *os.File) bool {
+	info, err := f.Stat()
+	return err == nil && info.Mode()&fs.ModeCharDevice == 0
+}
+
+// browseFiles opens the screen on a temporary store, which it fills in the background.
+func (a *app) browseFiles(ctx context.Context, screen tui.Options, paths []string, o importer.Options) (err error) {
+	dir, err := os.MkdirTemp("", "shardlog-")
+	if err != nil {
+		return fmt.Errorf("making a temporary store (set TMPDIR to choose where): %w", err)
+	}
+	ctx, stop := context.WithCancel(ctx)
+	var loading sync.Mutex // an import that outlived the screen could make the store again
+	defer func() {
+		stop()
+		loading.Lock()
+		defer loading.Unlock()
+		err = errors.Join(err, os.RemoveAll(dir))
+	}()
+	if screen.Store, err = engine.Open(dir, engine.Options{Create: true}); err != nil {
+		return err
+	}
+	o.Instance, o.Zone, o.Stdin, o.Eager = screen.Filter.Instance, a.zone, a.stdin, true
+	screen.Temporary, screen.Title = true, title(paths)
+	screen.Load = func(_ context.Context, status func(string)) error {
+		loading.Lock()
+		defer loading.Unlock()
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		return load(ctx, screen.Store, paths, o, status)
+	}
+	return tui.Run(ctx, screen)
+}
+
+func load(ctx context.Context, store *engine.Store, paths []string, o importer.Options, status func(string)) error {
+	o.Progress = func(p importer.Progress) {
+		text := "reading: " + counted(p.Entries, "entry", "entries")
+		if p.Total > 0 && p.Done < p.Total {
+			text += fmt.Sprintf(", %d%%", 100*p.Done/p.Total)
+		}
+		status(text)
+	}
+	summary, err := importer.Import(ctx, store, paths, o)
+	switch problems := summary.Problems; {
+	case err != nil || len(problems) == 0:
+		return err
+	case len(problems) == 1:
+		return errors.New(problems[0].String())
+	default:
+		return fmt.Errorf("%s (and %d more problems)", problems[0], len(problems)-1)
+	}
+}
+
+func title(paths []string) string {
+	name := filepath.Base(paths[0])
+	if paths[0] == importer.Stdin {
+		name = "standard input"
+	}
+	if len(paths) > 1 {
+		name += fmt.Sprintf(" and %d more", len(paths)-1)
+	}
+	return name
+}

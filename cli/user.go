@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/format"
+)
+
+// profileJSON is what user --json prints.
+type profileJSON struct {
+	engine.Profile
+	Latest []jsontext.Value `json:"latest"`
+}
+
+func (a *app) userCommand() *cobra.Command {
+	cmd := a.reading(&cobra.Command{
+		Use:   "user ID [QUERY]",
+		Short: "Sum up what the store holds about one user",
+		Long: `Sum up what the store holds about one user. With --json:
+{userId, count, firstSeen, lastSeen, levels, categories, addresses, latest}.`,
+		Example: `  shardlog user u_1042
+  shardlog user ann@example.com --since 30d --json`,
+	}, []string{userOperand}, func(ctx context.Context, s selection, args []string) error {
+		if len(s.filter.Users) > 0 {
+			return usagef("user takes one ID, and no --user")
+		}
+		profile, err := s.store.Profile(ctx, s.filter, unshield(args[0]))
+		result := profileJSON{Profile: profile, Latest: entriesJSON(profile.Latest, nil)}
+		err = a.report(result, err, func(w io.Writer) { a.printProfile(w, profile) })
+		return a.explain(ctx, s, err, profile.Count > 0)
+	})
+	cmd.Flag("user").Hidden = true
+	return cmd
+}
+
+func (a *app) printProfile(w io.Writer, p engine.Profile) {
+	facts := []fact{{"User", p.User}, {"Entries", showCount(p.Count)}}
+	if p.Count == 0 {
+		a.printFacts(w, facts)
+		return
+	}
+	a.printFacts(w, append(facts, fact{"First seen", a.showTime(p.FirstSeen)}, fact{"Last seen", a.showTime(p.LastSeen)}))
+	a.printSection(w, "level", p.Levels)
+	a.printSection(w, "category", p.Categories)
+	a.printSection(w, "address", p.Addresses)
+
+	fmt.Fprint(w, "\n", palette(a.stdout).Paint(format.Faint, "LATEST"), "\n")
+	latest := printer{out: format.NewWriter(w, a.entryFormat(format.Text))}
+	_ = latest.writeAll(p.Latest) // w keeps its error
+}
+
+// printSection prints counts after a blank line, if there are any.
+func (a *app) printSection(w io.Writer, field string, counts []engine.ValueCount) {
+	if len(counts) > 0 {
+		fmt.Fprintln(w)
+		a.printCounts(w, field, counts)
+	}
+}
