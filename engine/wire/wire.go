@@ -67,6 +67,9 @@ func (r *Reader) Fail() { r.data, r.err = nil, ErrMalformed }
 // More reports whether bytes remain.
 func (r *Reader) More() bool { return len(r.data) > 0 }
 
+// Rest returns what has not been read, without reading it.
+func (r *Reader) Rest() []byte { return r.data }
+
 // Take returns the next n bytes.
 func (r *Reader) Take(n int) []byte {
 	if n > len(r.data) {

@@ -1,0 +1,198 @@
+package block
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/shardlog/shardlog/engine/column"
+	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/wire"
+)
+
+// Rows is a set of a block's rows. It lives as long as its block.
+type Rows = column.Marks
+
+// Block is an open block. It reads and unpacks only the pieces that it is asked about,
+// so it serves one goroutine at a time.
+type Block struct {
+	Info
+	instance string
+	source   io.ReaderAt
+	whole    []byte // all of source, once that has been worth reading
+	decoder  column.Decoder
+
+	columns []storedColumn
+	shapes  []storedShape
+	groups  []group
+	numbers []int32 // the memory behind shapes' and groups' slices
+	runs    []run   // and behind columns'
+
+	gapPiece, timePiece, idPiece piece
+	times                        []int64
+	ids                          []uint64
+}
+
+// piece is a part of a block that is read and verified on its own.
+type piece struct {
+	data         []byte // nil until it is read, unless it is inline
+	offset, size int
+	sum          uint32
+}
+
+type storedColumn struct {
+	path          []byte
+	kind          record.Kind
+	summary       column.Summary
+	piece, filter piece
+	count         int
+	runCount      int
+	runs          []run // nil until indexRuns
+	open          column.Column
+}
+
+type storedShape struct {
+	json    bool
+	columns []int32  // of each slot
+	gaps    [][]byte // nil until loadGaps
+}
+
+type group struct {
+	Traits
+	shape    int
+	from, to int     // its rows
+	starts   []int32 // for each slot, where the group's run starts in that slot's column
+}
+
+// run is one slot of one group, as a stretch of a column.
+type run struct {
+	group *group
+	slot  int32
+}
+
+// in returns the run's stretch of a set of its column's values.
+func (r run) in(values column.Marks) column.Marks {
+	return values[r.group.starts[r.slot]:][:r.group.to-r.group.from]
+}
+
+func (g *group) in(rows Rows) Rows { return rows[g.from:g.to] }
+
+var blocks = sync.Pool{New: func() any { return new(Block) }}
+
+// Open reads a block's header. instance is what its entries belong to.
+func Open(source io.ReaderAt, info Info, instance string) (_ *Block, err error) {
+	defer catch(&err)
+	b := blocks.Get().(*Block)
+	b.Info, b.source, b.instance = info, source, instance
+
+	start := b.read(0, int(min(info.Size, prefixBytes+plainHeaderBytes)))
+	size, sum := int(binary.LittleEndian.Uint32(start)), binary.LittleEndian.Uint32(start[4:])
+	header := start[prefixBytes:]
+	if size > len(header) {
+		header = b.read(prefixBytes, size)
+	}
+	verify(header[:size], sum)
+	b.readHeader(wire.NewReader(b.decoder.Text(wire.NewReader(header[:size]))), prefixBytes+size)
+	return b, nil
+}
+
+// Close recycles the block's memory, and with it every Rows and slice that it returned.
+func (b *Block) Close() {
+	b.decoder.Reset()
+	clear(b.columns)
+	*b = Block{decoder: b.decoder, columns: b.columns[:0], shapes: b.shapes[:0], groups: b.groups[:0],
+		numbers: b.numbers[:0], runs: b.runs[:0]}
+	blocks.Put(b)
+}
+
+func (b *Block) read(offset, size int) []byte {
+	if int64(offset+size) > b.Size {
+		panic(wire.ErrMalformed)
+	}
+	if b.whole != nil {
+		return b.whole[offset : offset+size]
+	}
+	data := b.decoder.Bytes(size)
+	if n, err := b.source.ReadAt(data, int64(offset)); n < size {
+		panic(err)
+	}
+	return data
+}
+
+// readWhole trades many small reads for one.
+func (b *Block) readWhole() {
+	if b.whole == nil {
+		b.whole = b.read(0, int(b.Size))
+	}
+}
+
+func (b *Block) load(p *piece) []byte {
+	if p.data == nil && p.size > 0 {
+		data := b.read(p.offset, p.size)
+		verify(data, p.sum)
+		p.data = data
+	}
+	return p.data
+}
+
+func (b *Block) column(c *storedColumn) column.Column {
+	if c.open == nil {
+		c.open = b.decoder.Column(wire.NewReader(b.load(&c.piece)), c.count, c.kind, func() []int64 { return b.timesOf(c) })
+	}
+	return c.open
+}
+
+// timesOf returns the time of each value's row.
+func (b *Block) timesOf(c *storedColumn) []int64 {
+	b.indexRuns()
+	rows, times := b.loadTimes(), b.decoder.Times(c.count)[:0]
+	for _, r := range c.runs {
+		times = append(times, rows[r.group.from:r.group.to]...)
+	}
+	return times
+}
+
+func (b *Block) loadTimes() []int64 {
+	if b.times == nil {
+		r := wire.NewReader(b.load(&b.timePiece))
+		unit, times := r.Uint(), b.decoder.Times(int(b.Count))
+		for i, distance := range b.decoder.Ints(r, len(times)) {
+			times[i] = b.MinNanos + int64(distance*unit)
+		}
+		b.times = times
+	}
+	return b.times
+}
+
+func (b *Block) loadIDs() []uint64 {
+	if b.ids == nil {
+		b.ids = b.decoder.Ints(wire.NewReader(b.load(&b.idPiece)), int(b.Count))
+		for i := range b.ids {
+			b.ids[i] += b.MinID
+		}
+	}
+	return b.ids
+}
+
+var errChecksum = errors.New("a block fails its checksum")
+
+func verify(data []byte, sum uint32) {
+	if checksum(data) != sum {
+		panic(errChecksum)
+	}
+}
+
+// catch ends a failed read. Decoding runs in tight loops, several calls deep and on
+// demand, so it fails by panicking, on Go's own bounds checks too, and every exported
+// method turns that into an error.
+func catch(err *error) {
+	switch failure := recover().(type) {
+	case nil:
+	case error:
+		*err = failure
+	default:
+		*err = fmt.Errorf("%w: %v", wire.ErrMalformed, failure)
+	}
+}

@@ -1,0 +1,61 @@
+package block
+
+import (
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/wire"
+)
+
+// WriteRoles appends roles in their stored form.
+func WriteRoles(w *wire.Writer, roles record.Roles) {
+	for _, slot := range [...]int32{roles.Time, roles.Message, roles.User, roles.IP} {
+		w.Len(int(slot - record.NoSlot))
+	}
+	w.Len(int(roles.Level))
+}
+
+// ReadRoles reads the roles of a shape that has so many slots.
+func ReadRoles(r *wire.Reader, slots int) record.Roles {
+	slot := func() int32 { return int32(r.Below(slots+1)) + record.NoSlot }
+	return record.Roles{Time: slot(), Message: slot(), User: slot(), IP: slot(), Level: entry.Level(r.Below(entry.Levels))}
+}
+
+// UserHashBits is the width of a UserHash. It is too short to identify anyone, and long
+// enough that few blocks are opened for the wrong user.
+const UserHashBits = 24
+
+// UserHash is how a shard's index knows a user.
+func UserHash(user []byte) uint32 { return uint32(xxh3.Hash(user) >> (64 - UserHashBits)) }
+
+// userSet gathers a block's distinct hashes.
+type userSet struct {
+	table  [2 * FullRows]uint32 // a hash plus one, with linear probing
+	hashes []uint32
+}
+
+func (s *userSet) add(hash uint32) {
+	at := hash % uint32(len(s.table))
+	for ; s.table[at] != 0; at = (at + 1) % uint32(len(s.table)) {
+		if s.table[at] == hash+1 {
+			return
+		}
+	}
+	if len(s.hashes) < FullRows { // past that a repeat does no harm, and a full table would
+		s.table[at] = hash + 1
+	}
+	s.hashes = append(s.hashes, hash)
+}
+
+// take empties the set.
+func (s *userSet) take() []uint32 {
+	hashes := slices.Clone(s.hashes)
+	if len(hashes) > 0 {
+		clear(s.table[:])
+	}
+	s.hashes = s.hashes[:0]
+	return hashes
+}

@@ -1,0 +1,149 @@
+package block
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/shardlog/shardlog/engine/column"
+	"github.com/shardlog/shardlog/engine/query"
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+// Select returns the rows that are within bounds and match a query.
+func (b *Block) Select(q *query.Node, bounds Bounds) (rows Rows, err error) {
+	defer catch(&err)
+	rows = b.decoder.AllMarks(int(b.Count))
+	if !bounds.holdsTimes(&b.Extent) {
+		keepBetween(rows, b.loadTimes(), bounds.MinNanos, bounds.MaxNanos)
+	}
+	if !bounds.holdsIDs(&b.Extent) {
+		keepBetween(rows, b.loadIDs(), bounds.MinID, bounds.MaxID)
+	}
+	b.narrow(rows, q)
+	return rows, nil
+}
+
+// NoRows returns an empty set of the block's rows.
+func (b *Block) NoRows() Rows { return b.decoder.NoMarks(int(b.Count)) }
+
+// DropAnonymized unmarks the rows that are already anonymised.
+func (b *Block) DropAnonymized(rows Rows) {
+	for i := range b.groups {
+		if g := &b.groups[i]; g.Anonymized {
+			clear(g.in(rows))
+		}
+	}
+}
+
+func keepBetween[T int64 | uint64](rows Rows, values []T, least, most T) {
+	for row, v := range values {
+		if v < least || v > most {
+			rows[row] = 0
+		}
+	}
+}
+
+// narrow unmarks the rows that do not match. Only marked rows are examined, so each
+// term of a query makes the next cheaper.
+func (b *Block) narrow(rows Rows, q *query.Node) {
+	if !rows.Any() {
+		return
+	}
+	switch q.Op {
+	case query.And:
+		for _, child := range q.Children {
+			b.narrow(rows, child)
+		}
+	case query.Or, query.Not:
+		unmatched, matched := b.decoder.CopyMarks(rows), b.NoRows()
+		for _, child := range q.Children {
+			copy(matched, unmatched)
+			b.narrow(matched, child)
+			unmatched.Remove(matched)
+		}
+		if q.Op == query.Not {
+			copy(rows, unmatched)
+		} else {
+			rows.Remove(unmatched)
+		}
+	case query.Match:
+		copy(rows, b.match(rows, q.Field, q.Test))
+	}
+}
+
+// match returns those of the rows in which some value of a field passes a test.
+func (b *Block) match(rows Rows, field query.Field, test *query.Test) Rows {
+	matched := b.NoRows()
+	for i := range b.groups {
+		g := &b.groups[i]
+		value, _ := b.trait(field, g)
+		if value != "" && test.Match([]byte(value)) || field.Role == query.AnyText && b.keysMatch(g.shape, test) {
+			copy(g.in(matched), g.in(rows))
+		}
+	}
+	probe := probeOf(test)
+	for c := range b.columnsOf(field, test.Presence()) {
+		if !b.mayPass(c, field, &probe) {
+			continue
+		}
+		values := b.valuesIn(c, field, rows)
+		switch {
+		case !values.Any():
+		case test.Presence():
+			if c.kind == record.Literal && c.summary.Alphabet.Covers("null") {
+				b.column(c).Narrow(values, &column.Probe{Match: func(v []byte) bool { return string(v) != "null" }})
+			}
+		case needsTrimming(c, field):
+			b.column(c).Narrow(values, &column.Probe{Match: func(v []byte) bool { return test.Match(record.Address(v)) }})
+		default:
+			b.column(c).Narrow(values, &probe)
+		}
+		for r := range b.runsOf(c, field) {
+			r.group.in(matched).Add(r.in(values))
+		}
+	}
+	return matched
+}
+
+func probeOf(test *query.Test) column.Probe {
+	probe := column.Probe{Match: test.Match, Exact: test.Exact()}
+	probe.Needle, probe.Sufficient = test.Needle()
+	if test.Numeric() {
+		probe.Number = test.MatchNumber
+	}
+	return probe
+}
+
+// mayPass rules a column out by its summary and its filter, without reading its values.
+func (b *Block) mayPass(c *storedColumn, field query.Field, probe *column.Probe) bool {
+	if !c.summary.MayPass(probe) {
+		return false
+	}
+	if c.filter.size == 0 || needsTrimming(c, field) {
+		return true
+	}
+	wholes := c.summary.Wholes(probe)
+	return wholes == nil || slices.ContainsFunc(wholes, column.Filter(b.load(&c.filter)).MayHold)
+}
+
+// keysMatch tests a shape's keys. It takes them from the gaps, since the key of an
+// empty object or array is in no path.
+func (b *Block) keysMatch(shape int, test *query.Test) bool {
+	b.loadGaps()
+	var once, twice []byte
+	for _, gap := range b.shapes[shape].gaps {
+		if test.Match(gap) {
+			return true
+		}
+		if bytes.IndexByte(gap, '\\') < 0 {
+			continue
+		}
+		for key := range bytes.SplitSeq(gap, []byte{'"'}) {
+			key = bytes.TrimRight(key, `\`) // of a quote that was escaped
+			if test.Match(record.String.Decode(&once, key)) || test.Match(record.Wrapped.Decode(&twice, key)) {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(b.shapes[shape].columns, func(number int32) bool { return test.Match(b.columns[number].path) })
+}

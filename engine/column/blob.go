@@ -1,0 +1,148 @@
+package column
+
+import (
+	"sync"
+
+	"github.com/klauspost/compress/huff0"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/shardlog/shardlog/engine/wire"
+)
+
+// How a blob's bytes are stored.
+const (
+	rawMethod = iota
+	runsMethod
+	huffmanMethod
+	zstdMethod
+)
+
+const (
+	// maxBlobBytes is above anything that a block of legal lines can hold.
+	maxBlobBytes = 1 << 28
+	// smallBlobBytes is the size below which a compressor's tables cost more than they save.
+	smallBlobBytes = 96
+)
+
+// blob is bytes that are still compressed.
+type blob struct {
+	method byte
+	size   int
+	data   []byte
+}
+
+func writeBlob(w *wire.Writer, method byte, size int, data []byte) {
+	w.Uint(uint64(size)<<2 | uint64(method))
+	if method != rawMethod {
+		w.Len(len(data))
+	}
+	*w = append(*w, data...)
+}
+
+func readBlob(r *wire.Reader) blob {
+	head := r.Below(maxBlobBytes << 2)
+	b := blob{method: byte(head & 3), size: head >> 2}
+	if b.method == rawMethod {
+		b.data = r.Take(b.size)
+	} else {
+		b.data = r.Bytes()
+	}
+	return b
+}
+
+// Text appends bytes in which phrases recur, compressed if there are at least atLeast.
+func (e *Encoder) Text(w *wire.Writer, text []byte, atLeast int) {
+	if len(text) >= max(atLeast, smallBlobBytes) {
+		if packed := e.compress(text); len(packed) < len(text) {
+			writeBlob(w, zstdMethod, len(text), packed)
+			return
+		}
+	}
+	writeBlob(w, rawMethod, len(text), text)
+}
+
+// Text undoes [Encoder.Text].
+func (d *Decoder) Text(r *wire.Reader) []byte {
+	b := readBlob(r)
+	must(r.Err())
+	return d.unpack(b)
+}
+
+func (e *Encoder) compress(data []byte) []byte {
+	if e.zstd == nil {
+		var err error
+		e.zstd, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false),
+			zstd.WithWindowSize(1<<20), zstd.WithLowerEncoderMem(true))
+		must(err) // the options are constant
+	}
+	e.packed = e.zstd.EncodeAll(data, e.packed[:0])
+	return e.packed
+}
+
+// symbols appends one byte of each integer of a stream.
+func (e *Encoder) symbols(w *wire.Writer, plane []byte) {
+	if runs, ok := appendRuns(e.packed[:0], plane); ok {
+		e.packed = runs
+		writeBlob(w, runsMethod, len(plane), runs)
+		return
+	}
+	if len(plane) >= smallBlobBytes {
+		e.huffman.Reuse = huff0.ReusePolicyNone
+		e.huffman.WantLogLess = 4 // raw bytes are read in place, so save a sixteenth or nothing
+		if packed, _, err := huff0.Compress4X(plane, &e.huffman); err == nil {
+			writeBlob(w, huffmanMethod, len(plane), packed)
+			return
+		}
+	}
+	writeBlob(w, rawMethod, len(plane), plane)
+}
+
+// appendRuns appends (byte, length) pairs, unless they take more than about a bit a byte.
+func appendRuns(w wire.Writer, plane []byte) ([]byte, bool) {
+	for start, end := 0, 0; start < len(plane); start = end {
+		for end < len(plane) && plane[end] == plane[start] {
+			end++
+		}
+		w.Byte(plane[start])
+		w.Len(end - start)
+		if len(w) > len(plane)/8+3 {
+			return nil, false
+		}
+	}
+	return w, len(w) < len(plane)
+}
+
+var zstdDecoder = sync.OnceValue(func() *zstd.Decoder {
+	decoder, err := zstd.NewReader(nil, zstd.WithDecoderConcurrency(0), zstd.WithDecoderMaxMemory(maxBlobBytes))
+	must(err) // the options are constant
+	return decoder
+})
+
+func (d *Decoder) unpack(b blob) []byte {
+	if b.method == rawMethod {
+		return b.data
+	}
+	var out []byte
+	var err error
+	switch b.method {
+	case runsMethod:
+		out = d.bytes.take(b.size)
+		r, rest := wire.NewReader(b.data), out
+		for len(rest) > 0 && r.Err() == nil {
+			symbol, length := r.Byte(), r.Below(len(rest)+1)
+			fill(rest[:length], symbol)
+			rest = rest[length:]
+		}
+		err = r.Err()
+	case huffmanMethod:
+		var coded []byte
+		d.huffman, coded, err = huff0.ReadTable(b.data, d.huffman)
+		must(err)
+		out, err = d.huffman.Decoder().Decompress4X(d.bytes.take(b.size)[:0], coded)
+	case zstdMethod:
+		const slack = 32 // lets zstd copy in whole words
+		out, err = zstdDecoder().DecodeAll(b.data, d.bytes.take(b.size + slack)[:0])
+	}
+	must(err)
+	return out[:b.size:len(out)]
+}

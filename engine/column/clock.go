@@ -1,0 +1,136 @@
+package column
+
+import (
+	"bytes"
+	"slices"
+	"time"
+
+	"github.com/shardlog/shardlog/engine/wire"
+)
+
+// clock is values that spell their entry's own time. It stores only the spelling.
+type clock struct {
+	common
+	layout layout
+	load   func() []int64
+	times  []int64
+}
+
+// layout is a way to spell a time: an epoch, or ISO 8601 at a fixed offset.
+type layout struct {
+	unit      int64 // nanoseconds in the epoch's unit, or 0 for ISO 8601
+	offset    int64 // nanoseconds east of UTC
+	separator byte  // between date and time
+	point     byte  // before the fraction
+	digits    int   // of the fraction
+	trim      bool  // the fraction drops its trailing zeros
+	suffix    []byte
+
+	day  int64 // of the last time that was spelled
+	date []byte
+}
+
+const (
+	nanoDigits = 9
+	second     = int64(time.Second)
+	dayNanos   = 24 * int64(time.Hour)
+)
+
+var powersOfTen = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9}
+
+// clock gives up, having written nothing, unless one layout spells every value.
+func (e *Encoder) clock(w *wire.Writer, values [][]byte, times []int64, summary *Summary) bool {
+	for _, l := range guessLayouts(values[0], times[0]) {
+		fits := true
+		for i := 0; fits && i < len(values); i++ {
+			e.text = l.append(e.text[:0], times[i])
+			fits = bytes.Equal(e.text, values[i])
+		}
+		if fits {
+			w.Byte(clockEncoding)
+			l.write(w)
+			summary.Alphabet = alphabetOf(slices.Concat([]byte("0123456789"), []byte{l.point}, values[0]))
+			return true
+		}
+	}
+	return false
+}
+
+func guessLayouts(value []byte, nanos int64) []layout {
+	l := layout{point: '.'}
+	rest := bytes.TrimLeft(value, "0123456789")
+	if iso := len(time.DateTime); len(value) >= iso && value[4] == '-' {
+		wall, err := time.Parse(time.DateOnly+time.TimeOnly, string(value[:10])+string(value[11:iso]))
+		if err != nil {
+			return nil
+		}
+		l.separator, l.offset, rest = value[10], wall.UnixNano()-(nanos-nanos%second), value[iso:]
+	} else {
+		const secondDigits = 10
+		l.unit = powersOfTen[nanoDigits-min(max(len(value)-len(rest)-secondDigits+1, 0)/3*3, nanoDigits)]
+	}
+	l.suffix = rest
+	if len(rest) > 0 && (rest[0] == '.' || rest[0] == ',') {
+		l.point, l.suffix = rest[0], bytes.TrimLeft(rest[1:], "0123456789")
+		l.digits = min(len(rest)-1-len(l.suffix), nanoDigits)
+	}
+	trimmed := l
+	trimmed.digits, trimmed.trim = nanoDigits, true
+	return []layout{l, trimmed}
+}
+
+// append spells a time. Before 1970 it spells nonsense, which the encoder's comparison rejects.
+func (l *layout) append(dst []byte, nanos int64) []byte {
+	var fraction int64 // in billionths of the unit
+	if l.unit != 0 {
+		dst = appendDecimal(dst, uint64(nanos/l.unit), 0)
+		fraction = nanos % l.unit * (second / l.unit)
+	} else {
+		nanos += l.offset
+		if day := nanos / dayNanos; day != l.day || l.date == nil {
+			l.day, l.date = day, time.Unix(0, nanos).UTC().AppendFormat(l.date[:0], time.DateOnly)
+		}
+		seconds := uint32(nanos % dayNanos / second)
+		h, m, s := seconds/3600, seconds/60%60, seconds%60
+		dst = append(append(dst, l.date...), l.separator, '0'+byte(h/10), '0'+byte(h%10), ':',
+			'0'+byte(m/10), '0'+byte(m%10), ':', '0'+byte(s/10), '0'+byte(s%10))
+		fraction = nanos % second
+	}
+	if l.digits > 0 && (fraction != 0 || !l.trim) {
+		dst = appendDecimal(append(dst, l.point), uint64(uint32(fraction)/uint32(powersOfTen[nanoDigits-l.digits])), l.digits)
+		for l.trim && dst[len(dst)-1] == '0' {
+			dst = dst[:len(dst)-1]
+		}
+	}
+	return append(dst, l.suffix...)
+}
+
+func (l *layout) write(w *wire.Writer) {
+	w.Int(l.unit)
+	w.Int(l.offset)
+	w.Byte(l.separator)
+	w.Byte(l.point)
+	w.Len(l.digits)
+	w.Bool(l.trim)
+	w.Bytes(l.suffix)
+}
+
+func readLayout(r *wire.Reader) layout {
+	return layout{unit: r.Int(), offset: r.Int(), separator: r.Byte(), point: r.Byte(),
+		digits: r.Below(nanoDigits + 1), trim: r.Bool(), suffix: r.Bytes()}
+}
+
+func (c *clock) Append(dst []byte, i int) []byte {
+	if c.times == nil {
+		c.times = c.load()
+	}
+	return c.layout.append(dst, c.times[i])
+}
+
+func (c *clock) Narrow(marks Marks, probe *Probe) { c.narrowEach(c, marks, probe) }
+
+func (c *clock) Numbers() []float64 { return c.numbersOfEach(c) }
+
+func (c *clock) Encoding() string { return "time" }
+
+func (c *clock) tally(marks Marks, counter *Counter) { c.tallyEach(c, marks, counter) }

@@ -1,0 +1,85 @@
+package column
+
+import (
+	"bytes"
+	"slices"
+)
+
+// Counter counts values across columns and blocks, on one goroutine.
+type Counter struct {
+	// Add hears of count occurrences of a decoded value, which is valid only during
+	// the call. It may hear of one value many times.
+	Add func(value []byte, count int64)
+
+	// ByForm lets one value stand for all that differ from it only in their numbers.
+	ByForm bool
+
+	serials []*serial
+}
+
+// serial counts values such as u_000194, which are one small number in a constant
+// text, in an array: several times faster than spelling and hashing each.
+type serial struct {
+	before, after []byte
+	width         int
+	counts        []int64
+}
+
+const maxSerials, maxSerialNumber = 4, 1 << 20
+
+// Count counts a column's marked values.
+func (c *Counter) Count(column Column, marks Marks) { column.tally(marks, c) }
+
+// Flush tells Add of the counts that were held back.
+func (c *Counter) Flush() {
+	var text []byte
+	for _, s := range c.serials {
+		for number, count := range s.counts {
+			if count > 0 {
+				text = append(appendDecimal(append(text[:0], s.before...), uint64(number), s.width), s.after...)
+				c.Add(text, count)
+			}
+		}
+	}
+	c.serials = nil
+}
+
+func (c *template) tally(marks Marks, counter *Counter) {
+	if counter.ByForm {
+		counts := c.codes.histogram(marks, len(c.forms))
+		for i := range marks.All() {
+			if code := c.codes.at(i); counts[code] > 0 {
+				counter.Add(c.text(c, i), int64(counts[code]))
+				counts[code] = 0
+			}
+		}
+		return
+	}
+	if len(c.forms) > 1 || !counter.countSerial(&c.forms[0], marks) {
+		c.tallyEach(c, marks, counter)
+	}
+}
+
+func (c *Counter) countSerial(f *form, marks Marks) bool {
+	if len(f.slots) != 1 || f.slots[0].marker != decimalMarker || !f.slots[0].widths.constant() || f.escaped() {
+		return false
+	}
+	before, width, numbers := f.slots[0].before, f.slots[0].width(0), f.slots[0].values.all()
+	greatest := slices.Max(numbers)
+	at := slices.IndexFunc(c.serials, func(s *serial) bool {
+		return s.width == width && bytes.Equal(s.before, before) && bytes.Equal(s.after, f.tail)
+	})
+	if greatest >= maxSerialNumber || at < 0 && len(c.serials) == maxSerials {
+		return false
+	}
+	if at < 0 {
+		at = len(c.serials)
+		c.serials = append(c.serials, &serial{before: bytes.Clone(before), after: bytes.Clone(f.tail), width: width})
+	}
+	s := c.serials[at]
+	s.counts = append(s.counts, make([]int64, max(int(greatest)+1-len(s.counts), 0))...)
+	for i, number := range numbers[:len(marks)] {
+		s.counts[number] += int64(marks[i])
+	}
+	return true
+}

@@ -1,0 +1,186 @@
+package column
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/shardlog/shardlog/engine/wire"
+)
+
+// A stream of integers is stored as their distance from the smallest, or from the one
+// before, cut into planes: all the lowest bytes, then all the next, and so on. Each
+// plane is compressed alone, so random bytes stay readable in place and
+// predictable ones all but vanish.
+
+const deltaFlag = 1
+
+// Ints appends a stream of integers.
+func (e *Encoder) Ints(w *wire.Writer, values []uint64) {
+	if len(values) == 0 {
+		values = []uint64{0}
+	}
+	least, most := values[0], values[0]
+	for _, v := range values {
+		least, most = min(least, v), max(most, v)
+	}
+	base, flags, span := least, byte(0), most-least
+	if span > 0xff && deltasAreSmaller(values, least) {
+		base, flags, span = values[0], deltaFlag, 0
+		e.deltas = slices.Grow(e.deltas[:0], len(values))[:len(values)]
+		previous := base
+		for i, v := range values {
+			e.deltas[i], previous = zigzag(v-previous), v
+			span |= e.deltas[i]
+		}
+		values, least = e.deltas, 0
+	}
+	planes := (bits.Len64(span) + 7) / 8
+	w.Byte(byte(planes)<<1 | flags)
+	w.Uint(base)
+	e.plane = slices.Grow(e.plane[:0], len(values))
+	plane := e.plane[:len(values)]
+	for p := range uint(planes) {
+		for i, v := range values {
+			plane[i] = byte((v - least) >> (8 * p & 63))
+		}
+		e.symbols(w, plane)
+	}
+}
+
+// deltasAreSmaller judges by a sample, and wants a clear gain: deltas must be summed from the start.
+func deltasAreSmaller(values []uint64, least uint64) bool {
+	const samples, wantedBits = 64, 2
+	gain := 0
+	for i := 1; i < len(values); i += len(values)/samples + 1 {
+		gain += bits.Len64(values[i]-least) - bits.Len64(zigzag(values[i]-values[i-1])) - wantedBits
+	}
+	return gain > 0
+}
+
+func zigzag(delta uint64) uint64 { return delta<<1 ^ uint64(int64(delta)>>63) }
+
+func unzigzag(n uint64) uint64 { return n>>1 ^ -(n & 1) }
+
+// Ints reads a whole stream of count integers.
+func (d *Decoder) Ints(r *wire.Reader, count int) []uint64 {
+	stream := d.openInts(r, count)
+	must(r.Err())
+	return stream.all()
+}
+
+// ints is a stream that unpacks on first use.
+type ints struct {
+	decoder *Decoder
+	count   int
+	base    uint64
+	delta   bool
+	width   int    // how many planes there are
+	packed  []byte // the planes as stored, until they are unpacked
+	planes  [][]byte
+	values  []uint64
+}
+
+func (d *Decoder) openInts(r *wire.Reader, count int) ints {
+	head := r.Byte()
+	s := ints{decoder: d, count: count, delta: head&deltaFlag != 0, width: int(head >> 1), base: r.Uint()}
+	rest := r.Rest()
+	for range s.width {
+		readBlob(r)
+	}
+	if s.width > 0 {
+		s.packed = rest[:len(rest)-len(r.Rest())]
+	}
+	return s
+}
+
+func (s *ints) constant() bool { return s.width == 0 }
+
+func (s *ints) unpack() {
+	if s.packed == nil {
+		return
+	}
+	r := wire.NewReader(s.packed)
+	s.packed, s.planes = nil, make([][]byte, s.width)
+	for p := range s.planes {
+		s.planes[p] = s.decoder.unpack(readBlob(r))[:s.count]
+	}
+}
+
+func (s *ints) at(i int) uint64 {
+	if s.values != nil {
+		return s.values[i]
+	}
+	if s.delta {
+		return s.all()[i]
+	}
+	if s.packed != nil {
+		s.unpack()
+	}
+	var v uint64
+	for p, plane := range s.planes {
+		v |= uint64(plane[i]) << (8 * p & 63)
+	}
+	return s.base + v
+}
+
+// small returns the stream itself as bytes, or nil when it is not stored that way.
+func (s *ints) small() []byte {
+	if s.width != 1 || s.delta || s.base != 0 {
+		return nil
+	}
+	s.unpack()
+	return s.planes[0]
+}
+
+func (s *ints) all() []uint64 {
+	if s.values != nil {
+		return s.values
+	}
+	s.unpack()
+	values := s.decoder.words.take(s.count)
+	base := s.base
+	if s.delta {
+		base = 0
+	}
+	for i := range values {
+		values[i] = base
+	}
+	for p, plane := range s.planes {
+		for i, b := range plane[:len(values)] {
+			values[i] += uint64(b) << (8 * p & 63)
+		}
+	}
+	if s.delta {
+		sum := s.base
+		for i, v := range values {
+			sum += unzigzag(v)
+			values[i] = sum
+		}
+	}
+	s.values = values
+	return values
+}
+
+// keep unmarks each place whose integer is not marked in wanted.
+func (s *ints) keep(marks, wanted Marks) {
+	if codes := s.small(); codes != nil {
+		var table [256]byte
+		copy(table[:], wanted)
+		for i, code := range codes[:len(marks)] {
+			marks[i] &= table[code]
+		}
+		return
+	}
+	for i, code := range s.all()[:len(marks)] {
+		marks[i] &= wanted[code]
+	}
+}
+
+// histogram counts the marked places by their integer, which is below limit.
+func (s *ints) histogram(marks Marks, limit int) []uint32 {
+	counts := s.decoder.indexes.zeros(limit)
+	for i, code := range s.all()[:len(marks)] {
+		counts[code] += uint32(marks[i])
+	}
+	return counts
+}

@@ -1,0 +1,142 @@
+package column
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+)
+
+// Probe is a test of values. Match decides; the rest are facts about Match that let
+// a column skip work, and may be left out.
+type Probe struct {
+	Match      func(decoded []byte) bool
+	Exact      []string           // just these values pass
+	Needle     string             // every value that passes holds this, once it is lower-cased
+	Sufficient bool               // and every value that holds it passes
+	Number     func(float64) bool // decides for values that are numbers
+}
+
+// Summary is what can be known of a column without reading it.
+type Summary struct {
+	Alphabet Alphabet
+	Longest  int
+	Filter   Filter // nil unless the values look like ids
+}
+
+// MayPass reports whether some value could pass, going by the alphabet and the length.
+func (s *Summary) MayPass(probe *Probe) bool {
+	if s.Alphabet == anyAlphabet {
+		return true
+	}
+	fits := func(text string) bool { return len(text) <= s.Longest && s.Alphabet.Covers(text) }
+	if probe.Exact != nil {
+		return slices.ContainsFunc(probe.Exact, fits)
+	}
+	return fits(probe.Needle)
+}
+
+// Wholes returns what a value must equal, but for letter case, in order to pass.
+// It is nil when the probe could pass other values.
+func (s *Summary) Wholes(probe *Probe) []string {
+	if probe.Exact == nil && len(probe.Needle) == s.Longest {
+		return []string{probe.Needle}
+	}
+	return probe.Exact
+}
+
+// Alphabet is a superset of the characters in some decoded values, in either letter case.
+type Alphabet uint64
+
+const (
+	anyAlphabet  = ^Alphabet(0)
+	otherASCII   = Alphabet(1) << 62
+	beyondASCII  = Alphabet(1) << 63
+	namedSymbols = "abcdefghijklmnopqrstuvwxyz0123456789 !\"#$%&'()*+,-./:;<=>?@[\\_" // a bit each
+)
+
+var symbolBits = func() (table [256]Alphabet) {
+	for b := range table {
+		table[b] = otherASCII << (b >> 7)
+	}
+	for bit, b := range []byte(namedSymbols) {
+		table[b] = 1 << bit
+		if b-'a' < 26 {
+			table[b-'a'+'A'] = 1 << bit
+		}
+	}
+	return table
+}()
+
+// alphabetOf takes values as lines spell them. \u can spell anything, and
+// lower-casing maps some other letters into ASCII, so either gives up.
+func alphabetOf(raw []byte) Alphabet {
+	var a Alphabet
+	for i, b := range raw {
+		a |= symbolBits[b]
+		if b == '\\' && i+1 < len(raw) && raw[i+1] == 'u' {
+			return anyAlphabet
+		}
+	}
+	if a&beyondASCII != 0 {
+		return anyAlphabet
+	}
+	return a | otherASCII // what the other escapes spell
+}
+
+// Covers reports whether the alphabet may hold every character of text.
+func (a Alphabet) Covers(text string) bool {
+	var needed Alphabet
+	for i := range len(text) {
+		needed |= symbolBits[text[i]]
+	}
+	return needed&^a == 0
+}
+
+// Within reports whether the alphabet has no letter, digit or common symbol beyond those of text.
+func (a Alphabet) Within(text string) bool { return a&^alphabetOf([]byte(text)) == 0 }
+
+// Filter is a Bloom filter of a column's values, blind to letter case.
+// All the bits of one value lie in one 64-bit word.
+type Filter []byte
+
+const (
+	filterBitsPerValue = 12 // about 1% of blocks are opened in vain
+	minIDBytes         = 16
+)
+
+// addFilter gives many long values of about one length a filter: they are ids, and get looked up.
+func (s *Summary) addFilter(values [][]byte) {
+	const manyValues, lengthSlack = 64, 4
+	if len(values) < manyValues || s.Alphabet.Covers(`\`) || s.Alphabet.Covers(" ") {
+		return
+	}
+	shortest := max(minIDBytes, s.Longest-lengthSlack)
+	if slices.ContainsFunc(values, func(v []byte) bool { return len(v) < shortest }) {
+		return
+	}
+	s.Filter = make(Filter, len(values)*filterBitsPerValue/64*8)
+	for _, v := range values {
+		word, pattern := s.Filter.place(v)
+		binary.LittleEndian.PutUint64(word, binary.LittleEndian.Uint64(word)|pattern)
+	}
+}
+
+// MayHold reports whether the column could hold a value.
+func (f Filter) MayHold(value string) bool {
+	if len(value) < minIDBytes {
+		return false
+	}
+	word, pattern := f.place([]byte(value))
+	return binary.LittleEndian.Uint64(word)&pattern == pattern
+}
+
+func (f Filter) place(value []byte) (word []byte, pattern uint64) {
+	const lowerCase, multiplier = 0x2020202020202020, 0x9e3779b97f4a7c15
+	hash := uint64(len(value))
+	for at := 0; at < len(value); at += 8 {
+		high, low := bits.Mul64(hash^(binary.LittleEndian.Uint64(value[min(at, len(value)-8):])|lowerCase), multiplier)
+		hash = high ^ low
+	}
+	index, _ := bits.Mul64(hash, uint64(len(f)/8))
+	return f[8*index:], 1<<(hash&63) | 1<<(hash>>6&63) | 1<<(hash>>12&63) | 1<<(hash>>18&63) | 1<<(hash>>24&63)
+}

@@ -1,0 +1,110 @@
+package column
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/shardlog/shardlog/engine/wire"
+)
+
+// templateEncoder is the working memory for packing a column as templates.
+type templateEncoder struct {
+	pieces    pieces
+	distinct  interner
+	texts     []byte     // the memory behind distinct
+	codes     []uint64   // of each value
+	variables []variable // of every value, end to end
+	members   [][]uint32 // for each template, where its values' variables start
+	stream    []uint64
+}
+
+// template gives up, having written nothing, when the values do not share templates.
+func (e *Encoder) template(w *wire.Writer, values [][]byte, summary *Summary) bool {
+	t := &e.templates
+	if !t.cutAll(values) {
+		return false
+	}
+	w.Byte(templateEncoding)
+	w.Len(len(t.distinct.values))
+	e.lines(w, t.distinct.values)
+	summary.Alphabet = alphabetOf(e.text) | alphabetOf([]byte(hexDigits[:10]))
+	if slices.ContainsFunc(e.text, func(b byte) bool { return b&0xf0 == hexMarker }) {
+		summary.Alphabet |= alphabetOf([]byte(hexDigits))
+	}
+	summary.addFilter(values)
+	e.Ints(w, t.codes)
+	for code, text := range t.distinct.values {
+		members := t.members[code]
+		w.Len(len(members))
+		position := uint32(0)
+		for _, b := range text {
+			if isMarker(b) {
+				e.variable(w, members, position, b)
+				position++
+			}
+		}
+	}
+	return true
+}
+
+// variable appends one variable's stream and, for a decimal, the stream of its widths:
+// its digits where some value has leading zeros, and otherwise zeros.
+func (e *Encoder) variable(w *wire.Writer, members []uint32, position uint32, marker byte) {
+	t := &e.templates
+	t.stream = slices.Grow(t.stream[:0], len(members))
+	stream, padded := t.stream[:len(members)], false
+	for i, start := range members {
+		v := &t.variables[start+position]
+		stream[i], padded = v.value, padded || v.padded
+	}
+	e.Ints(w, stream)
+	if marker != decimalMarker {
+		return
+	}
+	if !padded {
+		e.Ints(w, nil)
+		return
+	}
+	for i, start := range members {
+		stream[i] = uint64(t.variables[start+position].digits)
+	}
+	e.Ints(w, stream)
+}
+
+func (t *templateEncoder) cutAll(values [][]byte) bool {
+	const (
+		valuesPerTemplate = 12  // fewer do not pay for the template's streams
+		trial             = 128 // values after which next to no sharing means that it is hopeless
+	)
+	limit := len(values) / valuesPerTemplate
+	t.distinct.reset(limit)
+	t.texts, t.codes, t.variables, t.members = t.texts[:0], t.codes[:0], t.variables[:0], t.members[:0]
+	code := -1
+	for i, value := range values {
+		if !t.pieces.cut(value) {
+			return false
+		}
+		if code < 0 || !bytes.Equal(t.pieces.template, t.distinct.values[code]) {
+			var found bool
+			if code, found = t.distinct.find(t.pieces.template); !found {
+				if code >= limit || i >= trial && code > i-i/8 {
+					return false
+				}
+				t.addTemplate()
+			}
+		}
+		t.codes = append(t.codes, uint64(code))
+		t.members[code] = append(t.members[code], uint32(len(t.variables)))
+		t.variables = append(t.variables, t.pieces.variables...)
+	}
+	return true
+}
+
+func (t *templateEncoder) addTemplate() {
+	start := len(t.texts)
+	t.texts = append(t.texts, t.pieces.template...)
+	t.distinct.add(t.texts[start:])
+	code := len(t.members)
+	t.members = slices.Grow(t.members, 1)[:code+1]
+	t.members[code] = t.members[code][:0]
+}

@@ -1,0 +1,160 @@
+package column
+
+import (
+	"bytes"
+	"math"
+	"slices"
+)
+
+// verdict is what a form alone says about whether its values pass a probe.
+type verdict uint8
+
+const (
+	nonePass verdict = iota
+	allPass
+	somePass
+)
+
+func (c *template) Narrow(marks Marks, probe *Probe) {
+	const fewExact = 8
+	switch {
+	case probe.Exact != nil && len(probe.Exact) <= fewExact && !slices.ContainsFunc(c.forms, form.escaped):
+		c.narrowToExact(marks, probe.Exact)
+	case probe.Number != nil:
+		c.narrowByNumber(marks, probe)
+	default:
+		c.narrowByForm(marks, probe)
+	}
+}
+
+func (f form) escaped() bool { return bytes.IndexByte(f.text, '\\') >= 0 }
+
+// narrowToExact takes each wanted value apart, and compares numbers.
+func (c *template) narrowToExact(marks Marks, values []string) {
+	found := c.decoder.NoMarks(c.count)
+	var wanted pieces
+	for _, value := range values {
+		if !wanted.cut([]byte(value)) {
+			continue
+		}
+		code := slices.IndexFunc(c.forms, func(f form) bool { return bytes.Equal(f.text, wanted.template) })
+		if code < 0 {
+			continue
+		}
+		for i := range c.candidates(marks, code, wanted.variables).All() {
+			c.decoder.raw = c.Append(c.decoder.raw[:0], i)
+			if string(c.decoder.raw) == value {
+				found[i] = 1
+			}
+		}
+	}
+	copy(marks, found)
+}
+
+// candidates returns the marked values of one form whose last variable is the wanted one.
+func (c *template) candidates(marks Marks, code int, variables []variable) Marks {
+	candidates := c.decoder.CopyMarks(marks)
+	f := &c.forms[code]
+	if len(c.forms) > 1 {
+		only := c.decoder.NoMarks(len(c.forms))
+		only[code] = 1
+		c.codes.keep(candidates, only)
+	}
+	if len(f.slots) == 0 {
+		return candidates
+	}
+	last := len(f.slots) - 1
+	numbers, wanted := f.slots[last].values.all(), variables[last].value
+	if len(c.forms) == 1 {
+		for i, number := range numbers[:len(candidates)] {
+			if number != wanted {
+				candidates[i] = 0
+			}
+		}
+		return candidates
+	}
+	for i := range candidates.All() {
+		if _, rank := c.locate(i); numbers[rank] != wanted {
+			candidates[i] = 0
+		}
+	}
+	return candidates
+}
+
+func (c *template) narrowByNumber(marks Marks, probe *Probe) {
+	const exactLimit = 1 << 53
+	for i := range marks.All() {
+		var passes bool
+		if number := c.number(i); math.Abs(number) < exactLimit {
+			passes = probe.Number(number)
+		} else {
+			passes = probe.Match(c.text(c, i))
+		}
+		if !passes {
+			marks[i] = 0
+		}
+	}
+}
+
+// narrowByForm spells out only the values whose form leaves the answer open.
+func (c *template) narrowByForm(marks Marks, probe *Probe) {
+	possible, open := c.decoder.NoMarks(len(c.forms)), c.decoder.NoMarks(len(c.forms))
+	for code := range c.forms {
+		switch c.judge(&c.forms[code], probe) {
+		case allPass:
+			possible[code] = 1
+		case somePass:
+			possible[code], open[code] = 1, 1
+		}
+	}
+	if !possible.Any() {
+		clear(marks)
+		return
+	}
+	c.codes.keep(marks, possible)
+	if !open.Any() {
+		return
+	}
+	for i := range marks.All() {
+		if open[c.codes.at(i)] == 1 && !probe.Match(c.text(c, i)) {
+			marks[i] = 0
+		}
+	}
+}
+
+func (c *template) judge(f *form, probe *Probe) verdict {
+	d := c.decoder
+	if len(f.slots) == 0 {
+		if probe.Match(c.kind.Decode(&d.decoded, f.text)) {
+			return allPass
+		}
+		return nonePass
+	}
+	if probe.Needle == "" {
+		return somePass
+	}
+	hex := false
+	d.raw = d.raw[:0]
+	for _, b := range f.text {
+		if b == '\\' || b >= 0x80 {
+			return somePass // decoding or lower-casing may change it
+		}
+		if b-'A' < 26 {
+			b += 'a' - 'A'
+		}
+		hex = hex || b&0xf0 == hexMarker
+		d.raw = append(d.raw, b)
+	}
+	needle := []byte(probe.Needle)
+	if probe.Sufficient && bytes.Contains(d.raw, needle) && !slices.ContainsFunc(needle, isMarker) {
+		return allPass
+	}
+	// What a variable cannot supply, the form's own text must.
+	inVariable := func(r rune) bool { return '0' <= r && r <= '9' || hex && 'a' <= r && r <= 'f' }
+	for run := range bytes.FieldsFuncSeq(needle, inVariable) {
+		if !bytes.Contains(d.raw, run) {
+			return nonePass
+		}
+	}
+	return somePass
+}
