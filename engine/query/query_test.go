@@ -155,6 +155,7 @@ func TestMatch(t *testing.T) {
 	check(of("f:fe80::/10"), values{"FE80::1", "fe80::1%eth0", "[fe80::1]:80"}, values{"::1", "10.2.3.4"})
 	check(of(`f:~"(?i)disk (full)+x?"`), values{"di\u017fk FULL"}, values{"disk"})
 	check(of(`f:~"a(bcd){0,2}|e"`), values{"a", "e"}, values{"A"})
+	check(of(`f:~~"Took 5 ms"`), values{"Took 1.5 ms", "Took <*> ms"}, values{"took 5 ms", "Took no ms", "Took 5 ms!"})
 	check(Mentions("u1").Test, values{"u1", "u10 u1.", "/u1/", "用户u1登录"}, values{"u10", "U1", "xu1", "u1_2", "éu1"})
 	check(Mentions("", "a", "b").Test, values{"b"}, values{"", "- -"})
 	check(Users().Test, nil, values{"", "a"})
@@ -248,7 +249,7 @@ func TestDescriptions(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	for _, text := range []string{
-		`a "b c" OR -d`, "f:(a* OR >=5)", `p:~"(?i)^/v[12]/s"`, "ip:10.0.0.0/8", "level:>=warn", `"k\"":"\x00é"`, "f(a, b)",
+		`a "b c" OR -d`, "f:(a* OR >=5)", `p:~"(?i)^/v[12]/s"`, "ip:10.0.0.0/8", "level:>=warn", `"k\"":"\x00é"`, "f(a, b)", "m:~~a<*>",
 	} {
 		f.Add(text, "A \u212a\xff 10.0.0.1")
 	}

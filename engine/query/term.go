@@ -133,14 +133,16 @@ func (p *parser) condition(field Field) (node *Node, err error) {
 
 // literal is one value as a query spells it.
 type literal struct {
-	op     string // a comparison, "~" or ""
+	op     string // a comparison, "~", "~~" or ""
 	text   string
 	quoted bool
 }
 
 func (p *parser) value(s subject) (*Node, error) {
 	v := literal{op: comparison(p.rest())}
-	if p.at += len(v.op); v.op == "" && p.take("~") {
+	if p.at += len(v.op); v.op == "" && p.take("~~") {
+		v.op = "~~"
+	} else if v.op == "" && p.take("~") {
 		v.op = "~"
 	}
 	start := p.at
@@ -174,6 +176,8 @@ func (s subject) test(v literal) (*Test, error) {
 	switch {
 	case v.op == "~":
 		return regexTest(v.text)
+	case v.op == "~~":
+		return likenessTest(v.text), nil
 	case v.op != "":
 		return comparisonTest(v.op, v.text)
 	case v.quoted && s.substring:
@@ -196,7 +200,7 @@ func (s subject) test(v literal) (*Test, error) {
 
 // levelTest turns any test into the set of levels that pass it, which blocks answer from their counts.
 func levelTest(v literal) (*Test, error) {
-	if v.op == "~" || v.op == "" && !v.quoted && strings.Contains(v.text, "*") {
+	if strings.HasPrefix(v.op, "~") || v.op == "" && !v.quoted && strings.Contains(v.text, "*") {
 		test, err := subject{}.test(v)
 		if err != nil {
 			return nil, err

@@ -18,6 +18,7 @@ const (
 	mention              // texts are the ids
 	compare              // texts[0] spells bound
 	network              // texts[0] spells prefix
+	likeness             // texts[0] is the pattern
 	regex
 	presence
 )
@@ -59,6 +60,8 @@ func (t *Test) Match(value []byte) bool {
 		return t.matchComparison(value)
 	case network:
 		return text == t.texts[0] || t.matchNetwork(value)
+	case likeness:
+		return t.matchLikeness(value)
 	case regex:
 		return t.regex.Match(value)
 	default:

@@ -35,13 +35,13 @@ func runsTest(runs []string) *Test {
 	return t
 }
 
-var lowerBuffers = sync.Pool{New: func() any { return new([]byte) }}
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 func (t *Test) matchWildcard(value []byte) bool {
-	buffer := lowerBuffers.Get().(*[]byte)
+	buffer := buffers.Get().(*[]byte)
 	*buffer = AppendLower((*buffer)[:0], value)
 	matched := matchRuns(view(*buffer), t.texts)
-	lowerBuffers.Put(buffer)
+	buffers.Put(buffer)
 	return matched
 }
 

@@ -1,0 +1,111 @@
+// Package tally counts values exactly, from many goroutines, within a budget of memory.
+//
+// A pass counts the values whose hashes lie in a range. It starts with the whole range,
+// and gives up the upper part whenever the values outgrow the budget; further passes over
+// the same input take what was given up. So no work is thrown away for a wrong guess.
+package tally
+
+import (
+	"iter"
+	"math"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+)
+
+// localShare is the part of the budget that each Local may hold on top of it.
+const localShare = 16
+
+// Tally is the counts of one pass.
+type Tally struct {
+	budget int
+
+	mutex       sync.Mutex
+	table       table
+	least, most uint64 // the hashes of this pass
+}
+
+// New returns a tally at its first pass. It holds about budget bytes of values and counts.
+func New(budget int) *Tally { return &Tally{budget: budget, most: math.MaxUint64} }
+
+// Local gathers one goroutine's counts during one pass, so that it seldom takes the lock.
+type Local struct {
+	shared      *Tally
+	table       table
+	least, most uint64
+}
+
+// Local returns a new way in to the present pass.
+func (t *Tally) Local() *Local {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	return &Local{shared: t, least: t.least, most: t.most}
+}
+
+// Add counts a value, which it does not keep.
+func (l *Local) Add(value []byte, count int64) {
+	if hash := xxh3.Hash(value); l.least <= hash && hash <= l.most {
+		if l.table.add(hash, value, count); l.table.size() > l.shared.budget/localShare {
+			l.Flush()
+		}
+	}
+}
+
+// Flush hands the counts to the tally.
+func (l *Local) Flush() {
+	t := l.shared
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if len(t.table.items) == 0 && l.most == t.most {
+		t.table, l.table = l.table, t.table
+	}
+	for i := range l.table.items {
+		if it := &l.table.items[i]; it.hash <= t.most {
+			t.table.add(it.hash, l.table.value(it), it.count)
+			t.fit()
+		}
+	}
+	l.table.reset()
+	l.most = t.most
+}
+
+func (t *Tally) fit() {
+	for t.table.size() > t.budget && len(t.table.items) > 1 && t.most > t.least {
+		t.most -= (t.most-t.least)/4 + 1
+		t.table.dropAbove(t.most)
+	}
+}
+
+// Whole reports whether this pass has had room for every value so far.
+func (t *Tally) Whole() bool {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	return t.least == 0 && t.most == math.MaxUint64
+}
+
+// All yields the values of this pass with their final counts, once every Local is flushed.
+// A value is valid until Next.
+func (t *Tally) All() iter.Seq2[[]byte, int64] {
+	return func(yield func([]byte, int64) bool) {
+		for i := range t.table.items {
+			if it := &t.table.items[i]; !yield(t.table.value(it), it.count) {
+				return
+			}
+		}
+	}
+}
+
+// Next starts another pass, and reports whether one is needed.
+func (t *Tally) Next() bool {
+	if t.most == math.MaxUint64 {
+		return false
+	}
+	// Hashes are even, so the last pass tells how wide a range nearly fills the budget.
+	width := float64(t.most-t.least) * 0.95 * float64(t.budget) / float64(max(t.table.size(), 1))
+	t.least, t.most = t.most+1, math.MaxUint64
+	if width < float64(t.most-t.least) {
+		t.most = t.least + uint64(width)
+	}
+	t.table.reset()
+	return true
+}
