@@ -33,12 +33,14 @@ const (
 
 	// More than this many slots for a role are a list of things, not spellings of one.
 	maxCandidates = 32
+	// No longer path is a name, and reading it for each of its members would be slow.
+	maxRolePathBytes = 200
 )
 
 func (f *Finder) list(shape *Shape) *candidates {
 	c := new(candidates)
 	for i, slot := range shape.Slots {
-		if slot.Kind == Text || continuesArray(shape, i) {
+		if !mayPlayRole(shape, i) {
 			continue
 		}
 		f.folded = fold(f.folded[:0], slot.Path)
@@ -89,9 +91,10 @@ func (c *candidates) add(shape *Shape, r role, next candidate) {
 	}
 }
 
-// continuesArray reports whether a slot is a later element of an array: no key stands before it.
-func continuesArray(shape *Shape, slot int) bool {
-	return strings.IndexByte(shape.Gaps[slot], ':') < 0
+// mayPlayRole leaves out a prefix, and the later elements of an array, before which no key stands.
+func mayPlayRole(shape *Shape, i int) bool {
+	slot := shape.Slots[i]
+	return slot.Kind != Text && len(slot.Path) <= maxRolePathBytes && strings.IndexByte(shape.Gaps[i], ':') >= 0
 }
 
 // lookUp finds a folded path in the tables, as it is or inside containers.
@@ -115,7 +118,7 @@ func (f *Finder) listGuesses(shape *Shape) []candidate {
 	const unnamed = 1 << 16
 	var guesses []candidate
 	for i, slot := range shape.Slots {
-		if slot.Kind == Text || continuesArray(shape, i) {
+		if !mayPlayRole(shape, i) {
 			continue
 		}
 		f.folded = fold(f.folded[:0], slot.Path)

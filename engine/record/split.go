@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bytes"
 	"errors"
 	"sync"
 	"unicode/utf8"
@@ -101,7 +102,9 @@ func (s *Splitter) plain() *Record {
 func (s *Splitter) learn(root *node, start int) (*shapes, error) {
 	r, l := &s.record, &s.learner
 	if len(r.Line) > maxShapeBytes {
-		l = new(learner) // so that its buffers are not kept
+		// Buffers this large are not kept, nor grown a step at a time.
+		most := bytes.Count(r.Line, []byte(",")) + 2
+		l = &learner{spans: make([]Span, 0, most), values: make([]value, 0, most)}
 	}
 	shape, err := l.learn(r.Line, start)
 	if err != nil {

@@ -78,18 +78,21 @@ func (s *scanner) field(into *int, least, most int) (ok bool) {
 	return ok
 }
 
+var decimalNanos = [...]int{1e8, 1e7, 1e6, 1e5, 1e4, 1e3, 100, 10, 1}
+
 // fraction reads the decimals of a second, if there are any, as nanoseconds.
 func (s *scanner) fraction() int {
 	if b := s.peek(); b != '.' && b != ',' || s.at+1 == len(s.text) || !isDigit(s.text[s.at+1]) {
 		return 0
 	}
-	s.at++
-	digits := s.digits()
 	nanos := 0
-	for i := range 9 {
-		nanos *= 10
-		if i < len(digits) {
-			nanos += int(digits[i] - '0')
+	s.at++
+	for i, b := range s.text[s.at:] {
+		if !isDigit(b) {
+			break
+		}
+		if s.at++; i < len(decimalNanos) {
+			nanos += int(b-'0') * decimalNanos[i]
 		}
 	}
 	return nanos
