@@ -1,0 +1,104 @@
+package importer
+
+import (
+	"math"
+
+	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+// maxChunkLines keeps a chunk of tiny lines from costing far more memory than its text.
+const maxChunkLines = 32 << 10
+
+// A chunk is a batch's worth of entries, from any number of sources.
+type chunk struct {
+	text  []byte
+	ends  []int32 // of each entry in text
+	lines []int64 // where each entry starts in its source
+	runs  []run
+
+	batch  engine.Batch
+	packed chan struct{}
+	commit bool          // straight after this chunk
+	stored chan struct{} // if not nil, it is closed after that commit
+}
+
+// A run is a chunk's consecutive entries from one source.
+type run struct {
+	source   *source
+	from, to int   // entries
+	lent     int64 // the time of entries that come before any with their own
+	place    place // of the source, after them
+	move     *move // nil for a stream
+	tally    tally
+}
+
+func (c *chunk) entry(i int) []byte {
+	if i == 0 {
+		return c.text[:c.ends[0]]
+	}
+	return c.text[c.ends[i-1]:c.ends[i]]
+}
+
+func (c *chunk) fits(text []byte) bool {
+	return len(c.ends) == 0 || len(c.text)+len(text) <= engine.BatchBytes && len(c.ends) < maxChunkLines
+}
+
+func (c *chunk) add(it item) {
+	if c.text == nil {
+		c.text = make([]byte, 0, engine.BatchBytes)
+	}
+	c.text = append(c.text, it.text...)
+	c.ends = append(c.ends, int32(len(c.text)))
+	c.lines = append(c.lines, it.line)
+}
+
+func (c *chunk) reset() {
+	if cap(c.text) > engine.BatchBytes {
+		c.text = nil
+	}
+	clear(c.runs)
+	c.text, c.ends, c.lines, c.runs = c.text[:0], c.ends[:0], c.lines[:0], c.runs[:0]
+	c.commit, c.stored = false, nil
+}
+
+// A parser finds the roles of lines, on one goroutine.
+type parser struct {
+	splitter record.Splitter
+	finder   *record.Finder
+}
+
+func newParser(o *Options) *parser { return &parser{finder: record.NewFinder(o.Names, o.Zone)} }
+
+// ownTime returns the time that a line states.
+func (p *parser) ownTime(line []byte) (nanos int64, ok bool) {
+	r, err := p.splitter.Split(line)
+	if err != nil {
+		return 0, false
+	}
+	found := p.finder.Find(r)
+	return found.Nanos, found.HasTime
+}
+
+// parse puts a run's entries into the chunk's batch or, in a dry run, notes their roles.
+func (p *parser) parse(c *chunk, run *run, dryRun bool) {
+	t, nanos, name := &run.tally, run.lent, run.source.name()
+	t.oldest, t.newest = math.MaxInt64, math.MinInt64
+	for i := run.from; i < run.to; i++ {
+		r, err := p.splitter.Split(c.entry(i))
+		if err != nil {
+			t.reject(c.lines[i], err)
+			continue
+		}
+		found := p.finder.Find(r)
+		if found.HasTime {
+			nanos = found.Nanos
+		}
+		t.count(r, &found, nanos, c.lines[i])
+		if dryRun {
+			t.noteRoles(r, &found)
+		} else {
+			c.batch.Add(r, found.Roles, nanos, name)
+		}
+	}
+}

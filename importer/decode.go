@@ -1,0 +1,170 @@
+package importer
+
+import (
+	"bytes"
+	"compress/bzip2"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	sampleBytes   = 4 << 10
+	maxLayers     = 4         // a log is sometimes compressed twice; an archive can also hold itself
+	maxZstdWindow = 128 << 20 // the zstd tool's own limit
+)
+
+var errBinary = errors.New("not a text file")
+
+// A layer is an encoding that its first bytes give away.
+type layer struct {
+	magic  string
+	unwrap func(io.Reader) (io.Reader, error)
+}
+
+var layers = [...]layer{
+	{"\x1f\x8b", func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }},
+	{"\x28\xb5\x2f\xfd", unzstd},
+	{"\x50\x2a\x4d\x18", unzstd}, // pzstd starts with a skippable frame
+	{"BZh", func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }},
+	{"\xff\xfe", fromUTF16},
+	{"\xfe\xff", fromUTF16},
+}
+
+func unzstd(r io.Reader) (io.Reader, error) {
+	// With a concurrency of one the decoder starts no goroutine, and needs no Close.
+	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
+}
+
+func fromUTF16(r io.Reader) (io.Reader, error) {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop)), nil
+}
+
+// decode returns the text inside raw, and whether that is raw's own bytes.
+// Only then can it be read on after its end, as the file grows.
+func decode(raw io.Reader) (text io.Reader, direct bool, err error) {
+	for depth := range maxLayers {
+		sample, err := readSample(raw)
+		if err != nil {
+			return nil, false, err
+		}
+		raw = &rejoined{sample, raw}
+		found, _ := findLayer(sample)
+		if found == nil {
+			if endsLinesWithCR(sample) {
+				raw = crLines{raw}
+			}
+			return raw, depth == 0, refuseBinary(sample)
+		}
+		if raw, err = found.unwrap(raw); err != nil {
+			return nil, false, err
+		}
+	}
+	return nil, false, fmt.Errorf("%w: it is compressed %d times over", errBinary, maxLayers)
+}
+
+// readSample waits for no more than it needs to tell a layer, since r may be a slow pipe.
+func readSample(r io.Reader) ([]byte, error) {
+	sample := make([]byte, 0, sampleBytes)
+	for {
+		n, err := r.Read(sample[len(sample):sampleBytes])
+		sample = sample[:len(sample)+n]
+		if _, undecided := findLayer(sample); undecided && err == nil {
+			continue
+		}
+		if len(sample) > 0 || errors.Is(err, io.EOF) {
+			return sample, nil // a failure comes again at the next read
+		}
+		return nil, err
+	}
+}
+
+func findLayer(sample []byte) (found *layer, undecided bool) {
+	for i, l := range layers {
+		if n := min(len(sample), len(l.magic)); string(sample[:n]) == l.magic[:n] {
+			if n < len(l.magic) {
+				return nil, true
+			}
+			return &layers[i], false
+		}
+	}
+	return nil, false
+}
+
+// rejoined puts a sample back. Unlike io.MultiReader, it asks rest again after an EOF.
+type rejoined struct {
+	sample []byte
+	rest   io.Reader
+}
+
+func (r *rejoined) Read(p []byte) (int, error) {
+	if len(r.sample) == 0 {
+		r.sample = nil
+		return r.rest.Read(p)
+	}
+	n := copy(p, r.sample)
+	r.sample = r.sample[n:]
+	return n, nil
+}
+
+func endsLinesWithCR(sample []byte) bool {
+	return bytes.IndexByte(sample, '\n') < 0 && bytes.IndexByte(bytes.TrimRight(sample, "\r"), '\r') >= 0
+}
+
+// crLines reads text whose lines end in a bare carriage return.
+type crLines struct{ io.Reader }
+
+func (r crLines) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	for i, c := range p[:n] {
+		if c == '\r' {
+			p[i] = '\n'
+		}
+	}
+	return n, err
+}
+
+// containers are the binary files that people expect a log to come out of.
+var containers = [...]struct {
+	offset        int
+	magic, advice string
+}{
+	{257, "ustar\x00", "it is a tar archive; unpack it first"},
+	{257, "ustar  \x00", "it is a tar archive; unpack it first"},
+	{0, "PK\x03\x04", "it is a zip archive; unpack it first"},
+	{0, "\xfd7zXZ\x00", "pipe it through xz -dc"},
+	{0, "\x04\x22\x4d\x18", "pipe it through lz4 -dc"},
+	{0, "LPKSHHRH", "pipe it through journalctl -o json --file"},
+}
+
+// refuseBinary tolerates the odd control byte, and the runs of NUL that crashes leave.
+func refuseBinary(sample []byte) error {
+	for _, c := range containers {
+		if len(sample) > c.offset && bytes.HasPrefix(sample[c.offset:], []byte(c.magic)) {
+			return fmt.Errorf("%w: %s", errBinary, c.advice)
+		}
+	}
+	if bytes.HasPrefix(sample, []byte(`{"`)) {
+		return nil
+	}
+	var controls, total int
+	for i, c := range sample {
+		if c == 0 && i > 0 && sample[i-1] == 0 {
+			continue
+		}
+		total++
+		if c < ' ' && strings.IndexByte("\a\b\t\n\v\f\r\x1b", c) < 0 {
+			controls++
+		}
+	}
+	if controls >= 2 && controls*25 > total {
+		return fmt.Errorf("%w: it is binary, or UTF-16 with no byte-order mark", errBinary)
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+// Package importer turns files, folders and pipes into entries, each line once.
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+// Stdin is the path that stands for [Options.Stdin].
+const Stdin = "-"
+
+// Options are the choices of one import. The zero value imports what is new into the default instance.
+type Options struct {
+	Instance string
+	Names    record.Names   // fields that play a role, where the usual names are wrong
+	Zone     *time.Location // for times that carry none; the machine's when nil
+
+	Follow bool // go on reading as files grow, rotate and appear, until the context ends
+	DryRun bool // store nothing, and fill Summary.Roles
+	Strict bool // stop before the first line that is not a JSON record
+	Again  bool // import what the instance already holds, too
+	Eager  bool // a screen is waiting: commit the first entries at once, and keep no last line waiting
+
+	Stdin io.Reader // os.Stdin when nil
+
+	// These may be nil. They are called from one goroutine at a time.
+	Progress func(Progress)
+	Problem  func(Problem) // hears each of Summary.Problems as it arises
+}
+
+// Progress says how far an import has come.
+type Progress struct {
+	Done, Total int64 // bytes as they lie on disk; Total is 0 when a pipe leaves it unknown
+	Entries     int64 // read so far
+}
+
+// A job is one call of Import.
+type job struct {
+	Options
+	store     *engine.Store
+	storeInfo fs.FileInfo // of its folder
+	now       func() time.Time
+	report    *report
+}
+
+// Import reads files, folders and streams into store. With DryRun, store may be nil.
+//
+// Input that cannot be read is no error: it is named in the summary's Problems, and the rest is imported.
+// When ctx ends, what has been read is committed, and the error is ctx's. The summary holds in any case.
+func Import(ctx context.Context, store *engine.Store, paths []string, o Options) (Summary, error) {
+	o.Instance, o.Zone = cmp.Or(o.Instance, engine.DefaultInstance), cmp.Or(o.Zone, time.Local)
+	if o.Stdin == nil {
+		o.Stdin = os.Stdin
+	}
+	j := &job{Options: o, store: store, now: time.Now, report: newReport(&o)}
+	if store != nil {
+		j.now = store.Now
+		j.storeInfo, _ = os.Stat(store.Dir()) // if it is not there, no walk meets it
+	} else if !o.DryRun {
+		return Summary{}, engine.ErrNoStore
+	}
+	stored, streams := splitStreams(paths)
+	run := j.importAll
+	if o.Follow {
+		run = j.followAll
+	}
+	err := run(ctx, stored, streams)
+	return j.report.finish(), cmp.Or(err, ctx.Err())
+}
+
+func (j *job) importAll(ctx context.Context, stored, streams []string) error {
+	var files []*file
+	var total int64
+	for _, in := range j.list(stored, j.report.problem) {
+		files = append(files, newFile(in.path, j.Again))
+		total += in.info.Size()
+	}
+	if len(streams) == 0 {
+		j.report.progress.Total = total
+	}
+	var err error
+	if len(files) > 0 {
+		err = j.withMarks(ctx, func(f *feed) error { return f.readFiles(files) })
+	}
+	for _, path := range streams {
+		if err == nil && ctx.Err() == nil {
+			err = j.importStream(ctx, path)
+		}
+	}
+	return err
+}
+
+func (j *job) followAll(ctx context.Context, stored, streams []string) error {
+	group, ctx := errgroup.WithContext(ctx)
+	if len(stored) > 0 {
+		w := &follower{job: j, paths: stored}
+		defer w.close()
+		group.Go(func() error { return j.withMarks(ctx, w.follow) })
+	}
+	for _, path := range streams {
+		group.Go(func() error { return j.importStream(ctx, path) })
+	}
+	return group.Wait()
+}
+
+// withMarks calls read with the store's marks, and again with the new ones whenever another
+// importer got its commit in first. Each such round is some importer's progress, so the rounds end.
+func (j *job) withMarks(ctx context.Context, read func(*feed) error) error {
+	for {
+		var marks map[string][]byte
+		var err error
+		if j.store != nil {
+			if marks, err = j.store.Marks(j.Instance); err != nil {
+				return err
+			}
+		}
+		f, err := j.startFeed(ctx, marks)
+		if err != nil {
+			return err
+		}
+		readErr := read(f)
+		err = f.finish()
+		if !errors.Is(err, engine.ErrConflict) && (!j.Follow || !errors.Is(err, engine.ErrBusy)) {
+			return cmp.Or(err, readErr)
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+}
+
+func (f *feed) readFiles(files []*file) error {
+	for _, file := range files {
+		file.rewind()
+		if err := file.open(); err != nil {
+			f.report.problem(file.path, err)
+			continue
+		}
+		// A screen's store is not imported into again, so a line that waited would never show.
+		err := f.readFile(file, f.Eager || f.isStill(file.info))
+		file.handle.Close()
+		file.info, file.raw, file.live = nil, nil, nil
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

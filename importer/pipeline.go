@@ -1,0 +1,147 @@
+package importer
+
+import (
+	"context"
+	"runtime"
+	"sync"
+
+	"github.com/shardlog/shardlog/engine"
+)
+
+// maxWorkers is about as many as one reader keeps busy.
+const maxWorkers = 10
+
+// A pipeline takes chunks to the store:
+//
+//	feed ──> workers, which parse and pack in any order
+//	  └────> collector, which waits for each chunk in turn ──> committer
+//
+// The collector fills one writer while the committer stores the other.
+type pipeline struct {
+	*job
+	ctx  context.Context // the job's; it also ends when a commit fails
+	fail context.CancelFunc
+	err  error // of that commit
+
+	free, unpacked, inOrder chan *chunk
+	commits                 chan *commit
+	running                 sync.WaitGroup
+}
+
+// A commit is a writer, and the runs that it holds.
+type commit struct {
+	writer *engine.Writer // nil in a dry run
+	runs   []run
+	stored chan struct{}
+}
+
+func (j *job) startPipeline(ctx context.Context, marks *ledger) (*pipeline, error) {
+	var writers [2]*engine.Writer
+	for i := range writers {
+		var err error
+		if !j.DryRun {
+			if writers[i], err = j.store.NewWriter(j.Instance); err != nil {
+				return nil, err
+			}
+		}
+	}
+	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
+	chunks := workers + maxHeld + 1
+	p := &pipeline{
+		job: j, commits: make(chan *commit),
+		free: make(chan *chunk, chunks), unpacked: make(chan *chunk, chunks), inOrder: make(chan *chunk, chunks),
+	}
+	p.ctx, p.fail = context.WithCancel(ctx)
+	for range chunks {
+		p.free <- &chunk{packed: make(chan struct{}, 1)}
+	}
+	for range workers {
+		p.running.Go(p.work)
+	}
+	p.running.Go(func() { p.collect(writers) })
+	p.running.Go(func() { p.commitEach(context.WithoutCancel(ctx), marks) })
+	return p, nil
+}
+
+func (p *pipeline) send(c *chunk) {
+	p.unpacked <- c
+	p.inOrder <- c
+}
+
+// stop waits for what was sent, and returns the error of the commit that failed.
+func (p *pipeline) stop() error {
+	close(p.unpacked)
+	close(p.inOrder)
+	p.running.Wait()
+	p.fail()
+	return p.err
+}
+
+func (p *pipeline) work() {
+	parser := newParser(&p.Options)
+	for c := range p.unpacked {
+		for i := range c.runs {
+			parser.parse(c, &c.runs[i], p.DryRun)
+		}
+		c.batch.Pack()
+		c.packed <- struct{}{}
+	}
+}
+
+func (p *pipeline) collect(writers [2]*engine.Writer) {
+	defer close(p.commits)
+	var runs []run
+	for c := range p.inOrder {
+		<-c.packed
+		writer := writers[0]
+		if writer != nil {
+			writer.Write(&c.batch)
+		}
+		runs = append(runs, c.runs...)
+		due, stored := c.commit || writer == nil || writer.Full(), c.stored
+		c.reset()
+		p.free <- c
+		if due {
+			p.commits <- &commit{writer, runs, stored} // taken only once the other writer is done with
+			writers, runs = [2]*engine.Writer{writers[1], writer}, nil
+		}
+	}
+}
+
+// commitEach goes on even after the job was cancelled, so that what has been read is kept.
+func (p *pipeline) commitEach(ctx context.Context, marks *ledger) {
+	for c := range p.commits {
+		if p.err == nil {
+			if p.err = c.store(ctx, marks); p.err != nil {
+				p.fail()
+			} else {
+				p.report.settle(c.runs)
+			}
+		}
+		if c.stored != nil {
+			close(c.stored)
+		}
+	}
+}
+
+func (c *commit) store(ctx context.Context, marks *ledger) error {
+	entries := 0
+	for _, r := range c.runs {
+		entries += r.to - r.from
+		if r.move != nil {
+			if _, err := marks.load(r.place.key); err != nil {
+				return err
+			}
+			marks.apply(r.place.key, *r.move)
+		}
+	}
+	if changes := marks.takeChanges(); c.writer != nil && entries+len(changes) > 0 {
+		if err := c.writer.Commit(ctx, changes...); err != nil {
+			return err
+		}
+	}
+	for _, r := range c.runs {
+		r.source.stored = r.place
+	}
+	return nil
+}

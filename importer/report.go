@@ -1,0 +1,150 @@
+package importer
+
+import (
+	"math"
+	"sync"
+	"time"
+
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+// So many lines of a file are named; the rest are only counted.
+const (
+	namedUnparsed = 5
+	namedRejected = 100
+)
+
+// A tally is what became of a run's lines.
+type tally struct {
+	Counts
+	bytes          int64
+	oldest, newest int64
+	unparsed       []int64
+	rejected       []Problem
+	roles          map[roleKey]*roleUse
+}
+
+func (t *tally) count(r *record.Record, found *record.Found, nanos, line int64) {
+	t.Imported++
+	t.bytes += int64(len(r.Line))
+	t.oldest, t.newest = min(t.oldest, nanos), max(t.newest, nanos)
+	if !found.HasTime {
+		t.WithoutTime++
+	} else if found.AssumedZone {
+		t.AssumedZone++
+	}
+	if r.Shape.Plain() {
+		if t.Unparsed++; t.Unparsed <= namedUnparsed {
+			t.unparsed = append(t.unparsed, line)
+		}
+	}
+}
+
+func (t *tally) reject(line int64, why error) {
+	if t.Rejected++; t.Rejected <= namedRejected {
+		t.rejected = append(t.rejected, Problem{Line: line, Reason: why.Error() + "; it was left out"})
+	}
+}
+
+// A report gathers a summary. Lines count only once they are committed. It is safe for concurrent use.
+type report struct {
+	options *Options
+
+	mu             sync.Mutex
+	summary        Summary
+	files          map[string]int // indexes into summary.Files
+	problems       map[Problem]bool
+	roles          map[roleKey]*roleUse
+	oldest, newest int64
+	progress       Progress
+}
+
+func newReport(o *Options) *report {
+	return &report{
+		options: o, summary: Summary{Instance: o.Instance, DryRun: o.DryRun},
+		files: map[string]int{}, problems: map[Problem]bool{}, roles: map[roleKey]*roleUse{},
+		oldest: math.MaxInt64, newest: math.MinInt64,
+	}
+}
+
+func (r *report) file(path string) *File {
+	i, known := r.files[path]
+	if !known {
+		i, r.files[path] = len(r.summary.Files), len(r.summary.Files)
+		r.summary.Files = append(r.summary.Files, File{Path: path})
+	}
+	return &r.summary.Files[i]
+}
+
+func (r *report) settle(runs []run) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, run := range runs {
+		t, file := &run.tally, r.file(run.source.path)
+		for _, p := range t.rejected[:min(int64(len(t.rejected)), max(namedRejected-file.Rejected, 0))] {
+			p.Path = file.Path
+			r.addProblem(p)
+		}
+		file.add(t.Counts)
+		file.UnparsedLines = append(file.UnparsedLines, t.unparsed[:min(len(t.unparsed), namedUnparsed-len(file.UnparsedLines))]...)
+		if r.summary.Bytes += t.bytes; t.Imported > 0 {
+			r.oldest, r.newest = min(r.oldest, t.oldest), max(r.newest, t.newest)
+		}
+		mergeRoles(r.roles, t.roles)
+	}
+}
+
+// pending notes whether a file's last line waits for its end.
+func (r *report) pending(path string, waits bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.file(path).Pending = 0; waits {
+		r.file(path).Pending = 1
+	}
+}
+
+func (r *report) problem(path string, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.addProblem(Problem{Path: path, Reason: explain(err)})
+}
+
+func (r *report) addProblem(p Problem) {
+	if r.problems[p] {
+		return
+	}
+	r.problems[p] = true
+	r.summary.Problems = append(r.summary.Problems, p)
+	if r.options.Problem != nil {
+		r.options.Problem(p)
+	}
+}
+
+// advance notes that a source has been read up to an offset, which gave more entries.
+func (r *report) advance(src *source, offset, entries int64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.progress.Done += offset - src.done
+	r.progress.Entries += entries
+	src.done = offset
+	if r.options.Progress != nil {
+		r.options.Progress(r.progress)
+	}
+}
+
+func (r *report) finish() Summary {
+	s := r.summary
+	for _, file := range s.Files {
+		s.add(file.Counts)
+	}
+	if s.Imported > 0 {
+		s.Oldest, s.Newest = time.Unix(0, r.oldest).UTC(), time.Unix(0, r.newest).UTC()
+	}
+	if s.AssumedZone > 0 {
+		if s.Zone = r.options.Zone.String(); s.Zone == "Local" {
+			s.Zone, _ = s.Newest.In(r.options.Zone).Zone()
+		}
+	}
+	s.Roles = listRoles(r.roles)
+	return s
+}

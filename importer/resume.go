@@ -1,0 +1,111 @@
+package importer
+
+import (
+	"errors"
+	"io"
+)
+
+// resume returns a scanner at the first entry of a file that the instance lacks. If the file grows,
+// that scanner may read on (keep), unless the file is compressed or may be the copy of another.
+func (f *feed) resume(file *file, ended bool) (s *scanner, keep bool, err error) {
+	s, direct, err := f.scanFrom(file, position{}, ended)
+	if err != nil {
+		return nil, false, err
+	}
+	first, ok := s.peek()
+	if !ok {
+		return s, false, nil
+	}
+	start := place{key: keyOf(first.text)}
+	marks, err := f.marks.load(start.key)
+	if err != nil {
+		return nil, false, storeError{err}
+	}
+	if file.again {
+		if marks = nil; file.key == start.key && file.length > 0 {
+			marks = []*mark{new(file.mark)}
+		}
+	}
+	if len(marks) > 0 {
+		s.park()
+		return f.resumeAmong(file, start, marks, ended)
+	}
+	file.place, file.origin = start, prefix{}
+	return s, direct, nil
+}
+
+// resumeAmong is resume for a file whose first entry the instance has seen.
+func (f *feed) resumeAmong(file *file, at place, marks []*mark, ended bool) (*scanner, bool, error) {
+	text, direct, err := file.text(f.ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	var d digest
+	held, longer, err := compare(text, &d, marks)
+	if err != nil {
+		return nil, false, err
+	}
+	if held != nil {
+		at.mark = *held
+	}
+	if len(longer) > 0 && d.length > at.length {
+		if s, err := f.skipOlderCopy(file, at, longer, ended); s != nil || err != nil {
+			return s, false, err
+		}
+	}
+	f.skip(&file.source, at, nil)
+	file.origin = at.prefix
+	if d.length == at.length && at.torn == 0 && len(longer) == 0 {
+		return newScanner(text, at.position, d, ended || !direct), direct, nil
+	}
+	s, _, err := f.scanFrom(file, at.position, ended)
+	return s, direct && len(longer) == 0, err
+}
+
+// scanFrom reads a file afresh up to a position. A line that was torn there is read again, whole.
+func (f *feed) scanFrom(file *file, from position, ended bool) (s *scanner, direct bool, err error) {
+	text, direct, err := file.text(f.ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	var d digest
+	if err := d.readTo(text, from.length-int64(from.torn)); errors.Is(err, io.EOF) {
+		return nil, false, errRewritten
+	} else if err != nil {
+		return nil, false, err
+	}
+	return newScanner(text, from, d, ended || !direct), direct, nil
+}
+
+// compare hashes text for as long as some mark agrees with it. It returns the longest mark
+// that the text starts with, and those that the text ended too soon to differ from.
+func compare(text io.Reader, d *digest, marks []*mark) (held *mark, longer []*mark, err error) {
+	for _, m := range marks {
+		for err == nil && d.length < m.length && d.agrees(m) {
+			err = d.readTo(text, min(m.length, max(2*d.length, sampleBytes)))
+		}
+		switch {
+		case d.length == m.length && d.sum() == m.hash:
+			held = m
+		case d.length < m.length && d.agrees(m):
+			longer = append(longer, m)
+		}
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) { // a cut archive is reported later
+		err = nil
+	}
+	return held, longer, err
+}
+
+// readTo hashes text until the digest is so long.
+func (d *digest) readTo(text io.Reader, length int64) error {
+	if d.length == length {
+		return nil
+	}
+	buf := windows.Get().(*window)
+	defer windows.Put(buf)
+	if _, err := io.CopyBuffer(d, io.LimitReader(text, length-d.length), buf[:readBytes]); err != nil || d.length == length {
+		return err
+	}
+	return io.EOF
+}

@@ -1,0 +1,100 @@
+package importer
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+// The roles, in the order in which a dry run lists them.
+const (
+	timeRole = iota
+	levelRole
+	messageRole
+	userRole
+	ipRole
+)
+
+var roleNames = [...]string{"time", "level", "message", "user", "ip"}
+
+const (
+	maxRoleFields   = 100 // a log whose keys never repeat has no end of them
+	maxExampleBytes = 200
+)
+
+type roleKey struct {
+	role  int
+	field string
+}
+
+type roleUse struct {
+	count           int64
+	example, readAs string
+}
+
+// noteRoles counts the fields that play a record's roles, and keeps the first example of each.
+func (t *tally) noteRoles(r *record.Record, found *record.Found) {
+	slots := [...]int32{found.Time, found.LevelSlot, found.Message, found.User, found.IP}
+	for role, slot := range slots {
+		inText := role == timeRole && found.HasTime || role == levelRole && found.Level != entry.NoLevel
+		if slot == record.NoSlot && !inText {
+			continue
+		}
+		key := roleKey{role: role}
+		if slot != record.NoSlot {
+			key.field = r.Shape.Slots[slot].Path
+		}
+		if use := t.roles[key]; use != nil {
+			use.count++
+		} else if len(t.roles) < maxRoleFields {
+			if t.roles == nil {
+				t.roles = map[roleKey]*roleUse{}
+			}
+			t.roles[key] = firstUse(r, found, role, slot)
+		}
+	}
+}
+
+func firstUse(r *record.Record, found *record.Found, role int, slot int32) *roleUse {
+	value := r.Line
+	if slot != record.NoSlot {
+		value = r.Shape.Slots[slot].Kind.Decode(new([]byte), r.Raw(int(slot)))
+	}
+	use := &roleUse{count: 1, example: strings.ToValidUTF8(string(value[:min(len(value), maxExampleBytes)]), "")}
+	switch role {
+	case timeRole:
+		use.readAs = time.Unix(0, found.Nanos).UTC().Format(time.RFC3339Nano)
+	case levelRole:
+		use.readAs = found.Level.String()
+	case ipRole:
+		use.readAs = string(record.Address(value))
+	}
+	return use
+}
+
+func mergeRoles(into, from map[roleKey]*roleUse) {
+	for key, use := range from {
+		if known := into[key]; known != nil {
+			known.count += use.count
+		} else if len(into) < maxRoleFields {
+			into[key] = use
+		}
+	}
+}
+
+// listRoles puts each role's commonest field first.
+func listRoles(uses map[roleKey]*roleUse) []Role {
+	var roles []Role
+	for _, key := range slices.SortedFunc(maps.Keys(uses), func(a, b roleKey) int {
+		return cmp.Or(a.role-b.role, cmp.Compare(uses[b].count, uses[a].count), cmp.Compare(a.field, b.field))
+	}) {
+		use := uses[key]
+		roles = append(roles, Role{roleNames[key.role], key.field, use.count, use.example, use.readAs})
+	}
+	return roles
+}

@@ -1,0 +1,92 @@
+package importer
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// An input is a file that was named, or found in a folder.
+type input struct {
+	path string
+	info fs.FileInfo
+}
+
+// splitStreams sets apart what can be read only once: standard input, pipes and devices.
+func splitStreams(paths []string) (stored, streams []string) {
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if path != Stdin && (err != nil || info.IsDir() || info.Mode().IsRegular()) {
+			stored = append(stored, path)
+		} else if !slices.Contains(streams, path) {
+			streams = append(streams, path)
+		}
+	}
+	return stored, streams
+}
+
+// list keeps the order of paths. A folder's files come oldest first, as rotation wrote them.
+func (j *job) list(paths []string, failed func(path string, err error)) []input {
+	var inputs []input
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		switch {
+		case err != nil:
+			failed(path, err)
+		case info.IsDir():
+			start := len(inputs)
+			inputs = j.walk(inputs, input{path, info}, failed)
+			slices.SortFunc(inputs[start:], func(a, b input) int {
+				return cmp.Or(a.info.ModTime().Compare(b.info.ModTime()), cmp.Compare(a.path, b.path))
+			})
+		case info.Mode().IsRegular():
+			inputs = append(inputs, input{path, info})
+		}
+	}
+	return inputs
+}
+
+// walk passes over hidden names, links to folders, pipes, devices and the store.
+func (j *job) walk(inputs []input, folder input, failed func(string, error)) []input {
+	if j.storeInfo != nil && os.SameFile(folder.info, j.storeInfo) {
+		return inputs
+	}
+	children, err := os.ReadDir(folder.path)
+	if err != nil {
+		failed(folder.path, err)
+	}
+	for _, child := range children {
+		if strings.HasPrefix(child.Name(), ".") {
+			continue
+		}
+		// Not filepath.Join, whose cleaning misreads link/.. and respells the path as given.
+		path := strings.TrimSuffix(folder.path, string(filepath.Separator)) + string(filepath.Separator) + child.Name()
+		info, err := os.Stat(path)
+		switch {
+		case errors.Is(err, fs.ErrNotExist): // rotated away, or a dangling link
+		case err != nil:
+			failed(path, err)
+		case child.IsDir():
+			inputs = j.walk(inputs, input{path, info}, failed)
+		case info.Mode().IsRegular():
+			inputs = append(inputs, input{path, info})
+		}
+	}
+	return inputs
+}
+
+// explain words an error for a message that already names the file.
+func explain(err error) string {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return "the archive is cut short; it was read up to the cut"
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return err.Error()
+}
