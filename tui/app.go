@@ -1,0 +1,177 @@
+package tui
+
+import (
+	"cmp"
+	"io"
+	"slices"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/tui/draw"
+	"github.com/shardlog/shardlog/tui/fields"
+	"github.com/shardlog/shardlog/tui/logs"
+	"github.com/shardlog/shardlog/tui/pane"
+	"github.com/shardlog/shardlog/tui/patterns"
+	"github.com/shardlog/shardlog/tui/recall"
+	"github.com/shardlog/shardlog/tui/rules"
+	"github.com/shardlog/shardlog/tui/shards"
+)
+
+// app is the root model.
+type app struct {
+	env      pane.Env
+	title    string
+	terminal io.Writer // for the clipboard
+	painter  *draw.Painter
+	size     draw.Size
+	screen   []draw.Line // the last frame, which takes the clicks
+	command  tea.Cmd     // what an action asks of Bubble Tea
+
+	memory  *recall.Memory
+	logs    *logs.Model
+	tabs    []tab
+	tab     int
+	dialogs []pane.Dialog
+
+	state engine.State
+	trail
+
+	notice  draw.Line
+	loading string
+	loadErr error
+}
+
+type tab struct {
+	name string
+	pane.Pane
+	scoped bool // it shows the scope's entries, and not the store's parts
+}
+
+const logsTab = 0
+
+func newApp(o Options, runner *pane.Runner, terminal io.Writer, painter *draw.Painter) (*app, error) {
+	state, err := o.Store.State()
+	if err != nil {
+		return nil, err
+	}
+	a := &app{title: cmp.Or(o.Title, o.Store.Dir()), terminal: terminal, painter: painter, state: state}
+	a.scope = pane.Scope{Filter: o.Filter}
+	a.env = pane.Env{Host: a, Store: o.Store, Zone: cmp.Or(o.Zone, time.Local), Runner: runner, Temporary: o.Temporary}
+	a.memory = recall.New(a.env)
+	a.logs = logs.New(a.env, a.memory, cmp.Or(o.PageSize, engine.DefaultPageSize))
+	a.tabs = []tab{
+		{"Logs", a.logs, true},
+		{"Fields", fields.New(a.env, a.logs.ToggleColumn), true},
+		{"Patterns", patterns.New(a.env, a.logs.Total), true},
+		{"Shards", shards.New(a.env), false},
+		{"Retention", rules.New(a.env), false},
+	}
+	if o.Load != nil {
+		a.load(o.Load)
+	}
+	a.sync() // the first page is read while the terminal is set up
+	return a, nil
+}
+
+// Init implements tea.Model.
+func (a *app) Init() tea.Cmd { return a.env.Runner.Next }
+
+// Update implements tea.Model.
+func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	a.command = nil
+	switch msg := msg.(type) {
+	case pane.Reply:
+		msg()
+		a.command = tea.Batch(a.command, a.env.Runner.Next)
+	case tea.WindowSizeMsg:
+		a.size = draw.Size{Width: msg.Width, Height: msg.Height}
+	case tea.ResumeMsg:
+		a.command = tea.EnableMouseCellMotion
+	case tea.MouseMsg:
+		a.mouse(msg)
+	case tea.KeyMsg:
+		for _, key := range separate(msg) {
+			a.press(key.String(), &key)
+			a.sync()
+		}
+		return a, a.command
+	}
+	a.sync()
+	return a, a.command
+}
+
+// separate undoes what a slow link does to keys: those that arrive together
+// come as one message, and Esc with a key behind it as that key with Alt.
+func separate(msg tea.KeyMsg) []tea.KeyMsg {
+	if msg.Paste || slices.Contains([]string{"alt+b", "alt+f", "alt+d", "alt+backspace", "alt+left", "alt+right"}, msg.String()) {
+		return []tea.KeyMsg{msg}
+	}
+	var keys []tea.KeyMsg
+	if msg.Alt {
+		keys, msg.Alt = append(keys, tea.KeyMsg{Type: tea.KeyEsc}), false
+	}
+	if msg.Type != tea.KeyRunes {
+		return append(keys, msg)
+	}
+	for _, r := range msg.Runes {
+		keys = append(keys, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}})
+	}
+	return keys
+}
+
+// press routes a key. The wheel has a name, but no message for a dialog to take as text.
+func (a *app) press(name string, key *tea.KeyMsg) {
+	a.notice = nil
+	if pane.Dispatch(a.terminalActions(), name) || pane.Dispatch(a.actions(), name) || key == nil {
+		return
+	}
+	if key.Paste && a.dialog() == nil {
+		a.search() // pasted text is never run as keys
+	}
+	if dialog := a.dialog(); dialog != nil {
+		dialog.Type(*key)
+	}
+}
+
+func (a *app) mouse(msg tea.MouseMsg) {
+	switch {
+	case msg.Button == tea.MouseButtonWheelUp:
+		a.press(pane.WheelUp, nil)
+	case msg.Button == tea.MouseButtonWheelDown:
+		a.press(pane.WheelDown, nil)
+	case msg.Button == tea.MouseButtonLeft && msg.Action == tea.MouseActionPress && msg.Y >= 0 && msg.Y < len(a.screen):
+		a.notice = nil
+		a.screen[msg.Y].Click(msg.X)
+	}
+}
+
+// dialog returns the topmost dialog, or nil.
+func (a *app) dialog() pane.Dialog {
+	if len(a.dialogs) == 0 {
+		return nil
+	}
+	return a.dialogs[len(a.dialogs)-1]
+}
+
+// actions returns what keys do now, in the order in which they are tried.
+func (a *app) actions() []pane.Action {
+	if dialog := a.dialog(); dialog != nil {
+		return dialog.Actions()
+	}
+	return slices.Concat(a.tabs[a.tab].Actions(), a.scopeActions(), a.appActions())
+}
+
+func (a *app) sync() {
+	for dialog := pane.Dialog(nil); dialog != a.dialog(); { // one may close, or open another
+		if dialog = a.dialog(); dialog != nil {
+			dialog.Sync()
+		}
+	}
+	a.logs.Sync(a.bodySize()) // always, since the filter bar shows its count
+	if a.tab != logsTab {
+		a.tabs[a.tab].Sync(a.bodySize())
+	}
+	a.memory.Sync()
+}

@@ -1,0 +1,105 @@
+package tui
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/shardlog/shardlog/tui/draw"
+	"github.com/shardlog/shardlog/tui/filters"
+	"github.com/shardlog/shardlog/tui/pane"
+)
+
+var smallest = draw.Size{Width: 40, Height: 10}
+
+// bodySize is the screen without the tabs, the filter bar and the status line.
+func (a *app) bodySize() draw.Size {
+	return draw.Size{Width: a.size.Width, Height: a.size.Height - 3}
+}
+
+// View implements tea.Model.
+func (a *app) View() string {
+	a.screen = a.frame()
+	return a.painter.Paint(a.screen)
+}
+
+func (a *app) frame() []draw.Line {
+	if a.size.Width < smallest.Width || a.size.Height < smallest.Height {
+		return []draw.Line{draw.Text(draw.Muted, "The window is too small").Clip(a.size.Width)}
+	}
+	above := draw.Size{Width: a.size.Width, Height: a.size.Height - 1}
+	screen := draw.Fill(append([]draw.Line{a.header(), a.filterBar()}, a.tabs[a.tab].View(a.bodySize())...), above.Height)
+	if len(a.dialogs) > 0 {
+		for y, line := range screen {
+			screen[y] = line.Inert()
+		}
+		a.dialog().Draw(screen, above)
+	}
+	status := a.status()
+	return append(screen[:a.size.Height-len(status)], status...)
+}
+
+func (a *app) header() draw.Line {
+	var line draw.Line
+	if a.size.Width >= 100 {
+		line = draw.Text(draw.Title, " ▞ shardlog ")
+	}
+	line = line.Join(draw.Space(1))
+	for i, t := range a.tabs {
+		label := draw.Text(draw.Muted, " "+strconv.Itoa(i+1)+" ").Add(draw.Plain, t.name+" ")
+		if i == a.tab {
+			label = draw.Text(draw.Accent.Badge(), label.String())
+		}
+		line = line.Join(label.OnClick(func() { a.tab = i }))
+	}
+	facts := draw.Text(draw.Muted, "  "+a.env.Store.Now().In(a.env.Zone).Format("MST")+" ")
+	if a.env.Temporary {
+		facts = draw.Text(draw.Caution, "  temporary").Join(facts)
+	} else if a.env.Store.ReadOnly() {
+		facts = draw.Text(draw.Caution, "  read-only").Join(facts)
+	}
+	room := a.size.Width - line.Width() - facts.Width() - 1
+	title := draw.Text(draw.Plain, a.title)
+	if excess := title.Width() - room; excess > 0 { // the end of a path says the most
+		title = draw.Text(draw.Muted, "…").Join(title.Skip(excess + 1)).Clip(room)
+	}
+	return line.Join(title.Join(facts).Right(a.size.Width - line.Width())).Clip(a.size.Width)
+}
+
+func (a *app) filterBar() draw.Line {
+	count := draw.Text(draw.Muted, "counting… ")
+	if total, known := a.logs.Total(); known && a.scope.IsZero() {
+		count = draw.Text(draw.Strong, draw.Entries(total)+" ")
+	} else if known {
+		count = draw.Text(draw.Strong, draw.Counted(total, "match", "matches")+" ")
+	} else if a.logs.Failed() {
+		count = nil
+	}
+	bar := filters.Bar(a.env, a.size.Width-count.Width(), a.search).Join(count)
+	if !a.tabs[a.tab].scoped {
+		return bar.Restyle(func(draw.Style) draw.Style { return draw.Muted })
+	}
+	return bar
+}
+
+// status is the last line: a notice until the next key, else hints. A long notice covers the lines above.
+func (a *app) status() []draw.Line {
+	if a.notice != nil {
+		return draw.Indent(a.notice.Wrap(a.size.Width-2, 3), 1)
+	}
+	if dialog := a.dialog(); dialog != nil {
+		return []draw.Line{pane.Hints(dialog.Actions(), a.size.Width)}
+	}
+	current := a.tabs[a.tab]
+	actions := current.Actions()
+	if current.scoped && !slices.ContainsFunc(actions, func(action pane.Action) bool { return action.Help().Key == "esc" }) {
+		actions = slices.Concat(a.scopeActions(), actions, a.appActions())
+	}
+	right := pane.Hints([]pane.Action{
+		pane.Act("", a.palette, ":").Hinted("commands").When(a.size.Width >= 100),
+		pane.Act("", a.help, "?").Hinted("help"),
+	}, a.size.Width)
+	if a.loading != "" {
+		right = draw.Text(draw.Caution, a.loading+" ").Clip(a.size.Width / 2).Join(right)
+	}
+	return []draw.Line{draw.Spread(pane.Hints(actions, a.size.Width-right.Width()-1), right, a.size.Width)}
+}

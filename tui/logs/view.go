@@ -1,0 +1,178 @@
+package logs
+
+import (
+	"fmt"
+
+	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/tui/draw"
+	"github.com/shardlog/shardlog/tui/pane"
+)
+
+// From this width on, the details stand beside the list and not below it.
+const sideBySide = 130
+
+// View draws the histogram, the list and the details.
+func (m *Model) View(size draw.Size) []draw.Line {
+	var lines []draw.Line
+	wide := size.Width >= sideBySide
+	if m.details == nil || wide {
+		lines = m.timeline.View(size, m.focusTime(), m.goToStep)
+	}
+	rest := draw.Size{Width: size.Width, Height: size.Height - len(lines)}
+	switch {
+	case m.details == nil:
+		return append(lines, m.listView(rest)...)
+	case wide:
+		side := draw.Size{Width: rest.Width * 2 / 5, Height: rest.Height}
+		rest.Width -= side.Width
+		return append(lines, draw.Beside(m.listView(rest), m.details.View(side))...)
+	default:
+		strip := draw.Size{Width: rest.Width, Height: max(rest.Height/4, 5)}
+		rest.Height -= strip.Height
+		return append(m.listView(strip), m.details.View(rest)...)
+	}
+}
+
+func (m *Model) listView(size draw.Size) []draw.Line {
+	l := m.list()
+	box := draw.Panel("Logs", m.details == nil)
+	if m.context != nil {
+		box = draw.Box{Title: draw.Text(draw.Caution.Badge(), " Context "), Border: draw.Caution}
+		box.Note = draw.Text(draw.Caution, "all neighbours, whatever the filter")
+	} else if len(l.entries) > 0 {
+		box.Note = m.timeline.Caption(m.focusTime())
+	}
+	if m.follow {
+		box.Title = box.Title.Join(draw.Space(1)).Add(draw.Good.Badge(), " following ")
+	}
+	if l.opening != nil && l.opened {
+		box.Footer = draw.Text(draw.Caution, "searching…")
+	} else if m.table.pan > 0 && !m.table.wrap {
+		box.Footer = draw.Text(draw.Muted, fmt.Sprintf("← %d", m.table.pan))
+	}
+	box.Status = m.position()
+
+	inner := size.Inner()
+	if len(l.entries) == 0 {
+		return box.Around(m.emptyView(inner), size)
+	}
+	rows := m.rowsView(draw.Size{Width: inner.Width, Height: max(inner.Height-1, 1)})
+	header := draw.Space(1).Join(m.table.header(inner.Width-2, l.oldestFirst, m.flip))
+	return box.Around(append([]draw.Line{header}, rows...), size)
+}
+
+func (m *Model) position() draw.Line {
+	number, known := m.list().number()
+	if !known || m.context != nil {
+		return nil
+	}
+	line := draw.Text(draw.Strong, draw.Count(number))
+	if total, known := m.Total(); known {
+		line = line.Add(draw.Muted, " of "+draw.Count(max(total, number)))
+	}
+	return line
+}
+
+// rowsView draws the rows around the cursor. When the cursor leaves the screen the rows
+// jump by half of it: a terminal is sent every line that moves, which is slow over ssh.
+func (m *Model) rowsView(size draw.Size) []draw.Line {
+	l := m.list()
+	if l.version != m.drawnVersion {
+		m.drawnVersion = l.version
+		m.table.forget()
+	}
+	linesOf := func(row int) []draw.Line { return m.table.lines(l.entries[row], size.Width-2, max(size.Height/2, 1)) }
+	// topFor returns the first of the rows that fill height and end with last.
+	topFor := func(last, height int) int {
+		if !m.table.wrap {
+			return max(last-max(height, 1)+1, 0)
+		}
+		top := last
+		for height -= len(linesOf(last)); top > 0 && height >= len(linesOf(top-1)); top-- {
+			height -= len(linesOf(top - 1))
+		}
+		return top
+	}
+	if l.opening == nil && (l.at < l.top || l.top < topFor(l.at, size.Height)) {
+		l.top = topFor(l.at, size.Height/2+1)
+	}
+	top := max(min(l.top, topFor(len(l.entries)-1, size.Height)), topFor(l.at, size.Height))
+	if l.opening == nil {
+		l.top = top
+	}
+
+	for _, e := range l.entries[top:min(top+size.Height, len(l.entries))] {
+		m.table.row(e) // settles the widths of the columns
+	}
+	var lines []draw.Line
+	m.rows = 0
+	for row := top; row < len(l.entries) && len(lines) < size.Height; row++ {
+		for _, line := range linesOf(row) {
+			lines = append(lines, m.rowView(line, row, size.Width))
+		}
+		m.rows++
+	}
+	return lines
+}
+
+func (m *Model) rowView(line draw.Line, row, width int) draw.Line {
+	l := m.list()
+	e, selected := l.entries[row], row == l.at
+	line = pane.Row(line, width, selected, true)
+	if sign := m.sign(e); sign != nil {
+		if selected {
+			sign = sign.Highlight()
+		}
+		line = sign.Join(line.Skip(1))
+	}
+	return line.OnClick(func() {
+		m.goTo(target{e.Cursor(), down})
+		if selected && m.details == nil {
+			m.openDetails()
+		}
+	})
+}
+
+func (m *Model) sign(e entry.Entry) draw.Line {
+	switch {
+	case m.context != nil && e.Cursor() == m.anchor:
+		return draw.Text(draw.Caution, "◆")
+	case m.memory.Marked(e.Cursor()):
+		return draw.Text(draw.Caution, "●")
+	default:
+		return nil
+	}
+}
+
+// emptyView says why there is nothing, and what to do next.
+func (m *Model) emptyView(size draw.Size) []draw.Line {
+	l, state := m.list(), m.env.State()
+	switch {
+	case l.opening != nil:
+		return draw.Notice(size, draw.Muted, "Reading…")
+	case l.err != nil:
+		return draw.Notice(size, draw.Danger, "The entries could not be read", l.err.Error())
+	case state.Count == 0 && m.filling:
+		return draw.Notice(size, draw.Muted, "Waiting for the first lines…")
+	case state.Count == 0 && m.env.Temporary:
+		return draw.Notice(size, draw.Strong, "The input held no lines", "q quits")
+	case state.Count == 0:
+		return draw.Notice(size, draw.Strong, "This store is empty",
+			"Fill it with: shardlog import FILE", "Entries appear here as they arrive.")
+	}
+	var advice []string
+	if m.unknown.Ready {
+		for _, field := range m.unknown.Value {
+			sentence := "No entry has the field " + field.Name + "."
+			if field.Nearest != "" {
+				sentence += " Did you mean " + field.Nearest + "?"
+			}
+			advice = append(advice, sentence)
+		}
+	}
+	if m.env.Scope().Timed() {
+		advice = append(advice, "The store covers "+draw.Moment(state.Oldest, m.env.Zone)+" to "+draw.Moment(state.Newest, m.env.Zone)+".")
+	}
+	return draw.Notice(size, draw.Strong, "No entry matches",
+		append(advice, "esc goes back, x drops the last filter, X drops them all")...)
+}

@@ -1,0 +1,241 @@
+// Package recall keeps what the screen remembers between runs: past queries, saved
+// views and marks. They live in the store's cache, one plain item each, where a
+// delete finds those that name its user. A store that is read-only keeps them in memory.
+package recall
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/shardlog/shardlog/engine/cache"
+	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/query"
+	"github.com/shardlog/shardlog/tui/pane"
+)
+
+const (
+	historyKeys = "screen/history/"
+	viewKeys    = "screen/view/"
+	markKeys    = "screen/mark/"
+
+	historyLength = 200
+	lifetime      = 90 * 24 * time.Hour // of history and marks; views stay
+	writeTimeout  = 2 * time.Second
+)
+
+// Memory is a copy of the cache, which it changes at once and writes through in the background.
+type Memory struct {
+	env   pane.Env
+	cache *cache.Cache
+	items map[string]cache.Item
+
+	erased     []string
+	generation uint64
+	loaded     bool
+	edits      int
+	turn       chan struct{} // closed when the last read or write has ended
+}
+
+// New returns the memory of a store, which is empty until Sync has read it.
+func New(env pane.Env) *Memory {
+	m := &Memory{env: env, cache: cache.Open(env.Store.Disk(), env.Store.Now), items: map[string]cache.Item{}, turn: make(chan struct{})}
+	close(m.turn)
+	return m
+}
+
+// Sync reads the cache, and again after each commit, which may be another process's delete.
+func (m *Memory) Sync() {
+	generation := m.env.State().Generation
+	if m.loaded && (generation == m.generation || !m.env.Writable()) {
+		return
+	}
+	m.loaded, m.generation = true, generation
+	edits := m.edits
+	m.inTurn(func(context.Context) pane.Reply {
+		items, err := m.cache.List("screen/")
+		return func() {
+			switch {
+			case err != nil:
+				m.env.Fail(err)
+			case edits != m.edits && m.env.Writable():
+				m.loaded = false // what was read lacks the edit
+			default:
+				if m.env.Writable() {
+					clear(m.items)
+				}
+				for _, item := range items {
+					m.items[item.Key] = item
+				}
+			}
+		}
+	})
+}
+
+// inTurn runs work after all earlier work, so that a purge cannot be overtaken by a write.
+func (m *Memory) inTurn(work func(context.Context) pane.Reply) {
+	previous, turn := m.turn, make(chan struct{})
+	m.turn = turn
+	m.env.Runner.Go(func(ctx context.Context) pane.Reply {
+		defer close(turn)
+		<-previous
+		return work(ctx)
+	})
+}
+
+// write changes the cache, even if the user quits in the same instant.
+func (m *Memory) write(change func(context.Context) error) {
+	m.edits++
+	if !m.env.Writable() {
+		return
+	}
+	m.inTurn(func(ctx context.Context) pane.Reply {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+		defer cancel()
+		err := change(ctx)
+		return func() {
+			if err != nil {
+				m.env.Fail(err)
+			}
+		}
+	})
+}
+
+// set stores an item, unless it names something that was erased.
+func (m *Memory) set(key, value string, ttl time.Duration) bool {
+	if Mentions(value, m.erased) {
+		return false
+	}
+	item := cache.Item{Key: key, Value: []byte(value)}
+	if ttl > 0 {
+		item.Expires = m.env.Store.Now().Add(ttl)
+	}
+	m.items[key] = item
+	m.write(func(ctx context.Context) error {
+		if erased, err := m.namesErasedUser(value); erased || err != nil {
+			return err
+		}
+		return m.cache.Set(ctx, key, item.Value, ttl)
+	})
+	return true
+}
+
+// namesErasedUser asks the receipts, which know of earlier runs and of other processes:
+// looking for a user to see that they are gone must not put their id back on disk.
+func (m *Memory) namesErasedUser(text string) (bool, error) {
+	receipts, err := m.env.Store.Receipts("")
+	if err != nil || len(receipts) == 0 {
+		return false, err
+	}
+	for _, word := range words(text) {
+		if receipts, err := m.env.Store.Receipts(word); err != nil || len(receipts) > 0 {
+			return len(receipts) > 0, err
+		}
+	}
+	return false, nil
+}
+
+// words returns the parts of a query or a saved view that might be a user's id, which can itself hold a colon.
+func words(text string) []string {
+	var parts []string
+	for _, separators := range []string{"\x00\"", "\x00\" ()", "\x00\" ():=*/,"} {
+		for _, part := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+			parts = append(parts, part, part[strings.IndexAny(part, ":=")+1:])
+		}
+	}
+	slices.Sort(parts)
+	return slices.DeleteFunc(slices.Compact(parts), func(part string) bool { return part == "" })
+}
+
+func (m *Memory) remove(key string) {
+	delete(m.items, key)
+	m.write(func(ctx context.Context) error { return m.cache.Invalidate(ctx, key) })
+}
+
+func (m *Memory) under(prefix string) []cache.Item {
+	var items []cache.Item
+	for _, key := range slices.Sorted(maps.Keys(m.items)) {
+		if strings.HasPrefix(key, prefix) {
+			items = append(items, m.items[key])
+		}
+	}
+	return items
+}
+
+// keyOf gives equal texts one key, and keeps the text itself out of it.
+func keyOf(prefix, text string) string { return prefix + strconv.FormatUint(xxh3.HashString(text), 16) }
+
+// Mentions reports whether text names one of the erased texts, by the rule that a delete uses but in any letter case.
+func Mentions(text string, erased []string) bool {
+	return slices.ContainsFunc(erased, func(term string) bool {
+		term = strings.ToLower(term)
+		quoted := strconv.Quote(term) // as a query spells it
+		return query.Mentions(term, quoted[1:len(quoted)-1]).Test.Match([]byte(strings.ToLower(text)))
+	})
+}
+
+// Forget purges whatever mentions the erased texts, and refuses it from now on.
+func (m *Memory) Forget(erased []string) {
+	m.erased = append(m.erased, erased...)
+	mentions := func(_ string, value []byte) bool { return Mentions(string(value), erased) }
+	maps.DeleteFunc(m.items, func(key string, item cache.Item) bool { return mentions(key, item.Value) })
+	m.write(func(ctx context.Context) error { return m.cache.Purge(ctx, mentions) })
+}
+
+// History returns past queries, the latest first.
+func (m *Memory) History() []string {
+	items := m.under(historyKeys)
+	slices.SortStableFunc(items, func(a, b cache.Item) int { return b.Expires.Compare(a.Expires) })
+	queries := make([]string, len(items))
+	for i, item := range items {
+		queries[i] = string(item.Value)
+	}
+	return queries
+}
+
+// Remember adds a query to the history.
+func (m *Memory) Remember(text string) {
+	if text == "" || !m.set(keyOf(historyKeys, text), text, lifetime) {
+		return
+	}
+	if history := m.History(); len(history) > historyLength {
+		m.remove(keyOf(historyKeys, history[historyLength]))
+	}
+}
+
+// ClearHistory forgets every past query.
+func (m *Memory) ClearHistory() {
+	maps.DeleteFunc(m.items, func(key string, _ cache.Item) bool { return strings.HasPrefix(key, historyKeys) })
+	m.write(func(ctx context.Context) error { return m.cache.InvalidatePrefix(ctx, historyKeys) })
+}
+
+// Marked reports whether the entry at a place is marked.
+func (m *Memory) Marked(place entry.Cursor) bool {
+	_, marked := m.items[markKeys+place.String()]
+	return marked
+}
+
+// ToggleMark marks an entry, or unmarks it.
+func (m *Memory) ToggleMark(place entry.Cursor) {
+	if m.Marked(place) {
+		m.remove(markKeys + place.String())
+	} else {
+		m.set(markKeys+place.String(), "", lifetime)
+	}
+}
+
+// Marks returns the marked places.
+func (m *Memory) Marks() []entry.Cursor {
+	var marks []entry.Cursor
+	for _, item := range m.under(markKeys) {
+		if place, err := entry.ParseCursor(strings.TrimPrefix(item.Key, markKeys)); err == nil {
+			marks = append(marks, place)
+		}
+	}
+	return marks
+}

@@ -1,0 +1,96 @@
+// Package tui is shardlog's screen. This package is only its root: it owns the scope
+// that the views share, routes keys, and frames whatever a view or a dialog draws.
+//
+//	key, click -> action of the top dialog, else of the view, else of the root
+//	then       -> Sync: each pane starts the reads that it now needs, and cancels stale ones
+//	reply      -> applied on the update loop, unless it was cancelled; then Sync again
+//	commit     -> noticed by polling the store's state; then Sync again
+package tui
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/tui/draw"
+	"github.com/shardlog/shardlog/tui/pane"
+)
+
+// Options say what the screen opens on.
+type Options struct {
+	Store     *engine.Store
+	Filter    engine.Filter
+	Zone      *time.Location // nil is the machine's
+	PageSize  int            // 0 is engine.DefaultPageSize
+	Temporary bool           // the store goes away on exit, so nothing offers to change it
+	Title     string         // names the store in the header; "" is its folder
+
+	// Load fills a temporary store in the background. It may be nil. Its error is
+	// shown at once, and returned when the screen closes.
+	Load func(ctx context.Context, status func(string)) error
+}
+
+const (
+	framesPerSecond = 120
+	pollInterval    = 100 * time.Millisecond
+)
+
+// Run shows the screen until the user quits or ctx ends. By then all its work has stopped.
+func Run(ctx context.Context, o Options) error {
+	work, stop := context.WithCancel(ctx)
+	defer stop()
+	runner := pane.NewRunner(work)
+	app, err := newApp(o, runner, os.Stdout, draw.NewPainter(os.Getenv("NO_COLOR") == ""))
+	if err != nil {
+		return err
+	}
+	app.watch()
+	_, err = tea.NewProgram(app, tea.WithContext(ctx), tea.WithoutSignalHandler(),
+		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(framesPerSecond)).Run()
+	stop()
+	runner.Wait()
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return errors.Join(err, app.loadErr)
+}
+
+// watch polls the store, and wakes the screen only when something has changed.
+func (a *app) watch() {
+	store, runner, last := a.env.Store, a.env.Runner, a.state.Generation
+	runner.Go(func(ctx context.Context) pane.Reply {
+		failing := false
+		for pane.Sleep(ctx, pollInterval) {
+			state, err := store.State()
+			if err != nil && !failing || err == nil && state.Generation != last {
+				runner.Post(func() { a.observe(state, err) })
+			}
+			if failing = err != nil; !failing {
+				last = state.Generation
+			}
+		}
+		return func() {}
+	})
+}
+
+// load runs Options.Load.
+func (a *app) load(load func(context.Context, func(string)) error) {
+	runner := a.env.Runner
+	a.loading = "reading…"
+	a.logs.Filling(true)
+	runner.Go(func(ctx context.Context) pane.Reply {
+		err := load(ctx, func(status string) { runner.Post(func() { a.loading = status }) })
+		return func() {
+			a.loading, a.loadErr = "", err
+			a.logs.Filling(false)
+			a.Changed()
+			if err != nil {
+				a.Fail(err)
+			}
+		}
+	})
+}
