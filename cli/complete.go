@@ -58,6 +58,7 @@ func (a *app) addCompletion(root *cobra.Command) {
 		}
 		if cmd.Name() == "completion" {
 			cmd.Short = "Print a shell's script for completing commands, users and fields"
+			cmd.RunE = func(*cobra.Command, []string) error { return usagef("name a shell: bash, zsh, fish or powershell") }
 		}
 		for name, complete := range flags {
 			if cmd.Flags().Lookup(name) != nil {

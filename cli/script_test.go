@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"testing"
 
@@ -29,7 +30,9 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"exits": scriptExits,
+			"exits":   scriptExits,
+			"capture": scriptCapture,
+			"damage":  scriptDamage,
 		},
 	})
 }
@@ -47,5 +50,35 @@ func scriptExits(ts *testscript.TestScript, negated bool, args []string) {
 	}
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+// scriptCapture is "capture NAME REGEXP": it sets a variable to the first group of a match in the last output.
+func scriptCapture(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 2 {
+		ts.Fatalf("usage: capture NAME REGEXP")
+	}
+	match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile("stdout"))
+	if len(match) < 2 {
+		ts.Fatalf("no match for %s", args[1])
+	}
+	ts.Setenv(args[0], match[1])
+}
+
+// scriptDamage is "damage GLOB": it changes the first half of the files that match.
+func scriptDamage(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 1 {
+		ts.Fatalf("usage: damage GLOB")
+	}
+	paths, _ := filepath.Glob(ts.MkAbs(args[0]))
+	if len(paths) == 0 {
+		ts.Fatalf("no file matches %s", args[0])
+	}
+	for _, path := range paths {
+		data := []byte(ts.ReadFile(path))
+		for i := range len(data) / 2 {
+			data[i] ^= 0x55
+		}
+		ts.Check(os.WriteFile(path, data, 0o600))
 	}
 }

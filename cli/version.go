@@ -11,6 +11,9 @@ import (
 	"github.com/shardlog/shardlog/engine"
 )
 
+// version is set by the linker in a release. Otherwise go build takes one from the tag or commit.
+var version string
+
 // versionJSON is what version --json prints.
 type versionJSON struct {
 	Version       string `json:"version"`
@@ -30,9 +33,9 @@ func (a *app) versionCommand() *cobra.Command {
 }
 
 func (a *app) printVersion() error {
-	v := versionJSON{"unknown", engine.FormatVersion, runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		v.Version = info.Main.Version // which go build takes from the tag or commit
+	v := versionJSON{version, engine.FormatVersion, runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH}
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		v.Version = info.Main.Version
 	}
 	return a.report(v, nil, func(w io.Writer) {
 		fmt.Fprintf(w, "shardlog %s (store format %d, %s, %s)\n", v.Version, v.FormatVersion, v.Go, v.Platform)

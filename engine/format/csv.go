@@ -64,5 +64,5 @@ func isFormula(cell string) bool {
 		return false
 	}
 	_, err := strconv.ParseFloat(cell, 64)
-	return err != nil
+	return err != nil || strings.Trim(cell, "+-.0123456789eE") != "" // such as -Inf
 }
