@@ -13,6 +13,9 @@ import (
 	"github.com/shardlog/shardlog/engine/when"
 )
 
+// filterAnnotation marks the flags that help lists as filters.
+const filterAnnotation = "filter"
+
 // filterFlags are the flags that select entries, as they were typed.
 type filterFlags struct {
 	cmd          *cobra.Command
@@ -25,14 +28,15 @@ type filterFlags struct {
 // addFilterFlags gives cmd the flags that select entries.
 func (a *app) addFilterFlags(cmd *cobra.Command) *filterFlags {
 	f := &filterFlags{cmd: cmd}
-	flags := cmd.Flags()
-	flags.SortFlags = false
-	flags.StringVar(&f.since, "since", "", "only entries at or after `TIME`: 2026-03-01T08:00, 2026-03, 15m, 7d, today (alias --from)")
-	flags.StringVar(&f.until, "until", "", "only entries before `TIME` (alias --to)")
-	flags.StringArrayVar(&f.users, "user", nil, "only entries of the user with exactly this `ID` (repeatable)")
-	flags.StringVar(&f.level, "level", "", "only entries at this `LEVEL` or worse: trace, debug, info, warn, error, fatal")
-	flags.StringVar(&f.instance, "instance", "", "only entries of the instance with this `NAME`")
-	flags.SetNormalizeFunc(resolveAlias)
+	flags := &pflag.FlagSet{}
+	flags.StringVar(&f.since, "since", "", "at or after `TIME`: 2026-03-01T08:00, 2026-03, 15m, 7d, today (alias --from)")
+	flags.StringVar(&f.until, "until", "", "before `TIME` (alias --to)")
+	flags.StringArrayVar(&f.users, "user", nil, "of the user with exactly this `ID` (repeatable)")
+	flags.StringVar(&f.level, "level", "", "at this `LEVEL` or worse: trace, debug, info, warn, error, fatal")
+	flags.StringVar(&f.instance, "instance", "", "of the instance with this `NAME`")
+	flags.VisitAll(func(flag *pflag.Flag) { flag.Annotations = map[string][]string{filterAnnotation: {}} })
+	cmd.Flags().AddFlagSet(flags)
+	cmd.Flags().SetNormalizeFunc(resolveAlias)
 	return f
 }
 

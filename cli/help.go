@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/shardlog/shardlog/engine/format"
 )
@@ -32,10 +33,28 @@ func printUsage(cmd *cobra.Command) error {
 	} else {
 		add("Commands:", listCommands(cmd, ""))
 	}
-	add("Flags:", cmd.LocalNonPersistentFlags().FlagUsagesWrapped(width))
-	add("Flags of every command:", cmd.Root().PersistentFlags().FlagUsagesWrapped(width))
+	own, filters, global := Flags(cmd)
+	add("Flags:", own.FlagUsagesWrapped(width))
+	add("Filters:", filters.FlagUsagesWrapped(width))
+	add("Flags of every command:", global.FlagUsagesWrapped(width))
 	_, err := fmt.Fprint(cmd.OutOrStderr(), strings.Join(sections, "\n"))
 	return err
+}
+
+// Flags sorts a command's flags into the sections of its help, each in the order of definition.
+func Flags(cmd *cobra.Command) (own, filters, global *pflag.FlagSet) {
+	own, filters, global = &pflag.FlagSet{}, &pflag.FlagSet{}, cmd.Root().PersistentFlags()
+	cmd.Flags().SortFlags = false
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		switch {
+		case flag.Hidden, flag.Name == "help", global.Lookup(flag.Name) != nil:
+		case flag.Annotations[filterAnnotation] != nil:
+			filters.AddFlag(flag)
+		default:
+			own.AddFlag(flag)
+		}
+	})
+	return own, filters, global
 }
 
 func synopses(cmd *cobra.Command) (lines []string) {

@@ -1,4 +1,5 @@
 // Command manuals writes the man pages and shell completions of a release into a folder.
+// Its test keeps docs/commands.md current. All come from the commands' own help.
 // It is a program of its own so that shardlog does not load a Markdown renderer at every start.
 package main
 
@@ -7,10 +8,8 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-	"strings"
 
-	"github.com/spf13/cobra"
-	"github.com/spf13/cobra/doc"
+	"github.com/cpuguy83/go-md2man/v2/md2man"
 
 	"github.com/shardlog/shardlog/cli"
 )
@@ -30,22 +29,14 @@ func write(dir string) error {
 		return err
 	}
 	root := cli.Commands()
-	prepare(root)
+	for _, cmd := range documented(root) {
+		if err := os.WriteFile(filepath.Join(man, pageName(cmd)+".1"), md2man.Render([]byte(manPage(cmd))), 0o644); err != nil {
+			return err
+		}
+	}
 	return errors.Join(
-		doc.GenManTree(root, &doc.GenManHeader{Source: "shardlog", Manual: "shardlog manual"}, man),
 		root.GenBashCompletionFileV2(filepath.Join(completions, "shardlog.bash"), true),
 		root.GenZshCompletionFile(filepath.Join(completions, "_shardlog")),
 		root.GenFishCompletionFile(filepath.Join(completions, "shardlog.fish"), true),
 	)
-}
-
-// prepare fences the descriptions, which are laid out by hand and would be read as Markdown.
-func prepare(cmd *cobra.Command) {
-	cmd.DisableAutoGenTag = true
-	if cmd.Long != "" {
-		cmd.Long = "```\n" + strings.TrimSpace(cmd.Long) + "\n```"
-	}
-	for _, child := range cmd.Commands() {
-		prepare(child)
-	}
 }
