@@ -21,6 +21,7 @@ type tally struct {
 	oldest, newest int64
 	unparsed       []int64
 	rejected       []Problem
+	played         roleSet
 	roles          map[roleKey]*roleUse
 }
 
@@ -37,6 +38,8 @@ func (t *tally) count(r *record.Record, found *record.Found, nanos, line int64) 
 		if t.Unparsed++; t.Unparsed <= namedUnparsed {
 			t.unparsed = append(t.unparsed, line)
 		}
+	} else {
+		t.played.add(found)
 	}
 }
 
@@ -56,6 +59,7 @@ type report struct {
 	problems       map[Problem]bool
 	roles          map[roleKey]*roleUse
 	oldest, newest int64
+	played         roleSet
 	progress       Progress
 }
 
@@ -90,6 +94,7 @@ func (r *report) settle(runs []run) {
 		if r.summary.Bytes += t.bytes; t.Imported > 0 {
 			r.oldest, r.newest = min(r.oldest, t.oldest), max(r.newest, t.newest)
 		}
+		r.played |= t.played
 		mergeRoles(r.roles, t.roles)
 	}
 }
@@ -139,6 +144,7 @@ func (r *report) finish() Summary {
 	}
 	if s.Imported > 0 {
 		s.Oldest, s.Newest = time.Unix(0, r.oldest).UTC(), time.Unix(0, r.newest).UTC()
+		s.Unmatched = r.played.unmatched(r.options.Names)
 	}
 	if s.AssumedZone > 0 {
 		if s.Zone = r.options.Zone.String(); s.Zone == "Local" {

@@ -18,9 +18,37 @@ const (
 	messageRole
 	userRole
 	ipRole
+	roleCount
 )
 
-var roleNames = [...]string{"time", "level", "message", "user", "ip"}
+// RoleNames lists the values of [Role.Role].
+func RoleNames() []string { return []string{"time", "level", "message", "user", "ip"} }
+
+// roleSet has a bit for each role.
+type roleSet uint8
+
+func roleSlots(found *record.Found) [roleCount]int32 {
+	return [...]int32{found.Time, found.LevelSlot, found.Message, found.User, found.IP}
+}
+
+func (set *roleSet) add(found *record.Found) {
+	for role, slot := range roleSlots(found) {
+		if slot != record.NoSlot {
+			*set |= 1 << role
+		}
+	}
+}
+
+// unmatched lists the roles that were given a name, and never found.
+func (set roleSet) unmatched(names record.Names) []string {
+	var roles []string
+	for role, name := range [...]string{names.Time, names.Level, names.Message, names.User, names.IP} {
+		if name != "" && set&(1<<role) == 0 {
+			roles = append(roles, RoleNames()[role])
+		}
+	}
+	return roles
+}
 
 const (
 	maxRoleFields   = 100 // a log whose keys never repeat has no end of them
@@ -39,8 +67,7 @@ type roleUse struct {
 
 // noteRoles counts the fields that play a record's roles, and keeps the first example of each.
 func (t *tally) noteRoles(r *record.Record, found *record.Found) {
-	slots := [...]int32{found.Time, found.LevelSlot, found.Message, found.User, found.IP}
-	for role, slot := range slots {
+	for role, slot := range roleSlots(found) {
 		inText := role == timeRole && found.HasTime || role == levelRole && found.Level != entry.NoLevel
 		if slot == record.NoSlot && !inText {
 			continue
@@ -94,7 +121,7 @@ func listRoles(uses map[roleKey]*roleUse) []Role {
 		return cmp.Or(a.role-b.role, cmp.Compare(uses[b].count, uses[a].count), cmp.Compare(a.field, b.field))
 	}) {
 		use := uses[key]
-		roles = append(roles, Role{roleNames[key.role], key.field, use.count, use.example, use.readAs})
+		roles = append(roles, Role{RoleNames()[key.role], key.field, use.count, use.example, use.readAs})
 	}
 	return roles
 }

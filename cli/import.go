@@ -1,0 +1,131 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/importer"
+	"github.com/shardlog/shardlog/retention"
+)
+
+func (a *app) importCommand() *cobra.Command {
+	var o importer.Options
+	cmd := &cobra.Command{
+		Use:   "import [FILE|DIR|-]...",
+		Short: "Add logs to the store, each line once",
+		Long: `Add files, folders or standard input to the store, which is created if need be.
+
+Each record's time, level, message, user and client address are found by their
+usual names. Files may be compressed with gzip, zstd or bzip2, and may hold
+pretty-printed objects or an array of them. Lines that are not JSON are kept.
+
+Importing a file again adds only what is new, even if it has since grown, or been
+renamed or compressed. Standard input and pipes are always new.`,
+		Example: `  shardlog import app.log app.log.1.gz
+  shardlog import /var/log/api --instance api --follow
+  journalctl -o json | shardlog import --instance system
+  shardlog import app.log --dry-run
+  shardlog import app.log --user-field actor.id --time-field loggedAt`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			err := refuseEmpty(cmd, "instance", "time-field", "level-field", "message-field", "user-field", "ip-field")
+			if err != nil {
+				return err
+			}
+			return a.runImport(cmd.Context(), paths, o)
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.Instance, "instance", engine.DefaultInstance, "add to the instance with this `NAME`")
+	flags.BoolVarP(&o.Follow, "follow", "f", false, "go on as files grow, rotate and appear, and run the retention rules hourly")
+	flags.BoolVar(&o.DryRun, "dry-run", false, "store nothing; show which fields play which roles")
+	flags.BoolVar(&o.Strict, "strict", false, "stop with an error at the first line that is not a JSON record")
+	flags.BoolVar(&o.Again, "again", false, "also add lines that were imported before")
+	addRoleFlags(flags, &o.Names)
+	cmd.MarkFlagsMutuallyExclusive("follow", "dry-run")
+	return cmd
+}
+
+func addRoleFlags(flags *pflag.FlagSet, names *record.Names) {
+	flags.StringVar(&names.Time, "time-field", "", "the `FIELD` that holds the time")
+	flags.StringVar(&names.Level, "level-field", "", "the `FIELD` that holds the level")
+	flags.StringVar(&names.Message, "message-field", "", "the `FIELD` that holds the message")
+	flags.StringVar(&names.User, "user-field", "", "the `FIELD` that holds the user id")
+	flags.StringVar(&names.IP, "ip-field", "", "the `FIELD` that holds the client's address")
+}
+
+func (a *app) runImport(ctx context.Context, paths []string, o importer.Options) error {
+	if len(paths) == 0 {
+		if isTerminal(a.stdin) {
+			return usagef("name the files or folders to import, or pipe a log in")
+		}
+		paths = []string{importer.Stdin}
+	}
+	store, err := a.importStore(o.DryRun)
+	if err != nil {
+		return err
+	}
+	bar := a.newProgress("Importing")
+	o.Zone, o.Stdin = a.zone, a.stdin
+	o.Progress = func(p importer.Progress) {
+		bar.updateWith(p.Done, p.Total, counted(p.Entries, "entry", "entries")+", "+showBytes(p.Done))
+	}
+	o.Problem = func(p importer.Problem) {
+		bar.clear()
+		a.warnf("%s", p)
+	}
+	stopRetention := func() {}
+	if o.Follow {
+		stopRetention = a.keepRetaining(ctx, store, bar)
+	}
+	summary, err := importer.Import(ctx, store, paths, o)
+	stopRetention()
+	bar.clear()
+	if exitCode(err) == exitUsage {
+		return err
+	}
+	if n := len(summary.Problems); n > 0 && err == nil {
+		err = partialf("not everything could be read: see the %s above", plural(n, "warning", "warnings"))
+	}
+	return cmp.Or(a.reportImport(summary), err)
+}
+
+// importStore is nil for a dry run where there is no store yet.
+func (a *app) importStore(dryRun bool) (*engine.Store, error) {
+	if !dryRun {
+		return a.createStore()
+	}
+	store, err := a.openStore()
+	if errors.Is(err, engine.ErrNoStore) {
+		return nil, nil
+	}
+	return store, err
+}
+
+// keepRetaining runs the retention rules in the background. Stop waits for a run that is under way.
+func (a *app) keepRetaining(ctx context.Context, store *engine.Store, bar *progressBar) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	running.Go(func() {
+		retention.RunHourly(ctx, store, func(plan retention.Plan, outcome retention.Outcome, err error) {
+			bar.clear()
+			a.printNotes(plan)
+			if done := outcome.Receipt; done.Deleted+done.Anonymized > 0 {
+				a.notef("Retention deleted %s and anonymised %s.", counted(done.Deleted, "entry", "entries"), showCount(done.Anonymized))
+			}
+			if err != nil {
+				a.warnf("retention: %v", err)
+			}
+		})
+	})
+	return func() {
+		cancel()
+		running.Wait()
+	}
+}
