@@ -95,14 +95,14 @@ func (s *scanner) onlyArray(inside framing) bool {
 	if err != nil {
 		return errors.Is(err, errPastLimit) || errors.Is(err, io.ErrUnexpectedEOF)
 	}
-	after := bytes.TrimLeft(s.buf[s.pos+len(value):], " \t\r")
-	if len(after) > 0 && bytes.IndexByte([]byte("\n[{"), after[0]) < 0 {
-		return false
+	end := len(value)
+	closed := bytes.HasSuffix(bytes.TrimRight(value[:end-1], " \t\r\n"), []byte("]")) || inside == inArray
+	next := s.pastSpace(end)
+	if !s.have(next + 1) {
+		return closed
 	}
-	if inside == inArray {
-		return len(value) > len("[]") || isBlank(after)
-	}
-	return bytes.HasSuffix(bytes.TrimSpace(value[:len(value)-1]), []byte("]"))
+	after := s.buf[s.pos+end : s.pos+next+1]
+	return closed && end > len("[]") && bytes.ContainsAny(after, "\n[{")
 }
 
 // element takes one step through an array.

@@ -20,29 +20,34 @@ func (s *scanner) have(n int) bool {
 	return true
 }
 
+func (s *scanner) pastSpace(at int) int {
+	for limit := at + maxGap; at < limit && s.have(at+1) && isSpace(s.buf[s.pos+at]); {
+		at++
+	}
+	return at
+}
+
 // match looks for tokens from pos+at on, with any white space before each; "a|b" is either.
 // It returns where they end, or 0, and then whether more text could still make them match.
 func (s *scanner) match(at int, tokens ...string) (end int, undecided bool) {
 	for _, choices := range tokens {
-		for limit := at + maxGap; at < limit && s.have(at+1) && isSpace(s.buf[s.pos+at]); {
-			at++
-		}
-		longest := 0
+		at = s.pastSpace(at)
+		length := 0
 		for token := range strings.SplitSeq(choices, "|") {
 			n := 0
 			for n < len(token) && s.have(at+n+1) && s.buf[s.pos+at+n] == token[n] {
 				n++
 			}
 			if n == len(token) {
-				longest = n
+				length = n
 				break
 			}
 			undecided = undecided || s.pos+at+n == len(s.buf)
 		}
-		if longest == 0 {
+		if length == 0 {
 			return 0, undecided
 		}
-		at, undecided = at+longest, false
+		at, undecided = at+length, false
 	}
 	return at, false
 }
