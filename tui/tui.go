@@ -30,7 +30,7 @@ type Options struct {
 	Title     string         // names the store in the header; "" is its folder
 
 	// Load fills a temporary store in the background. It may be nil. Its error is
-	// shown at once, and returned when the screen closes.
+	// shown at once, and returned when the screen closes. Run cancels it, but does not wait for it.
 	Load func(ctx context.Context, status func(string)) error
 }
 
@@ -39,7 +39,7 @@ const (
 	pollInterval    = 100 * time.Millisecond
 )
 
-// Run shows the screen until the user quits or ctx ends. By then all its work has stopped.
+// Run shows the screen until the user quits or ctx ends. By then all its own work has stopped.
 func Run(ctx context.Context, o Options) error {
 	work, stop := context.WithCancel(ctx)
 	defer stop()
@@ -83,7 +83,13 @@ func (a *app) load(load func(context.Context, func(string)) error) {
 	a.loading = "reading…"
 	a.logs.Filling(true)
 	runner.Go(func(ctx context.Context) pane.Reply {
-		err := load(ctx, func(status string) { runner.Post(func() { a.loading = status }) })
+		done := make(chan error, 1)
+		go func() { done <- load(ctx, func(status string) { runner.Post(func() { a.loading = status }) }) }()
+		var err error
+		select {
+		case err = <-done:
+		case <-ctx.Done(): // it may be blocked on a pipe
+		}
 		return func() {
 			a.loading, a.loadErr = "", err
 			a.logs.Filling(false)
