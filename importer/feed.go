@@ -118,7 +118,7 @@ func (f *feed) closeRun(s *scanner) {
 		return
 	}
 	f.lendTime(&r)
-	from := src.prefix
+	from := src.position
 	src.position = s.position()
 	if src.marked {
 		to := src.mark

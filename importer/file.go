@@ -62,7 +62,7 @@ func (j *job) isStill(info fs.FileInfo) bool {
 func (f *feed) readFile(file *file, ended bool) error {
 	file.now = file.info.ModTime().UnixNano()
 	s, keep := file.live, true
-	if _, ours := f.marks.find(file.key, file.prefix); s != nil && ours {
+	if _, ours := f.marks.find(file.key, file.position); s != nil && ours {
 		s.err, s.ended = nil, ended
 	} else {
 		var err error

@@ -17,15 +17,15 @@ const maxStops = 8
 // A ledger is an instance's marks: those that the store held, and the changes since.
 type ledger struct {
 	stored  map[string][]byte
-	marks   map[string][]*mark // decoded on demand; shortest first
+	marks   map[string][]*mark // decoded on demand; by checks, then by length
 	changed map[string]bool
 }
 
 // A move is a change to the marks under one key.
 type move struct {
-	from prefix // the mark that changes, if the ledger has it
-	to   *mark  // what it becomes; nil leaves it where it is
-	stop prefix // joins its stops, unless zero
+	from position // the mark that changes, if the ledger has it
+	to   *mark    // what it becomes; nil leaves it where it is
+	stop prefix   // joins its stops, unless zero
 }
 
 func newLedger(stored map[string][]byte) *ledger {
@@ -48,9 +48,9 @@ func (l *ledger) load(key string) ([]*mark, error) {
 	return marks, nil
 }
 
-func (l *ledger) find(key string, p prefix) (int, bool) {
-	return slices.BinarySearchFunc(l.marks[key], p, func(m *mark, p prefix) int {
-		return cmp.Or(cmp.Compare(m.length, p.length), cmp.Compare(m.hash, p.hash))
+func (l *ledger) find(key string, p position) (int, bool) {
+	return slices.BinarySearchFunc(l.marks[key], p, func(m *mark, p position) int {
+		return cmp.Or(cmp.Compare(m.checks, p.checks), cmp.Compare(m.length, p.length), cmp.Compare(m.hash, p.hash))
 	})
 }
 
@@ -66,7 +66,7 @@ func (l *ledger) apply(key string, m move) {
 	if m.stop.length > 0 && !slices.Contains(next.stops, m.stop) {
 		next.stops = slices.Concat(next.stops[max(0, len(next.stops)+1-maxStops):], []prefix{m.stop})
 	}
-	if i, found := l.find(key, next.prefix); !found && next.length > 0 {
+	if i, found := l.find(key, next.position); !found && next.length > 0 {
 		l.marks[key] = slices.Insert(l.marks[key], i, &next)
 	}
 	l.changed[key] = true

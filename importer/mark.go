@@ -77,9 +77,3 @@ func (d *digest) Write(text []byte) (int, error) {
 }
 
 func (d *digest) sum() uint64 { return d.hasher.Sum64() }
-
-// agrees reports that m's text may be the same as d's, as far as both go.
-func (d *digest) agrees(m *mark) bool {
-	n := min(len(d.checks), len(m.checks))
-	return d.checks[:n] == m.checks[:n]
-}

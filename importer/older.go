@@ -37,7 +37,7 @@ func (f *feed) skipOlderCopy(file *file, at place, longer []*mark, ended bool) (
 			s.park()
 			return nil, nil
 		}
-		vouch = &move{from: longer[len(longer)-1].prefix, stop: end.prefix}
+		vouch = &move{from: longer[len(longer)-1].position, stop: end.prefix}
 	}
 	at.position = end
 	f.skip(&file.source, at, vouch)

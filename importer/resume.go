@@ -3,6 +3,8 @@ package importer
 import (
 	"errors"
 	"io"
+	"sort"
+	"strings"
 )
 
 // resume returns a scanner at the first entry of a file that the instance lacks. If the file grows,
@@ -80,21 +82,26 @@ func (f *feed) scanFrom(file *file, from position, ended bool) (s *scanner, dire
 // compare hashes text for as long as some mark agrees with it. It returns the longest mark
 // that the text starts with, and those that the text ended too soon to differ from.
 func compare(text io.Reader, d *digest, marks []*mark) (held *mark, longer []*mark, err error) {
-	for _, m := range marks {
-		for err == nil && d.length < m.length && d.agrees(m) {
-			err = d.readTo(text, min(m.length, max(2*d.length, sampleBytes)))
-		}
-		switch {
-		case d.length == m.length && d.sum() == m.hash:
-			held = m
-		case d.length < m.length && d.agrees(m):
-			longer = append(longer, m)
+	for len(marks) > 0 && err == nil {
+		if m := marks[0]; m.checks != d.checks {
+			err = d.readTo(text, nextCheckpoint(d.length))
+			marks = agreeing(marks, d.checks)
+		} else if err = d.readTo(text, m.length); err == nil { // it ends before the next checkpoint
+			if marks = marks[1:]; d.sum() == m.hash {
+				held = m
+			}
 		}
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) { // a cut archive is reported later
 		err = nil
 	}
-	return held, longer, err
+	return held, marks, err
+}
+
+// agreeing narrows marks, in a ledger's order, to those whose checks start so.
+func agreeing(marks []*mark, checks string) []*mark {
+	marks = marks[sort.Search(len(marks), func(i int) bool { return marks[i].checks >= checks }):]
+	return marks[:sort.Search(len(marks), func(i int) bool { return !strings.HasPrefix(marks[i].checks, checks) })]
 }
 
 // readTo hashes text until the digest is so long.
