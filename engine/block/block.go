@@ -3,7 +3,6 @@ package block
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"sync"
 
@@ -83,7 +82,7 @@ var blocks = sync.Pool{New: func() any { return new(Block) }}
 
 // Open reads a block's header. instance is what its entries belong to.
 func Open(source io.ReaderAt, info Info, instance string) (_ *Block, err error) {
-	defer catch(&err)
+	defer column.Catch(&err)
 	b := blocks.Get().(*Block)
 	b.Info, b.source, b.instance = info, source, instance
 
@@ -181,18 +180,5 @@ var errChecksum = errors.New("a block fails its checksum")
 func verify(data []byte, sum uint32) {
 	if checksum(data) != sum {
 		panic(errChecksum)
-	}
-}
-
-// catch ends a failed read. Decoding runs in tight loops, several calls deep and on
-// demand, so it fails by panicking, on Go's own bounds checks too, and every exported
-// method turns that into an error.
-func catch(err *error) {
-	switch failure := recover().(type) {
-	case nil:
-	case error:
-		*err = failure
-	default:
-		*err = fmt.Errorf("%w: %v", wire.ErrMalformed, failure)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/record"
 )
 
@@ -20,6 +21,9 @@ type Meta struct {
 	ID    uint64
 	Traits
 }
+
+// Cursor returns the entry's place in the order of a store.
+func (m *Meta) Cursor() entry.Cursor { return entry.Cursor{Nanos: m.Nanos, ID: m.ID} }
 
 // Builder gathers entries for one block. The zero value is ready.
 type Builder struct {
@@ -77,8 +81,8 @@ func (b *Builder) group(shape *record.Shape, traits *Traits) *pendingGroup {
 	return g
 }
 
-// Extent describes the entries that the builder holds.
-func (b *Builder) Extent() Extent { return b.info.Extent }
+// Info describes the entries that the builder holds.
+func (b *Builder) Info() Info { return b.info }
 
 // Full reports that it is time to pack.
 func (b *Builder) Full() bool { return b.info.Count >= FullRows || b.info.RawBytes >= FullBytes }
@@ -97,6 +101,17 @@ func (b *Builder) All() iter.Seq2[*record.Record, *Meta] {
 					return
 				}
 			}
+		}
+	}
+}
+
+// CopyLines frees the builder from the memory that its lines came in.
+func (b *Builder) CopyLines() {
+	memory := make([]byte, 0, b.info.RawBytes)
+	for _, g := range b.groups {
+		for row, line := range g.lines {
+			memory = append(memory, line...)
+			g.lines[row] = memory[len(memory)-len(line):]
 		}
 	}
 }

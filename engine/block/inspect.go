@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/shardlog/shardlog/engine/column"
 	"github.com/shardlog/shardlog/engine/record"
 )
 
@@ -15,7 +16,7 @@ type ColumnInfo struct {
 
 // Columns describes the block's columns.
 func (b *Block) Columns() (columns []ColumnInfo, err error) {
-	defer catch(&err)
+	defer column.Catch(&err)
 	b.readWhole()
 	for i := range b.columns {
 		c := &b.columns[i]
@@ -26,7 +27,7 @@ func (b *Block) Columns() (columns []ColumnInfo, err error) {
 
 // Bytes returns the block as it is stored, for copying, once every checksum has held.
 func (b *Block) Bytes() (data []byte, err error) {
-	defer catch(&err)
+	defer column.Catch(&err)
 	b.loadAll()
 	return slices.Clone(b.whole), nil
 }
@@ -45,14 +46,14 @@ func (b *Block) loadAll() {
 // Verify rebuilds every row, and checks the block against its Info.
 // It returns the sorted UserHash of the block's users.
 func (b *Block) Verify() (users []uint32, err error) {
-	defer catch(&err)
+	defer column.Catch(&err)
 	b.loadAll()
 	found := Info{Size: b.Size}
 	var scratch []byte
-	err = b.Records(b.decoder.AllMarks(int(b.Count)), func(_ int, r *record.Record, meta *Meta) {
+	err = b.Records(b.AllRows(), func(_ int, r *record.Record, meta *Meta) {
 		found.add(r.Line, meta)
 		if meta.User != record.NoSlot {
-			users = append(users, UserHash(r.Shape.Slots[meta.User].Kind.Decode(&scratch, r.Raw(int(meta.User)))))
+			users = append(users, UserHash(r.Value(&scratch, int(meta.User))))
 		}
 	})
 	if err == nil && found != b.Info {

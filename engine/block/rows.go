@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/shardlog/shardlog/engine/column"
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/record"
 )
@@ -16,7 +17,7 @@ type Ref struct {
 
 // Refs returns rows in order, oldest first.
 func (b *Block) Refs(rows Rows) (refs []Ref, err error) {
-	defer catch(&err)
+	defer column.Catch(&err)
 	count := rows.Count()
 	if count == 0 {
 		return nil, nil
@@ -61,24 +62,19 @@ func sortNearlySorted(refs []Ref) bool {
 	return budget > 0
 }
 
-// Wanted is a row, and where to put its entry.
-type Wanted struct {
-	Ref
-	Into *entry.Entry
-}
-
 // Entries rebuilds rows as entries, which outlive the block. With linesOnly it leaves
 // out the user, the address and the message.
-func (b *Block) Entries(wanted []Wanted, linesOnly bool) (err error) {
-	defer catch(&err)
-	lines := lineBuffer{expected: int(b.RawBytes * int64(len(wanted)) / b.Count)}
+func (b *Block) Entries(refs []Ref, linesOnly bool) (_ []entry.Entry, err error) {
+	defer column.Catch(&err)
+	entries := make([]entry.Entry, len(refs))
+	lines := lineBuffer{expected: int(b.RawBytes * int64(len(refs)) / b.Count)}
 	var r record.Record
 	var scratch []byte
-	for _, w := range wanted {
-		g := b.groupOf(int(w.Row))
-		b.rebuild(&r, &lines, g, int(w.Row))
-		*w.Into = entry.Entry{ID: w.ID, Nanos: w.Nanos, Instance: b.instance, Source: g.Source, Line: r.Line,
-			Level: g.Level, JSON: b.shapes[g.shape].json, Anonymized: g.Anonymized}
+	for i, ref := range refs {
+		g, e := b.groupOf(int(ref.Row)), &entries[i]
+		b.rebuild(&r, &lines, g, int(ref.Row))
+		e.ID, e.Nanos, e.Instance, e.Source, e.Line = ref.ID, ref.Nanos, b.instance, g.Source, r.Line
+		e.Level, e.JSON, e.Anonymized = g.Level, b.shapes[g.shape].json, g.Anonymized
 		if linesOnly {
 			continue
 		}
@@ -88,17 +84,15 @@ func (b *Block) Entries(wanted []Wanted, linesOnly bool) (err error) {
 			}
 			return b.columns[b.shapes[g.shape].columns[slot]].kind.Decode(&scratch, r.Raw(int(slot)))
 		}
-		w.Into.User = string(text(g.User))
-		w.Into.IP = string(record.Address(text(g.IP)))
-		w.Into.Message = string(text(g.Message))
+		e.User, e.IP, e.Message = string(text(g.User)), string(record.Address(text(g.IP))), string(text(g.Message))
 	}
-	return nil
+	return entries, nil
 }
 
 // Records rebuilds rows so that they can be packed again. Lines and shapes outlive
 // the block; the record and the meta are valid only during the call.
 func (b *Block) Records(rows Rows, visit func(row int, r *record.Record, meta *Meta)) (err error) {
-	defer catch(&err)
+	defer column.Catch(&err)
 	lines := lineBuffer{expected: int(b.RawBytes * int64(rows.Count()) / b.Count)}
 	times, ids := b.loadTimes(), b.loadIDs()
 	var r record.Record

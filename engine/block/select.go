@@ -11,8 +11,8 @@ import (
 
 // Select returns the rows that are within bounds and match a query.
 func (b *Block) Select(q *query.Node, bounds Bounds) (rows Rows, err error) {
-	defer catch(&err)
-	rows = b.decoder.AllMarks(int(b.Count))
+	defer column.Catch(&err)
+	rows = b.AllRows()
 	if !bounds.holdsTimes(&b.Extent) {
 		keepBetween(rows, b.loadTimes(), bounds.MinNanos, bounds.MaxNanos)
 	}
@@ -22,6 +22,9 @@ func (b *Block) Select(q *query.Node, bounds Bounds) (rows Rows, err error) {
 	b.narrow(rows, q)
 	return rows, nil
 }
+
+// AllRows returns the set of all the block's rows.
+func (b *Block) AllRows() Rows { return b.decoder.AllMarks(int(b.Count)) }
 
 // NoRows returns an empty set of the block's rows.
 func (b *Block) NoRows() Rows { return b.decoder.NoMarks(int(b.Count)) }

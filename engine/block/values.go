@@ -14,7 +14,7 @@ import (
 
 // Times returns the time of every row. The rows are not in time order.
 func (b *Block) Times() (times []int64, err error) {
-	defer catch(&err)
+	defer column.Catch(&err)
 	return b.loadTimes(), nil
 }
 
@@ -38,7 +38,7 @@ func (b *Block) Stretches() iter.Seq[Stretch] {
 // Values visits, in no particular order, each distinct decoded value that each of the
 // rows has for a field. A value is valid only during the call.
 func (b *Block) Values(field query.Field, rows Rows, visit func(row int, value []byte)) (err error) {
-	defer catch(&err)
+	defer column.Catch(&err)
 	var raw, decoded []byte
 	var seen [][]byte
 	for g, slots := range b.slotsOf(field, rows) {
@@ -73,7 +73,7 @@ func (b *Block) Values(field query.Field, rows Rows, visit func(row int, value [
 
 // Numbers visits every value of a field in the rows that is a number.
 func (b *Block) Numbers(field query.Field, rows Rows, visit func(row int, number float64)) (err error) {
-	defer catch(&err)
+	defer column.Catch(&err)
 	for c := range b.columnsOf(field, false) {
 		numbers := b.column(c).Numbers()
 		for r := range b.runsOf(c, field) {
@@ -89,7 +89,7 @@ func (b *Block) Numbers(field query.Field, rows Rows, visit func(row int, number
 
 // Tally counts what Values would visit, from the packed form where it can.
 func (b *Block) Tally(field query.Field, rows Rows, counter *column.Counter) (err error) {
-	defer catch(&err)
+	defer column.Catch(&err)
 	packed, oneByOne := b.NoRows(), b.NoRows()
 	for g, slots := range b.slotsOf(field, rows) {
 		trait, _ := b.trait(field, g)

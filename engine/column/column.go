@@ -4,11 +4,12 @@
 // A column takes one of four encodings: clock, dictionary, template or plain.
 // All of them come down to streams of integers (ints.go) and blobs of bytes (blob.go).
 //
-// Decoding trusts its input, which the caller has checksummed. On malformed bytes it
-// panics, with an error or a runtime error, and package block turns that into damage.
+// Decoding trusts its input, which the caller has checksummed. It panics on malformed
+// bytes, so every caller defers [Catch].
 package column
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/klauspost/compress/huff0"
@@ -182,6 +183,18 @@ func (c *common) numbersOfEach(column Column) []float64 {
 func (c *common) tallyEach(column Column, marks Marks, counter *Counter) {
 	for i := range marks.All() {
 		counter.Add(c.text(column, i), 1)
+	}
+}
+
+// Catch, when deferred, turns a failed read into an error. Decoding runs in tight loops,
+// several calls deep and on demand, so it fails by panicking, on Go's own bounds checks too.
+func Catch(err *error) {
+	switch failure := recover().(type) {
+	case nil:
+	case error:
+		*err = failure
+	default:
+		*err = fmt.Errorf("%w: %v", wire.ErrMalformed, failure)
 	}
 }
 

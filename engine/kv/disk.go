@@ -28,8 +28,6 @@ const (
 )
 
 // Disk is a store's folder. Names are slash-separated paths below it.
-// All that it creates takes its mode from the folder itself, so that a store
-// that an operator has opened to a group stays open to it.
 type Disk struct {
 	root    string
 	dirMode fs.FileMode
@@ -39,7 +37,7 @@ type Disk struct {
 	Intercept func(op Op, path string) error
 }
 
-// OpenDisk returns the Disk of an existing folder.
+// OpenDisk returns the Disk of an existing folder. What it creates is private to its user.
 func OpenDisk(root string) (*Disk, error) {
 	info, err := os.Stat(root)
 	if err != nil {
@@ -48,19 +46,16 @@ func OpenDisk(root string) (*Disk, error) {
 	if !info.IsDir() {
 		return nil, fmt.Errorf("%s is a file, and a store is a folder", root)
 	}
-	return &Disk{root: root, dirMode: info.Mode() & (fs.ModePerm | fs.ModeSetgid)}, nil
+	return &Disk{root: root, dirMode: 0o700}, nil
 }
 
-// MakePrivate closes the folder, and all that is created from now on, to other users.
-func (d *Disk) MakePrivate() error {
-	d.dirMode = 0o700
-	return os.Chmod(d.root, d.dirMode)
-}
-
-// SharedWithGroup reports whether the folder was prepared for its group: it is
-// setgid, or open to the group and closed to others.
-func (d *Disk) SharedWithGroup() bool {
-	return d.dirMode&fs.ModeSetgid != 0 || d.dirMode&0o070 != 0 && d.dirMode&0o007 == 0
+// Like returns a Disk whose files and folders take after the mode of an existing folder.
+func (d *Disk) Like(name string) *Disk {
+	like := *d
+	if info, err := os.Stat(d.Path(name)); err == nil {
+		like.dirMode = info.Mode()&(fs.ModePerm|fs.ModeSetgid) | 0o700
+	}
+	return &like
 }
 
 // Path returns where a name is in the file system.

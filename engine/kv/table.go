@@ -39,7 +39,7 @@ type Table struct {
 
 // Open opens a database. The error matches fs.ErrNotExist when there is none.
 func (d *Disk) Open(name string) (*Table, error) {
-	file, err := os.Open(filepath.Join(d.Path(name), tableFile))
+	file, err := d.OpenRaw(name)
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +49,24 @@ func (d *Disk) Open(name string) (*Table, error) {
 		return nil, err
 	}
 	return t, nil
+}
+
+// Verify checks every byte of a database.
+func (d *Disk) Verify(name string) error {
+	t, err := d.Open(name)
+	if err != nil {
+		return err
+	}
+	defer t.Close()
+	if !hasManifest(d.Path(name)) {
+		return fmt.Errorf("%w: its %s is not as it was written", ErrDamaged, manifestFile)
+	}
+	return t.Scan("", func(string, []byte) bool { return true })
+}
+
+// OpenRaw opens a database's table as the file that it is, to copy or to salvage.
+func (d *Disk) OpenRaw(name string) (*os.File, error) {
+	return os.Open(filepath.Join(d.Path(name), tableFile))
 }
 
 // Close releases the file.

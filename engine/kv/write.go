@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/dgraph-io/badger/v4/pb"
 	"github.com/dgraph-io/badger/v4/table"
@@ -43,14 +45,27 @@ func (d *Disk) Create(name string, pairs []Pair) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
+	return int64(len(data)), d.create(name, data)
+}
+
+// Copy durably writes a new database with the bytes of a table from OpenRaw.
+func (d *Disk) Copy(name string, table io.Reader) error {
+	data, err := io.ReadAll(table)
+	if err != nil {
+		return err
+	}
+	return d.create(name, data)
+}
+
+func (d *Disk) create(name string, table []byte) error {
 	dir := d.Path(name)
 	if err := d.writeManifest(dir); err != nil {
-		return 0, err
+		return err
 	}
-	if err := d.writeFile(filepath.Join(dir, tableFile), data); err != nil {
-		return 0, err
+	if err := d.writeFile(filepath.Join(dir, tableFile), table); err != nil {
+		return err
 	}
-	return int64(len(data)), d.syncDir(dir)
+	return d.syncDir(dir)
 }
 
 // Replace atomically and durably gives a database new contents, and creates it if
@@ -108,26 +123,30 @@ func buildTable(pairs []Pair) ([]byte, error) {
 	return builder.Finish(), nil
 }
 
-// writeManifest makes dir a database folder, unless it already is one.
-func (d *Disk) writeManifest(dir string) error {
+// manifest says that a database is table 1, on the last level.
+var manifest = sync.OnceValue(func() []byte {
 	const badgerVersion, lastLevel = 8, 6
-	changes, err := proto.Marshal(&pb.ManifestChangeSet{
+	changes, _ := proto.Marshal(&pb.ManifestChangeSet{ // a constant message
 		Changes: []*pb.ManifestChange{{Id: 1, Op: pb.ManifestChange_CREATE, Level: lastLevel}},
 	})
-	if err != nil {
-		return err
-	}
-	manifest := binary.BigEndian.AppendUint32([]byte("Bdgr"), badgerVersion)
-	manifest = binary.BigEndian.AppendUint32(manifest, uint32(len(changes)))
-	manifest = binary.BigEndian.AppendUint32(manifest, crc32.Checksum(changes, y.CastagnoliCrcTable))
-	manifest = append(manifest, changes...)
+	data := binary.BigEndian.AppendUint32([]byte("Bdgr"), badgerVersion)
+	data = binary.BigEndian.AppendUint32(data, uint32(len(changes)))
+	data = binary.BigEndian.AppendUint32(data, crc32.Checksum(changes, y.CastagnoliCrcTable))
+	return append(data, changes...)
+})
 
-	path := filepath.Join(dir, manifestFile)
-	if old, _ := os.ReadFile(path); slices.Equal(old, manifest) {
+func hasManifest(dir string) bool {
+	data, _ := os.ReadFile(filepath.Join(dir, manifestFile))
+	return slices.Equal(data, manifest())
+}
+
+// writeManifest makes dir a database folder, unless it already is one.
+func (d *Disk) writeManifest(dir string) error {
+	if hasManifest(dir) {
 		return nil
 	}
 	if err := d.makeDir(dir); err != nil {
 		return err
 	}
-	return d.writeFile(path, manifest)
+	return d.writeFile(filepath.Join(dir, manifestFile), manifest())
 }

@@ -52,6 +52,11 @@ type Record struct {
 // Raw returns a value as the line spells it.
 func (r *Record) Raw(slot int) []byte { return r.Line[r.Spans[slot].Start:r.Spans[slot].End] }
 
+// Value returns a value with its escapes decoded, into scratch if it has any.
+func (r *Record) Value(scratch *[]byte, slot int) []byte {
+	return r.Shape.Slots[slot].Kind.Decode(scratch, r.Raw(slot))
+}
+
 // NoSlot stands in [Roles] for a role that no value plays.
 const NoSlot = -1
 

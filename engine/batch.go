@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"time"
+
+	"github.com/shardlog/shardlog/engine/block"
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+// Batch is lines on their way into a store. Fill and pack batches on any number of
+// goroutines, one to a batch, and hand them to one [Writer] in order. The zero value is ready.
+type Batch struct {
+	months  []*monthLoad
+	current *monthLoad
+	count   uint64
+	packed  bool
+	err     error
+}
+
+// monthLoad is the entries of one month in a batch or a writer.
+type monthLoad struct {
+	name        string
+	first, last int64 // its nanoseconds
+	blocks      []block.Packed
+	loose       block.Builder // too few for a block, so far
+}
+
+func (m *monthLoad) add(r *record.Record, meta *block.Meta) {
+	if m.loose.Add(r, meta); m.loose.Full() {
+		m.pack()
+	}
+}
+
+func (m *monthLoad) pack() {
+	if m.loose.Info().Count > 0 {
+		m.blocks = append(m.blocks, m.loose.Pack())
+	}
+}
+
+func (m *monthLoad) empty() bool { return len(m.blocks) == 0 && m.loose.Info().Count == 0 }
+
+// monthOf finds or adds the month of a time.
+func monthOf(months *[]*monthLoad, nanos int64) *monthLoad {
+	for _, m := range *months {
+		if m.first <= nanos && nanos <= m.last {
+			return m
+		}
+	}
+	t := timeOf(nanos)
+	start := time.Date(t.Year(), t.Month(), 1, 0, 0, 0, 0, time.UTC)
+	m := &monthLoad{name: start.Format(monthLayout), first: nanosOf(start), last: nanosOf(start.AddDate(0, 1, 0).Add(-1))}
+	*months = append(*months, m)
+	return m
+}
+
+const monthLayout = "2006-01"
+
+// Add takes an entry; entries get their ids in this order. It keeps r.Line, but not r,
+// until Pack returns. A line must not hold a newline.
+func (b *Batch) Add(r *record.Record, roles record.Roles, nanos int64, source string) {
+	if bytes.IndexByte(r.Line, '\n') >= 0 {
+		b.err = invalidError{errors.New("a line holds a newline; write each line as an entry of its own")}
+		return
+	}
+	if b.current == nil || nanos < b.current.first || nanos > b.current.last {
+		b.current = monthOf(&b.months, nanos)
+	}
+	b.current.add(r, &block.Meta{Nanos: nanos, ID: b.count, Traits: block.Traits{Roles: roles, Source: source}})
+	b.count++
+	b.packed = false
+}
+
+// Pack does the heavy work. Afterwards the batch no longer refers to the lines' memory.
+func (b *Batch) Pack() {
+	if b.packed {
+		return
+	}
+	for _, m := range b.months {
+		// A month's few entries are left for the writer, which gathers them across batches.
+		if info := m.loose.Info(); info.Count >= block.FullRows/4 || info.RawBytes >= block.FullBytes/4 {
+			m.pack()
+		} else {
+			m.loose.CopyLines()
+		}
+	}
+	b.packed = true
+}
+
+// reset keeps the memory of the month that is likeliest to come again.
+func (b *Batch) reset() {
+	*b = Batch{current: b.current}
+	if m := b.current; m != nil {
+		m.blocks = nil
+		m.loose.Reset()
+		b.months = []*monthLoad{m}
+	}
+}

@@ -1,0 +1,187 @@
+package registry
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/shardlog/shardlog/engine/kv"
+	"github.com/shardlog/shardlog/engine/shard"
+)
+
+const (
+	commitLock  = "commit"
+	reserveFile = "reserve"
+	idLength    = 16
+)
+
+// NewID returns a random id for a database or a receipt.
+func NewID() string { return strings.ToLower(rand.Text()[:idLength]) }
+
+func isID(name string) bool {
+	return len(name) == idLength && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz234567") == ""
+}
+
+// Txn is a change to a store: databases that are built first, with no lock held,
+// and then named by one commit. End it with Commit or Abandon.
+type Txn struct {
+	disk *kv.Disk
+	wait time.Duration
+
+	mutex  sync.Mutex
+	claims []*kv.Claim
+}
+
+// Begin starts a change that waits so long for the commit lock. What it creates takes
+// after the registry's folder, so a store that was opened to a group stays open to it.
+func Begin(disk *kv.Disk, wait time.Duration) *Txn { return &Txn{disk: disk.Like(Dir), wait: wait} }
+
+// Build durably writes a database of entries. contents completes the label, which has
+// its id by then. It is safe for concurrent use.
+func (t *Txn) Build(label shard.Label, contents func(*shard.Label) []kv.Pair) (Part, error) {
+	label.ID = NewID()
+	pairs := contents(&label)
+	size, err := t.create(label.Dir(), pairs)
+	return Part{Label: label, Size: size}, err
+}
+
+func (t *Txn) create(dir string, pairs []kv.Pair) (int64, error) {
+	claim, err := t.disk.Claim(dir)
+	if err != nil {
+		return 0, err
+	}
+	t.mutex.Lock()
+	t.claims = append(t.claims, claim)
+	t.mutex.Unlock()
+	return t.disk.Create(dir, pairs)
+}
+
+// Commit applies change to the current state under the commit lock, makes the result
+// durable, and returns it. Then it removes what is no longer named; should that fail,
+// a later commit or Sweep finishes it.
+func (t *Txn) Commit(ctx context.Context, change func(*Draft) error) (*State, error) {
+	unlock, err := t.disk.Lock(ctx, commitLock, t.wait)
+	if err != nil {
+		t.Abandon()
+		return nil, err
+	}
+	defer unlock()
+	onlyDrops := len(t.claims) == 0
+	state, err := t.commit(change)
+	if onlyDrops && errors.Is(err, syscall.ENOSPC) && t.disk.Remove(reserveFile) == nil {
+		_ = t.sweep(nil)
+		state, err = t.commit(change)
+	}
+	_ = t.sweep(state)
+	if err == nil {
+		t.keepReserve(state)
+	}
+	return state, err
+}
+
+func (t *Txn) commit(change func(*Draft) error) (*State, error) {
+	state, err := Load(t.disk)
+	if err != nil {
+		return nil, err
+	}
+	before := state.Databases()
+	draft := &Draft{State: state, ledger: ledger{disk: t.disk, dir: state.LedgerDir()}}
+	defer draft.ledger.close()
+	if err := change(draft); err != nil {
+		return nil, err
+	}
+	if err := draft.writeLedger(t); err != nil {
+		return nil, err
+	}
+	after := state.Databases()
+	var dropped []string
+	for dir := range before {
+		if !after[dir] {
+			dropped = append(dropped, dir)
+		}
+	}
+	if err := t.disk.Condemn(dropped...); err != nil {
+		return nil, err
+	}
+	state.Generation++
+	if err := t.disk.Replace(Dir, state.pairs()); err != nil {
+		return nil, err
+	}
+	return state, nil
+}
+
+// keepReserve holds back the room that it takes to drop a month from a full disk.
+// A store with little in it has nothing to gain from that.
+func (t *Txn) keepReserve(state *State) {
+	const worthwhile, folders = 1 << 20, 24 << 10
+	var total int64
+	for _, p := range state.Parts {
+		total += p.Size
+	}
+	if n := len(state.Parts); total >= worthwhile || n > 0 && state.Parts[0].Month != state.Parts[n-1].Month {
+		_ = t.disk.Reserve(reserveFile, folders+state.size+ledgerSize(t.disk, state)) // the disk may be full now
+	}
+}
+
+// Abandon removes what was built and not committed. After Commit it does nothing.
+func (t *Txn) Abandon() {
+	if len(t.claims) > 0 {
+		t.release()
+		_ = Begin(t.disk, 0).Sweep(context.Background()) // if the store is busy, its holder sweeps
+	}
+}
+
+// Sweep removes what dead processes left half built or half removed.
+func (t *Txn) Sweep(ctx context.Context) error {
+	unlock, err := t.disk.Lock(ctx, commitLock, t.wait)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return t.sweep(nil)
+}
+
+// sweep goes by a state that is known to be durable, or with nil by what is on disk.
+func (t *Txn) sweep(state *State) error {
+	t.release()
+	var named map[string]bool
+	return t.disk.Sweep(func(dir string) (bool, error) {
+		if state == nil {
+			// A commit may have died between its rename and its sync.
+			loaded, err := Load(t.disk)
+			if err = errors.Join(err, t.disk.Sync(Dir)); err != nil {
+				return false, err
+			}
+			state = loaded
+		}
+		if named == nil {
+			named = state.Databases()
+		}
+		return named[dir], nil
+	})
+}
+
+func (t *Txn) release() {
+	for _, claim := range t.claims {
+		claim.Release()
+	}
+	t.claims = nil
+}
+
+// Create writes an empty registry, unless another process just has.
+func Create(ctx context.Context, disk *kv.Disk) error {
+	unlock, err := disk.Lock(ctx, commitLock, kv.LockWait)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if _, err := Load(disk); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return new(State).CopyTo(disk)
+}

@@ -1,0 +1,209 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/shardlog/shardlog/engine/kv"
+	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/registry"
+	"github.com/shardlog/shardlog/engine/shard"
+)
+
+// Writer gathers batches for one instance and commits them. It serves one goroutine.
+// It holds only memory, so dropping it abandons what was not committed.
+type Writer struct {
+	store    *Store
+	instance string
+	months   []*monthLoad
+	count    uint64
+	err      error
+}
+
+// NewWriter returns a writer to an instance; "" is DefaultInstance.
+func (s *Store) NewWriter(instance string) (*Writer, error) {
+	if s.options.ReadOnly {
+		return nil, ErrReadOnly
+	}
+	instance = cmp.Or(instance, DefaultInstance)
+	return &Writer{store: s, instance: instance}, CheckInstance(instance)
+}
+
+// CheckInstance returns an ErrInvalid for a name that an instance cannot have.
+func CheckInstance(name string) error {
+	const longest = 100
+	odd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
+	}
+	if len(name) > longest || strings.ContainsFunc(name, odd) {
+		return invalidError{fmt.Errorf("%q cannot name an instance; use up to %d letters, digits, dots, dashes and underscores", name, longest)}
+	}
+	return nil
+}
+
+// Write takes a batch's entries, and leaves it empty for reuse.
+func (w *Writer) Write(b *Batch) {
+	b.Pack()
+	for _, from := range b.months {
+		if from.empty() {
+			continue
+		}
+		to := monthOf(&w.months, from.first)
+		for _, packed := range from.blocks {
+			packed.Shift(w.count)
+			to.blocks = append(to.blocks, packed)
+		}
+		for r, meta := range from.loose.All() {
+			meta.ID += w.count
+			to.add(r, meta)
+		}
+	}
+	w.count, w.err = w.count+b.count, cmp.Or(w.err, b.err)
+	b.reset()
+}
+
+// Full reports that the writer holds a shard's worth: commit now, to bound its memory.
+func (w *Writer) Full() bool {
+	const rowOverhead = 100
+	var packed, loose int64
+	for _, m := range w.months {
+		for _, b := range m.blocks {
+			packed += b.Size
+		}
+		loose += m.loose.Info().RawBytes + m.loose.Info().Count*rowOverhead
+		if len(m.blocks) >= shard.MaxBlocks*7/8 {
+			return true
+		}
+	}
+	return packed >= w.store.limits.writerPackedBytes || loose >= w.store.limits.writerLooseBytes
+}
+
+// MarkChange replaces the mark under Key, provided that it is still Old. A mark says how
+// much of a source an instance holds, in a form that only its writer knows. It outlives deletes.
+type MarkChange struct {
+	Key      string
+	Old, New []byte
+}
+
+// Commit durably stores what was written, with the marks, all or nothing. Then it seals and
+// merges shards as needed. Whatever the outcome, the writer is empty afterwards.
+func (w *Writer) Commit(ctx context.Context, marks ...MarkChange) error {
+	s, months, count, err := w.store, w.months, w.count, w.err
+	*w = Writer{store: s, instance: w.instance}
+	if err != nil || count == 0 && len(marks) == 0 {
+		return err
+	}
+	before, err := s.load()
+	if err != nil {
+		return err
+	}
+	txn := registry.Begin(s.disk, s.limits.lockWait)
+	defer txn.Abandon()
+	built := make([][]registry.Part, len(months))
+	err = parallel(ctx, len(months), workers(), func(_, i int) (err error) {
+		built[i], err = w.build(txn, months[i], before.LastID+1)
+		return err
+	})
+	if err != nil {
+		return fmt.Errorf("write a shard: %w", err)
+	}
+	after, err := txn.Commit(ctx, func(draft *registry.Draft) error {
+		for _, p := range slices.Concat(built...) {
+			p.Shift = draft.LastID - before.LastID
+			p.Extent.Shift(p.Shift)
+			draft.Parts = append(draft.Parts, p)
+		}
+		draft.LastID += count
+		return w.moveMarks(draft, marks)
+	})
+	if err == nil {
+		s.tidy(ctx, after)
+	}
+	return err
+}
+
+// build writes a month's entries: a few as a part of the active shard, and more as sealed shards.
+func (w *Writer) build(txn *registry.Txn, m *monthLoad, firstID uint64) ([]registry.Part, error) {
+	s, out := w.store, w.store.newOutput(txn, w.instance, m.name)
+	if info := m.loose.Info(); len(m.blocks) == 0 && info.Count < s.limits.keyedRows && info.RawBytes < s.limits.keyedBytes {
+		err := out.build(func(label *shard.Label) []kv.Pair { return shard.Keyed(label, &m.loose, firstID) })
+		return out.parts, err
+	}
+	m.pack()
+	for i := range m.blocks {
+		m.blocks[i].Shift(firstID)
+	}
+	return out.finish(m.blocks...)
+}
+
+func (w *Writer) moveMarks(draft *registry.Draft, marks []MarkChange) error {
+	for _, change := range marks {
+		current, err := draft.Mark(w.instance, change.Key)
+		if err != nil {
+			return err
+		}
+		if !bytes.Equal(current, change.Old) {
+			return ErrConflict
+		}
+		draft.SetMark(w.instance, change.Key, change.New)
+	}
+	return nil
+}
+
+// Marks returns an instance's marks by key.
+func (s *Store) Marks(instance string) (marks map[string][]byte, err error) {
+	err = s.snapshot(context.Background(), func(state *registry.State) error {
+		marks, err = state.Marks(s.disk, cmp.Or(instance, DefaultInstance))
+		return s.stale(state.LedgerDir(), err)
+	})
+	return marks, err
+}
+
+// lineParser keeps the shapes that it has learned from one Append to the next.
+type lineParser struct {
+	record.Splitter
+	finder *record.Finder
+}
+
+var lineParsers = sync.Pool{New: func() any { return &lineParser{finder: record.NewFinder(record.Names{}, time.UTC)} }}
+
+// Append stores lines in one durable commit, and finds their roles by the usual names.
+// A line with no time takes the present, and a time with no zone is UTC. A final line end
+// is dropped, and so is a blank line.
+func (s *Store) Append(ctx context.Context, instance string, lines ...[]byte) error {
+	w, err := s.NewWriter(instance)
+	if err != nil {
+		return err
+	}
+	parser := lineParsers.Get().(*lineParser)
+	defer lineParsers.Put(parser)
+	var batch Batch
+	now := s.Now().UnixNano()
+	for i, line := range lines {
+		if cut, ended := bytes.CutSuffix(line, []byte("\n")); ended {
+			line = bytes.TrimSuffix(cut, []byte("\r"))
+		}
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		r, err := parser.Split(line)
+		if err != nil {
+			return invalidError{errors.Join(fmt.Errorf("line %d cannot be stored, so none was", i+1), err)}
+		}
+		found := parser.finder.Find(r)
+		if !found.HasTime {
+			found.Nanos = now
+		}
+		batch.Add(r, found.Roles, found.Nanos, "")
+	}
+	w.Write(&batch)
+	return w.Commit(ctx)
+}
