@@ -48,7 +48,9 @@ func (c *template) tally(marks Marks, counter *Counter) {
 	if counter.ByForm {
 		counts := c.codes.histogram(marks, len(c.forms))
 		for i := range marks.All() {
-			if code := c.codes.at(i); counts[code] > 0 {
+			if code := c.codes.at(i); c.forms[code].escaped() {
+				counter.Add(c.text(c, i), 1) // its numbers may be the digits of a \u escape
+			} else if counts[code] > 0 {
 				counter.Add(c.text(c, i), int64(counts[code]))
 				counts[code] = 0
 			}

@@ -1,0 +1,63 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/query"
+)
+
+const latestEntries = 10
+
+// Profile is what a store holds about one user. Its lists are complete, commonest first.
+type Profile struct {
+	User       string        `json:"userId"`
+	Count      int64         `json:"count"`
+	FirstSeen  time.Time     `json:"firstSeen,omitzero"`
+	LastSeen   time.Time     `json:"lastSeen,omitzero"`
+	Levels     []ValueCount  `json:"levels"`
+	Categories []ValueCount  `json:"categories"` // of the key "category"
+	Addresses  []ValueCount  `json:"addresses"`
+	Latest     []entry.Entry `json:"-"`
+}
+
+// Profile describes a user, within the filter. The user takes the place of the filter's own.
+func (s *Store) Profile(ctx context.Context, f Filter, user string) (Profile, error) {
+	f.Users, f.Mentions = []string{user}, false
+	v, err := s.view(ctx, f)
+	if err != nil {
+		return Profile{}, err
+	}
+	defer v.close()
+
+	p := Profile{User: user}
+	seen, err := v.span(ctx)
+	for list, field := range map[*[]ValueCount]query.Field{
+		&p.Levels: {Role: query.Level}, &p.Categories: {Path: "category"}, &p.Addresses: {Role: query.IP},
+	} {
+		if err == nil {
+			*list, err = v.rank(ctx, 0, valuesOf(field))
+		}
+	}
+	if err != nil || seen.isEmpty() {
+		return p, v.damage.or(err)
+	}
+	p.FirstSeen, p.LastSeen = timeOf(seen.first), timeOf(seen.last)
+
+	if f.MaxID == 0 {
+		f.MaxID = v.state.LastID // what is imported meanwhile is in none of the figures
+	}
+	var countErr error
+	p.Count, countErr = s.Count(ctx, f)
+	latest, pageErr := s.Page(ctx, Request{Filter: f, Limit: latestEntries})
+	p.Latest = latest.Entries
+	for _, err := range []error{countErr, pageErr} {
+		if _, damaged := errors.AsType[*DamageError](err); err != nil && !damaged {
+			return Profile{}, err
+		}
+	}
+	return p, v.damage.or(cmp.Or(countErr, pageErr))
+}

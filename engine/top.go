@@ -1,0 +1,114 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/shardlog/shardlog/engine/block"
+	"github.com/shardlog/shardlog/engine/column"
+	"github.com/shardlog/shardlog/engine/query"
+	"github.com/shardlog/shardlog/engine/tally"
+)
+
+// tallyBytes is what a summary may hold of values and their counts.
+const tallyBytes = 64 << 20
+
+// ValueCount is a value, and how many entries have it.
+type ValueCount struct {
+	Value string `json:"value"`
+	Count int64  `json:"count"`
+}
+
+// Top returns the commonest values of a field, named as in a query: user, http.status, .level.
+// Limit 0 is all. The counts are exact; values that outgrow a fixed memory take further passes.
+func (s *Store) Top(ctx context.Context, f Filter, field string, limit int) ([]ValueCount, error) {
+	parsed, err := parseField(field)
+	if err != nil {
+		return nil, err
+	}
+	return s.rank(ctx, f, limit, valuesOf(parsed))
+}
+
+func parseField(name string) (query.Field, error) {
+	field := query.ParseField(name)
+	if field == (query.Field{}) {
+		return field, invalidError{errors.New("the field's name is empty; shardlog fields lists the names")}
+	}
+	return field, nil
+}
+
+// A feed tells a counter what some rows of a block hold.
+type feed func(*block.Block, block.Rows, *column.Counter) error
+
+func valuesOf(field query.Field) feed {
+	return func(b *block.Block, rows block.Rows, counter *column.Counter) error {
+		return b.Tally(field, rows, counter)
+	}
+}
+
+func (s *Store) rank(ctx context.Context, f Filter, limit int, values feed) ([]ValueCount, error) {
+	v, err := s.view(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	defer v.close()
+	top, err := v.rank(ctx, limit, values)
+	return top, v.damage.or(err)
+}
+
+// rank returns the commonest of what a feed finds in the matches.
+func (v *view) rank(ctx context.Context, limit int, values feed) ([]ValueCount, error) {
+	counts, top := tally.New(tallyBytes), ranking{limit: limit, rows: []ValueCount{}}
+	for more := true; more; more = counts.Next() {
+		locals, counters := make([]*tally.Local, workers()), make([]column.Counter, workers())
+		for worker := range locals {
+			locals[worker] = counts.Local()
+			counters[worker].Add = locals[worker].Add
+		}
+		err := v.scan(ctx, func(worker int, c candidate) error {
+			return c.read(func(b *block.Block, rows block.Rows) error { return values(b, rows, &counters[worker]) })
+		})
+		if err == nil {
+			err = parallel(ctx, len(locals), workers(), func(_, i int) error {
+				counters[i].Flush()
+				locals[i].Flush()
+				return nil
+			})
+		}
+		if err != nil {
+			return nil, err
+		}
+		for value, count := range counts.All() {
+			top.offer(value, count)
+		}
+	}
+	top.trim()
+	return top.rows, nil
+}
+
+// ranking keeps the commonest values that it is offered; of equals, those that sort first.
+type ranking struct {
+	limit int
+	rows  []ValueCount
+	last  ValueCount // the least that made the last cut
+}
+
+func (r *ranking) offer(value []byte, count int64) {
+	if count > r.last.Count || count == r.last.Count && string(value) < r.last.Value {
+		if r.rows = append(r.rows, ValueCount{string(value), count}); r.limit > 0 && len(r.rows)/2 >= r.limit {
+			r.trim()
+		}
+	}
+}
+
+func (r *ranking) trim() {
+	slices.SortFunc(r.rows, func(a, b ValueCount) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Value, b.Value))
+	})
+	if r.limit > 0 && len(r.rows) >= r.limit {
+		r.rows, r.last = r.rows[:r.limit], r.rows[r.limit-1]
+	}
+}
