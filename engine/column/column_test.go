@@ -1,0 +1,173 @@
+package column_test
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/shardlog/shardlog/engine/column"
+	"github.com/shardlog/shardlog/engine/query"
+	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/wire"
+)
+
+// makers spell values of every family that an encoding is for, and near misses.
+var makers = []func(r *rand.Rand) string{
+	func(r *rand.Rand) string { return []string{"GET", "POST", "", `a\nb`, `\u00c9t\u00e9`}[r.IntN(5)] },
+	func(r *rand.Rand) string { return fmt.Sprint(r.IntN(2000) - 500) },
+	func(r *rand.Rand) string { return fmt.Sprint(r.Uint64() >> r.IntN(64)) },
+	func(r *rand.Rand) string { return fmt.Sprintf("%.*f", 1+r.IntN(17), r.NormFloat64()*1000) },
+	func(r *rand.Rand) string { return fmt.Sprintf("u_%06d", r.IntN(3000)) },
+	func(r *rand.Rand) string { return fmt.Sprintf("%0*d", r.IntN(24), r.IntN(1000)) },
+	func(r *rand.Rand) string { return fmt.Sprintf("10.%d.%d.%d", r.IntN(3), r.IntN(256), r.IntN(256)) },
+	func(r *rand.Rand) string {
+		return fmt.Sprintf("%08x-%04x-%04x-%04x-%012x", r.Uint32(), r.IntN(1<<16), r.IntN(1<<16), r.IntN(1<<16), r.Uint64()>>16)
+	},
+	func(r *rand.Rand) string { return fmt.Sprintf("%016X%016x", r.Uint64(), r.Uint64()) },
+	func(r *rand.Rand) string { return fmt.Sprintf("Trace cafe%x took %dms", r.Uint64(), r.IntN(90)) },
+	func(r *rand.Rand) string { return fmt.Sprintf(`Größe %d\tin \u0041%d`, r.IntN(5000), r.IntN(9)) },
+	func(r *rand.Rand) string { return strings.Repeat(fmt.Sprint(r.IntN(100), " "), 30+r.IntN(6)) },
+	func(r *rand.Rand) string {
+		return string([]byte{'a' + byte(r.IntN(26)), 'a' + byte(r.IntN(26)), 'A' + byte(r.IntN(26))})
+	},
+}
+
+func pack(values []string, times []int64, kind record.Kind) (column.Column, column.Summary, *column.Decoder) {
+	raw := make([][]byte, len(values))
+	for i, v := range values {
+		raw[i] = []byte(v)
+	}
+	var w wire.Writer
+	summary := new(column.Encoder).Column(&w, raw, times)
+	d := new(column.Decoder)
+	return d.Column(wire.NewReader(w), len(values), kind, func() []int64 { return times }), summary, d
+}
+
+func TestEveryEncodingAgreesWithASlice(t *testing.T) {
+	seen := map[string]bool{}
+	rapid.Check(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		mix := rapid.SliceOfN(rapid.IntRange(0, len(makers)-1), 1, 3).Draw(t, "makers")
+		values := make([]string, rapid.SampledFrom([]int{1, 20, 500, 1500}).Draw(t, "count"))
+		texts := make([]string, len(values))
+		for i := range values {
+			values[i] = makers[mix[random.IntN(len(mix))]](random)
+			texts[i] = string(record.String.Decode(new([]byte), []byte(values[i])))
+		}
+		c, summary, d := pack(values, nil, record.String)
+		seen[c.Encoding()] = true
+
+		numbers, wantCounts := c.Numbers(), map[string]int64{}
+		for i, want := range values {
+			if got := c.Append(nil, i); string(got) != want {
+				t.Fatalf("value %d of a %s is %q, want %q", i, c.Encoding(), got, want)
+			}
+			if number, ok := query.Number([]byte(texts[i])); ok && numbers[i] != number || !ok && !math.IsNaN(numbers[i]) {
+				t.Fatalf("%q as a number is %v", want, numbers[i])
+			}
+			wantCounts[texts[i]]++
+		}
+		counts := map[string]int64{}
+		counter := column.Counter{Add: func(value []byte, n int64) { counts[string(value)] += n }}
+		counter.Count(c, d.AllMarks(len(values)))
+		if counter.Flush(); !maps.Equal(counts, wantCounts) {
+			t.Fatalf("a %s counts %v, want %v", c.Encoding(), counts, wantCounts)
+		}
+		for range 12 {
+			compareProbe(t, c, &summary, d, texts, probeFrom(random, texts[random.IntN(len(texts))]))
+		}
+	})
+	if len(seen) != 3 {
+		t.Errorf("only %v were tried", seen)
+	}
+}
+
+func probeFrom(random *rand.Rand, text string) *column.Probe {
+	if random.IntN(3) == 0 {
+		return &column.Probe{Exact: []string{text}, Match: func(v []byte) bool { return string(v) == text }}
+	}
+	letters := []rune(strings.ToLower(text))
+	if random.IntN(3) > 0 {
+		letters = letters[random.IntN(len(letters)+1):]
+		letters = letters[:random.IntN(len(letters)+1)]
+	}
+	needle := string(letters)
+	return &column.Probe{Needle: needle, Sufficient: true, Match: func(v []byte) bool { return strings.Contains(strings.ToLower(string(v)), needle) }}
+}
+
+// compareProbe takes a probe that some value passes, so no summary or filter may rule it out.
+func compareProbe(t *rapid.T, c column.Column, summary *column.Summary, d *column.Decoder, texts []string, probe *column.Probe) {
+	if wholes := summary.Wholes(probe); !summary.MayPass(probe) || summary.Filter != nil && wholes != nil && !slices.ContainsFunc(wholes, summary.Filter.MayHold) {
+		t.Fatalf("the summary of a %s rules out %+v", c.Encoding(), probe)
+	}
+	marks := d.AllMarks(len(texts))
+	c.Narrow(marks, probe)
+	for i, text := range texts {
+		if (marks[i] == 1) != probe.Match([]byte(text)) {
+			t.Fatalf("a %s gives %d for %q under %+v", c.Encoding(), marks[i], text, probe)
+		}
+	}
+}
+
+func TestTimesCostNothingInTheirUsualSpellings(t *testing.T) {
+	check := func(wantEncoding string, spell func(time.Time) string) {
+		t.Helper()
+		var values []string
+		var times []int64
+		for i := range 300 {
+			at := time.Date(2026, 2, 27, 23, 0, 0, 0, time.UTC).Add(time.Duration(i*i) * 3050 * time.Millisecond)
+			values, times = append(values, spell(at)), append(times, at.UnixNano())
+		}
+		c, _, _ := pack(values, times, record.String)
+		for i, want := range values {
+			if got := c.Append(nil, i); string(got) != want || c.Encoding() != wantEncoding {
+				t.Fatalf("%q came back from a %s as %q", want, c.Encoding(), got)
+			}
+		}
+	}
+	layout := func(layout string, offset int) func(time.Time) string {
+		return func(at time.Time) string { return at.In(time.FixedZone("", offset)).Format(layout) }
+	}
+	check("time", layout(time.RFC3339Nano, 0))
+	check("time", layout("2006-01-02T15:04:05.000000Z07:00", 19800))
+	check("time", layout("2006-01-02 15:04:05,000 -07", -8*3600))
+	check("time", func(at time.Time) string { return fmt.Sprint(at.UnixMilli()) })
+	check("time", func(at time.Time) string { return fmt.Sprint(at.UnixNano()) })
+	check("time", func(at time.Time) string { return fmt.Sprintf("%d.%03d", at.Unix(), at.UnixMilli()%1000) })
+	check("template", layout("02/Jan/2006:15:04:05.000 -0700", 0))
+}
+
+func TestIntsRoundTrip(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		values := rapid.SliceOfN(rapid.Uint64(), 1, 400).Draw(t, "values")
+		if rapid.Bool().Draw(t, "sorted") {
+			slices.Sort(values)
+		}
+		values = slices.Repeat(values, rapid.IntRange(1, 5).Draw(t, "repeats"))
+		var w wire.Writer
+		new(column.Encoder).Ints(&w, values)
+		if got := new(column.Decoder).Ints(wire.NewReader(w), len(values)); !slices.Equal(got, values) {
+			t.Fatalf("got %v", got)
+		}
+	})
+}
+
+func TestPlainTextMayHoldAnyByte(t *testing.T) {
+	var values []string
+	for i := range 1000 {
+		values = append(values, fmt.Sprintf("\x1b[31m%d\x00\xff\\", i))
+	}
+	c, _, _ := pack(values, nil, record.Text)
+	for i, want := range values {
+		if got := c.Append(nil, i); string(got) != want {
+			t.Fatalf("got %q, want %q", got, want)
+		}
+	}
+}

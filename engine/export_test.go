@@ -1,0 +1,27 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/shardlog/shardlog/engine/kv"
+)
+
+// Shrink scales the thresholds down, so that a few dozen entries fold, seal, merge, split
+// shards and outgrow a reader. A larger scale makes each of those rarer.
+func (s *Store) Shrink(scale int) {
+	n := int64(scale)
+	s.limits.keyedRows, s.limits.activeRows, s.limits.activeParts = 4*n, 12*n, 2+scale
+	s.limits.shardBytes, s.limits.smallShards = 2000*n, 2+scale
+	s.limits.readerBytes = 1000 * n
+}
+
+// SetLockWait sets how long the store waits for a lock.
+func (s *Store) SetLockWait(wait time.Duration) { s.limits.lockWait = wait }
+
+// Intercept hears of each change to the disk before it is made, and may fail it.
+func (s *Store) Intercept(intercept func(op kv.Op, path string) error) { s.disk.Intercept = intercept }
+
+// Opened returns how many shards and blocks were opened since the last call.
+func (s *Store) Opened() (shards, blocks int64) {
+	return s.shardsOpened.Swap(0), s.blocksOpened.Swap(0)
+}
