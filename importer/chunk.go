@@ -2,9 +2,11 @@ package importer
 
 import (
 	"math"
+	"time"
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/when"
 )
 
 // maxChunkLines keeps a chunk of tiny lines from costing far more memory than its text.
@@ -66,15 +68,22 @@ func (c *chunk) reset() {
 type parser struct {
 	splitter record.Splitter
 	finder   *record.Finder
+	zone     *time.Location
 }
 
-func newParser(o *Options) *parser { return &parser{finder: record.NewFinder(o.Names, o.Zone)} }
+func newParser(o *Options) *parser {
+	return &parser{finder: record.NewFinder(o.Names, o.Zone), zone: o.Zone}
+}
 
 // ownTime returns the time that a line states.
 func (p *parser) ownTime(line []byte) (nanos int64, ok bool) {
 	r, err := p.splitter.Split(line)
 	if err != nil {
 		return 0, false
+	}
+	if r.Shape.Plain() { // all of a plain log comes through here, and its levels would cost the most
+		nanos, _, ok = when.Leading(line, p.zone)
+		return nanos, ok
 	}
 	found := p.finder.Find(r)
 	return found.Nanos, found.HasTime

@@ -40,7 +40,7 @@ func TestOnce(t *testing.T) {
 			case 1:
 				b.write(name, strings.TrimSuffix(text(v), "\n"))
 			case 2:
-				b.write(name, text(v)+`{"torn`)
+				b.write(name, text(v)+`{"time":`)
 			default:
 				b.write(name, text(v))
 			}

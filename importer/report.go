@@ -1,7 +1,9 @@
 package importer
 
 import (
+	"cmp"
 	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -85,6 +87,7 @@ func (r *report) settle(runs []run) {
 	defer r.mu.Unlock()
 	for _, run := range runs {
 		t, file := &run.tally, r.file(run.source.path)
+		slices.SortFunc(t.rejected, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
 		for _, p := range t.rejected[:min(int64(len(t.rejected)), max(namedRejected-file.Rejected, 0))] {
 			p.Path = file.Path
 			r.addProblem(p)
