@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/retention/anonymize"
 )
 
@@ -48,6 +49,10 @@ func (p Plan) Empty() bool { return p.Deleted == 0 && p.Anonymized == 0 }
 
 // Prepare plans a request. Its error is a [Refusal] if the request looks like a mistake.
 func Prepare(ctx context.Context, store *engine.Store, r Request) (Plan, error) {
+	// The query user:ann is as much a request about a person as the filter is.
+	if tree, err := query.Parse(r.Filter.Query); err == nil && len(r.Filter.Users) == 0 && len(exactUsers(tree)) > 0 {
+		r.Filter.Users, r.Filter.Query = exactUsers(tree), ""
+	}
 	if err := r.check(ctx, store); err != nil {
 		return Plan{}, err
 	}
@@ -83,7 +88,7 @@ func (p Plan) Apply(ctx context.Context, store *engine.Store, progress engine.Pr
 	var damaged damage
 	receipt, err := store.Apply(ctx, p.Plan, progress)
 	if damaged.note(err) != nil {
-		return Outcome{}, err
+		return Outcome{Receipt: receipt}, err // it has an id if the change was committed first
 	}
 	outcome := Outcome{Receipt: receipt, Remains: p.Remains}
 	if len(p.filter.Users) == 0 {
