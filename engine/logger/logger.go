@@ -5,7 +5,6 @@
 package logger
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -36,10 +35,7 @@ type Logger struct {
 
 // New starts a logger on a store.
 func New(store *engine.Store, options Options) (*Logger, error) {
-	if store.ReadOnly() {
-		return nil, engine.ErrReadOnly
-	}
-	writer, err := store.NewWriter(cmp.Or(options.Instance, engine.DefaultInstance))
+	writer, err := store.NewWriter(options.Instance)
 	if err != nil {
 		return nil, err
 	}
