@@ -71,9 +71,10 @@ func (s *Splitter) Split(line []byte) (*Record, error) {
 		var err error
 		if known, err = s.learn(root, start); errors.Is(err, ErrTooDeep) {
 			return nil, err
-		} else if err != nil {
-			return s.plain(), nil
 		}
+	}
+	if known == nil {
+		return s.plain(), nil
 	}
 	r.Shape = known.valid
 	if r.Shape.JSON && !utf8.Valid(line) {
