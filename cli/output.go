@@ -45,7 +45,7 @@ func (a *app) printJSON(result any, damage ...engine.Damage) error {
 	}
 	if len(damage) > 0 && data[0] == '{' {
 		data, err = json.Marshal(struct {
-			Result  jsontext.Value  `json:",inline"`
+			Result  jsontext.Value  `json:",embed"`
 			Damaged []engine.Damage `json:"damaged"`
 		}{data, damage}, options)
 		if err != nil {

@@ -109,8 +109,10 @@ func (a *app) runQuery(ctx context.Context, s selection, o queryOptions) (err er
 		return a.explain(ctx, s, a.report(newPageJSON(page, o.fields), err, nil), len(page.Entries) > 0, named...)
 	}
 
-	output := a.entryFormat(format.NDJSON)
-	output.Fields, output.Query = o.fields, s.query
+	output := format.Options{
+		Kind: format.NDJSON, Fields: o.fields, Zone: a.zone, Query: s.query,
+		Terminal: isTerminal(a.stdout), Width: terminalWidth(a.stdout), Palette: palette(a.stdout),
+	}
 	if o.format != "" {
 		if output.Kind, err = format.ParseKind(o.format); err != nil {
 			return usagef("%w", err)
@@ -135,12 +137,6 @@ func (a *app) runQuery(ctx context.Context, s selection, o queryOptions) (err er
 		}
 		return a.explain(ctx, s, err, result.matches > 0, named...)
 	})
-}
-
-// entryFormat suits a format to standard output.
-func (a *app) entryFormat(kind format.Kind) format.Options {
-	width := terminalWidth(a.stdout)
-	return format.Options{Kind: kind, Zone: a.zone, Terminal: width > 0, Width: width, Palette: palette(a.stdout)}
 }
 
 // pageJSON is what query --json prints.

@@ -9,12 +9,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/query"
+	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/importer"
 	"github.com/shardlog/shardlog/tui"
 )
@@ -60,6 +60,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or refused, 3 done in part,
 	flags.StringVar(&o.query, "query", "", "start with this `QUERY`")
 	flags.IntVar(&o.pageSize, "page-size", engine.DefaultPageSize, "fetch `N` entries at a time, 500 to 1000")
 	flags.BoolVarP(&o.imports.Follow, "follow", "f", false, "go on reading the files as they grow")
+	addRoleFlags(flags, &o.imports.Names)
 	flags.BoolVar(&o.version, "version", false, "print the version")
 	return cmd
 }
@@ -103,6 +104,8 @@ func (a *app) runScreen(ctx context.Context, o screenOptions, paths []string) er
 		return usagef("nothing is piped in; the screen needs the keyboard for itself")
 	case o.imports.Follow && len(paths) == 0:
 		return usagef("--follow is for files; to follow the store, press F on the screen")
+	case o.imports.Names != record.Names{} && len(paths) == 0:
+		return usagef("the --*-field flags are for files; a store's entries got their roles at import")
 	}
 	screen := tui.Options{Filter: filter, Zone: a.zone, PageSize: o.pageSize}
 	if len(paths) > 0 {
@@ -126,25 +129,13 @@ func (a *app) browseFiles(ctx context.Context, screen tui.Options, paths []strin
 	if err != nil {
 		return fmt.Errorf("making a temporary store (set TMPDIR to choose where): %w", err)
 	}
-	ctx, stop := context.WithCancel(ctx)
-	var loading sync.Mutex // an import that outlived the screen could make the store again
-	defer func() {
-		stop()
-		loading.Lock()
-		defer loading.Unlock()
-		err = errors.Join(err, os.RemoveAll(dir))
-	}()
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 	if screen.Store, err = engine.Open(dir, engine.Options{Create: true}); err != nil {
 		return err
 	}
 	o.Instance, o.Zone, o.Stdin, o.Eager = screen.Filter.Instance, a.zone, a.stdin, true
 	screen.Temporary, screen.Title = true, title(paths)
-	screen.Load = func(_ context.Context, status func(string)) error {
-		loading.Lock()
-		defer loading.Unlock()
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
+	screen.Load = func(ctx context.Context, status func(string)) error {
 		return load(ctx, screen.Store, paths, o, status)
 	}
 	return tui.Run(ctx, screen)
@@ -163,9 +154,9 @@ func load(ctx context.Context, store *engine.Store, paths []string, o importer.O
 	case err != nil || len(problems) == 0:
 		return err
 	case len(problems) == 1:
-		return errors.New(problems[0].String())
+		return partialf("%s", problems[0])
 	default:
-		return fmt.Errorf("%s (and %d more problems)", problems[0], len(problems)-1)
+		return partialf("%s (and %d more)", problems[0], len(problems)-1)
 	}
 }
 

@@ -14,7 +14,8 @@ import (
 const (
 	columnGap   = "  "
 	minCutWidth = 24 // a column is not cut narrower, even if its rows then wrap
-	maxBarWidth = 60
+	maxPadWidth = 80 // in a pipe nothing is cut, and a wider cell pushes only its own row aside
+	maxBarWidth = 48
 	minBarWidth = 10
 )
 
@@ -77,7 +78,9 @@ func (t *table) print(w io.Writer) {
 	for r, row := range t.rows {
 		var line strings.Builder
 		for i, cell := range row {
-			cell = ansi.Truncate(cell, widths[i], "…")
+			if t.width > 0 {
+				cell = ansi.Truncate(cell, widths[i], "…")
+			}
 			padding := strings.Repeat(" ", max(widths[i]-ansi.StringWidth(cell), 0))
 			if t.right[i] {
 				line.WriteString(padding + cell + columnGap)
@@ -99,6 +102,9 @@ func (t *table) layout() (widths []int, room int) {
 		}
 	}
 	if t.width == 0 {
+		for i := range widths {
+			widths[i] = min(widths[i], maxPadWidth)
+		}
 		return widths, 0
 	}
 	room = t.width

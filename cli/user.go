@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
@@ -50,9 +51,17 @@ func (a *app) printProfile(w io.Writer, p engine.Profile) {
 	a.printSection(w, "category", p.Categories)
 	a.printSection(w, "address", p.Addresses)
 
-	fmt.Fprint(w, "\n", palette(a.stdout).Paint(format.Faint, "LATEST"), "\n")
-	latest := printer{out: format.NewWriter(w, a.entryFormat(format.Text))}
-	_ = latest.writeAll(p.Latest) // w keeps its error
+	t := a.newTable("LATEST", "LEVEL", "MESSAGE")
+	for _, e := range p.Latest {
+		words := []string{e.Message}
+		for _, field := range format.Extras(e) {
+			words = append(words, field.Path+"="+field.Value)
+		}
+		t.add(a.showTime(e.Time()), e.Level.String(), strings.TrimSpace(strings.Join(words, " ")))
+		t.paint(1, format.LevelStyle(e.Level))
+	}
+	fmt.Fprintln(w)
+	t.print(w)
 }
 
 // printSection prints counts after a blank line, if there are any.

@@ -120,6 +120,13 @@ func TestTextAlignsAndWraps(t *testing.T) {
 	equal(t, written(Options{Kind: Text, Width: 56}, lines[0]), ""+
 		"2026-02-10 08:00:00.500  ERROR  界1  failed  path=\"/a b\"\n"+
 		"    n=1\n")
+	const trace = `{"msg":"one two three four five","stack":"main()\n\tmain.go:7\n"}`
+	equal(t, written(Options{Kind: Text, Width: 40}, trace), ""+
+		"2026-02-10 08:00:00.500  one two three\n"+
+		"    four five\n"+
+		"    stack=main()\n"+
+		"      main.go:7\n")
+	equal(t, written(Options{Kind: Text}, trace), `2026-02-10 08:00:00.500  one two three four five  stack=main()\n\tmain.go:7\n`+"\n")
 }
 
 func TestTextHighlightsMatches(t *testing.T) {

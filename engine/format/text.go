@@ -15,8 +15,6 @@ const (
 	columnGap      = "  "
 	maxColumnWidth = 40   // a longer value pushes only its own row aside
 	alignedRows    = 1000 // held back, to size the columns
-	minWrapWidth   = 70   // with less room under the message, rows go on at the margin
-	marginIndent   = 4
 )
 
 // row is a line of Text, already printable and painted.
@@ -57,7 +55,7 @@ func (w *Writer) writeText(e entry.Entry, faint bool) error {
 			p.paint(Faint, e.Time().In(w.options.Zone).Format(textTime)),
 			p.paint(LevelStyle(e.Level), strings.ToUpper(e.Level.String())),
 			p.value(Cyan, e.User),
-			p.value(Bold, strings.TrimRight(e.Message, "\r\n")),
+			p.paragraph(Bold, e.Message),
 		}
 		for _, f := range Extras(e) {
 			r.extras = append(r.extras, p.paint(Faint, Printable(f.Path)+"=")+p.field(f))
@@ -93,37 +91,27 @@ func (w *Writer) writeRows() error {
 
 func (w *Writer) appendRow(line []byte, r row) []byte {
 	last := len(r.cells) - 1
-	indent, owed := 0, 0 // spaces are owed until something follows them
-	for i, cell := range r.cells {
-		if cell != "" {
-			line = append(append(line, strings.Repeat(" ", owed)...), cell...)
-			owed = 0
-		}
-		if i < last && w.widths[i] > 0 {
-			owed += max(w.widths[i]-ansi.StringWidth(cell), 0) + len(columnGap)
-			indent += w.widths[i] + len(columnGap)
+	f := flow{line: line}
+	for i, cell := range r.cells[:last] {
+		f.add(cell)
+		if w.widths[i] > 0 {
+			f.owed += max(w.widths[i]-ansi.StringWidth(cell), 0) + len(columnGap)
+			f.indent += w.widths[i] + len(columnGap)
 		}
 	}
+	f.wrapAt(w.options.Width)
 	if r.cells[last] != "" {
-		owed = len(columnGap)
-	}
-	width, column := w.options.Width, 0
-	if width > 0 {
-		column = ansi.StringWidth(string(line))
-	}
-	if width-indent < minWrapWidth {
-		indent = marginIndent
+		f.addWords(r.cells[last])
+		f.owed = len(columnGap)
 	}
 	for _, extra := range r.extras {
-		if width > 0 {
-			if column += owed + ansi.StringWidth(extra); column > width {
-				line, owed, column = append(line, '\n'), indent, indent+ansi.StringWidth(extra)
-			}
+		if f.width > 0 && (strings.Contains(extra, "\n") || !f.fits(extra)) {
+			f.breakLine()
 		}
-		line = append(append(line, strings.Repeat(" ", owed)...), extra...)
-		owed = 1
+		f.addWords(extra)
+		f.owed = 1
 	}
-	return line
+	return f.line
 }
 
 // painter colours the parts of one row.
@@ -139,7 +127,7 @@ func (p painter) paint(style Style, text string) string {
 	return p.options.Palette.Paint(style, text)
 }
 
-// value paints a log's text, with the query's matches highlighted.
+// value paints a log's text on one line, with the query's matches highlighted.
 func (p painter) value(style Style, text string) string {
 	if p.options.Query == nil || !bool(p.options.Palette) || p.faint {
 		return p.paint(style, Printable(text))
@@ -154,10 +142,27 @@ func (p painter) value(style Style, text string) string {
 	return out.String() + p.paint(style, Printable(text[done:]))
 }
 
+// paragraph is value for text such as a stack trace, which keeps its lines where rows wrap.
+func (p painter) paragraph(style Style, text string) string {
+	text = strings.TrimRight(text, "\r\n")
+	if p.options.Width == 0 {
+		return p.value(style, text)
+	}
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = p.value(style, strings.ReplaceAll(strings.TrimSuffix(line, "\r"), "\t", "  "))
+	}
+	return strings.Join(lines, "\n")
+}
+
 // field paints a value that follows its key, in quotes where its end would be unclear.
 func (p painter) field(f record.Field) string {
-	if f.Value == "" || strings.ContainsAny(f.Value, ` "`) {
+	switch {
+	case p.options.Width > 0 && strings.Contains(f.Value, "\n"):
+		return p.paragraph(Plain, f.Value)
+	case f.Value == "" || strings.ContainsAny(f.Value, ` "`):
 		return p.value(Plain, strconv.Quote(f.Value))
+	default:
+		return p.value(Plain, f.Value)
 	}
-	return p.value(Plain, f.Value)
 }

@@ -42,7 +42,7 @@ type Options struct {
 	Zone     *time.Location // of the times in Text and CSV; nil is UTC
 	Terminal bool           // make every format safe to show, as Text always is
 	Palette  Palette        // for Text
-	Width    int            // at which Text wraps between fields; 0 is one line to an entry
+	Width    int            // at which Text wraps; 0 is one line to an entry
 	Query    *query.Node    // whose matches Text highlights; may be nil
 }
 
