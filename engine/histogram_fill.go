@@ -112,11 +112,7 @@ func (g *grid) addRows(b *block.Block, rows block.Rows) error {
 
 // splitBuckets fills the grid, and each bucket's counts by value. It tallies values behind their bucket's number.
 func (v *view) splitBuckets(ctx context.Context, g *grid, buckets []Bucket, by query.Field) error {
-	counts := tally.New(tallyBytes)
-	locals := make([]*tally.Local, workers())
-	for worker := range locals {
-		locals[worker] = counts.Local()
-	}
+	counts := tally.New(tallyBytes, workers())
 	err := v.scan(ctx, func(worker int, c candidate) error {
 		if !counts.Whole() {
 			return errEnough
@@ -125,16 +121,13 @@ func (v *view) splitBuckets(ctx context.Context, g *grid, buckets []Bucket, by q
 			if err := g.addRows(b, rows); err != nil {
 				return err
 			}
-			return g.tallyValues(b, rows, by, locals[worker])
+			return g.tallyValues(b, rows, by, &counts.Locals[worker])
 		})
 	})
 	if err != nil {
 		return err
 	}
-	for _, local := range locals {
-		local.Flush()
-	}
-	if !counts.Whole() {
+	if counts.Finish(); !counts.Whole() {
 		return invalidError{fmt.Errorf("%s has too many values to split each step by; narrow the filter, take a longer step, or use top", by)}
 	}
 	for key, count := range counts.All() {

@@ -18,7 +18,7 @@ const (
 	workerCells = 1 << 18 // a worker then hands its sketches over
 	exactCells  = 1 << 20 // every sketch is then coarsened
 	maxCells    = 1 << 22
-	groupCells  = 12 // what a sketch costs before it holds any number
+	groupCells  = 6 // what a sketch costs before it holds any number
 	cellBytes   = 32
 )
 

@@ -61,26 +61,26 @@ func (s *Store) rank(ctx context.Context, f Filter, limit int, values feed) ([]V
 
 // rank returns the commonest of what a feed finds in the matches.
 func (v *view) rank(ctx context.Context, limit int, values feed) ([]ValueCount, error) {
-	counts, top := tally.New(tallyBytes), ranking{limit: limit, rows: []ValueCount{}}
+	counts, counters := tally.New(tallyBytes, workers()), make([]column.Counter, workers())
+	for worker := range counters {
+		counters[worker].Add = counts.Locals[worker].Add
+	}
+	top := ranking{limit: limit, rows: []ValueCount{}}
 	for more := true; more; more = counts.Next() {
-		locals, counters := make([]*tally.Local, workers()), make([]column.Counter, workers())
-		for worker := range locals {
-			locals[worker] = counts.Local()
-			counters[worker].Add = locals[worker].Add
-		}
 		err := v.scan(ctx, func(worker int, c candidate) error {
 			return c.read(func(b *block.Block, rows block.Rows) error { return values(b, rows, &counters[worker]) })
 		})
-		if err == nil {
-			err = parallel(ctx, len(locals), workers(), func(_, i int) error {
-				counters[i].Flush()
-				locals[i].Flush()
-				return nil
-			})
-		}
 		if err != nil {
 			return nil, err
 		}
+		for worker := len(counters) - 1; worker >= 0; worker-- {
+			if worker > 0 {
+				counters[0].Take(&counters[worker])
+			}
+			counts.Locals[worker].Expect(counters[worker].Held())
+			counters[worker].Flush()
+		}
+		counts.Finish()
 		for value, count := range counts.All() {
 			top.offer(value, count)
 		}

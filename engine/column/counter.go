@@ -30,6 +30,40 @@ const maxSerials, maxSerialNumber = 4, 1 << 20
 // Count counts a column's marked values.
 func (c *Counter) Count(column Column, marks Marks) { column.tally(marks, c) }
 
+// Take moves into c the counts that other holds back for the same texts, so that each is spelled out once.
+func (c *Counter) Take(other *Counter) {
+	other.serials = slices.DeleteFunc(other.serials, func(from *serial) bool {
+		at := c.find(from.before, from.after, from.width)
+		if at < 0 {
+			return false
+		}
+		into := c.serials[at]
+		if len(into.counts) < len(from.counts) {
+			into.counts, from.counts = from.counts, into.counts
+		}
+		for number, count := range from.counts {
+			into.counts[number] += count
+		}
+		return true
+	})
+}
+
+// Held returns how many values Flush would tell of.
+func (c *Counter) Held() (values int) {
+	for _, s := range c.serials {
+		for _, count := range s.counts {
+			values += int(min(count, 1))
+		}
+	}
+	return values
+}
+
+func (c *Counter) find(before, after []byte, width int) int {
+	return slices.IndexFunc(c.serials, func(s *serial) bool {
+		return s.width == width && bytes.Equal(s.before, before) && bytes.Equal(s.after, after)
+	})
+}
+
 // Flush tells Add of the counts that were held back.
 func (c *Counter) Flush() {
 	var text []byte
@@ -48,12 +82,16 @@ func (c *template) tally(marks Marks, counter *Counter) {
 	if counter.ByForm {
 		counts := c.codes.histogram(marks, len(c.forms))
 		for i := range marks.All() {
-			if code := c.codes.at(i); c.forms[code].escaped() {
-				counter.Add(c.text(c, i), 1) // its numbers may be the digits of a \u escape
-			} else if counts[code] > 0 {
-				counter.Add(c.text(c, i), int64(counts[code]))
-				counts[code] = 0
+			code := c.codes.at(i)
+			count := counts[code]
+			if count == 0 {
+				continue
 			}
+			if c.forms[code].escaped() {
+				count = 1 // its numbers may be the digits of a \u escape
+			}
+			counter.Add(c.text(c, i), int64(count))
+			counts[code] -= count
 		}
 		return
 	}
@@ -68,9 +106,7 @@ func (c *Counter) countSerial(f *form, marks Marks) bool {
 	}
 	before, width, numbers := f.slots[0].before, f.slots[0].width(0), f.slots[0].values.all()
 	greatest := slices.Max(numbers)
-	at := slices.IndexFunc(c.serials, func(s *serial) bool {
-		return s.width == width && bytes.Equal(s.before, before) && bytes.Equal(s.after, f.tail)
-	})
+	at := c.find(before, f.tail, width)
 	if greatest >= maxSerialNumber || at < 0 && len(c.serials) == maxSerials {
 		return false
 	}

@@ -17,6 +17,7 @@ const (
 
 	keptBits = 8 // of the fraction's 52
 	dropped  = 1<<(52-keptBits) - 1
+	few      = 64      // numbers that are cheaper in a list than in a map
 	sumScale = 1 << 64 // dividing by it loses no digits, and keeps the sum from overflowing
 )
 
@@ -25,6 +26,7 @@ type Sketch struct {
 	Count    int64
 	Min, Max float64
 
+	list      []float64        // the numbers, while they are few
 	cells     map[uint64]int64 // by a number's bits
 	ignored   uint64           // the bits that no longer tell cells apart
 	sum, lost float64
@@ -34,7 +36,26 @@ type Sketch struct {
 func (s *Sketch) Add(number float64) {
 	s.include(1, number, number)
 	s.addToSum(number / sumScale)
+	s.place(number)
+}
+
+func (s *Sketch) place(number float64) {
+	if s.cells == nil && len(s.list) < few {
+		s.list = append(s.list, number)
+		return
+	}
+	s.leaveList()
 	s.addCell(math.Float64bits(number), 1)
+}
+
+func (s *Sketch) leaveList() {
+	if s.cells == nil {
+		s.cells = map[uint64]int64{}
+		for _, number := range s.list {
+			s.cells[math.Float64bits(number)]++
+		}
+		s.list = nil
+	}
 }
 
 // Merge takes all that another sketch, which is not empty, has taken.
@@ -42,6 +63,12 @@ func (s *Sketch) Merge(other *Sketch) {
 	s.include(other.Count, other.Min, other.Max)
 	s.addToSum(other.sum)
 	s.lost += other.lost
+	for _, number := range other.list {
+		s.place(number)
+	}
+	if other.cells != nil {
+		s.leaveList()
+	}
 	if !other.Exact() {
 		s.Coarsen()
 	}
@@ -52,7 +79,7 @@ func (s *Sketch) Merge(other *Sketch) {
 
 func (s *Sketch) include(count int64, least, most float64) {
 	if s.Count == 0 {
-		s.Min, s.Max, s.cells = least, most, map[uint64]int64{}
+		s.Min, s.Max = least, most
 	}
 	s.Count, s.Min, s.Max = s.Count+count, min(s.Min, least), max(s.Max, most)
 }
@@ -71,9 +98,9 @@ func (s *Sketch) addCell(bits uint64, count int64) {
 	}
 }
 
-// Coarsen gives up exactness for room.
+// Coarsen gives up exactness for room, unless the numbers are few.
 func (s *Sketch) Coarsen() {
-	if !s.Exact() {
+	if s.cells == nil || !s.Exact() {
 		return
 	}
 	cells := map[uint64]int64{}
@@ -87,7 +114,7 @@ func (s *Sketch) Coarsen() {
 func (s *Sketch) Exact() bool { return s.ignored == 0 }
 
 // Cells measures the sketch's memory, in counters.
-func (s *Sketch) Cells() int { return len(s.cells) }
+func (s *Sketch) Cells() int { return len(s.cells) + len(s.list)/2 }
 
 // Mean returns the mean.
 func (s *Sketch) Mean() float64 {
@@ -96,7 +123,7 @@ func (s *Sketch) Mean() float64 {
 
 // Percentiles returns, for each of some rising percentages, the least number that so many of the numbers do not exceed.
 func (s *Sketch) Percentiles(percents ...int64) []float64 {
-	numbers := make([]float64, 0, len(s.cells))
+	numbers := append(make([]float64, 0, len(s.list)+len(s.cells)), s.list...)
 	for bits := range s.cells {
 		numbers = append(numbers, math.Float64frombits(bits))
 	}
@@ -109,7 +136,7 @@ func (s *Sketch) Percentiles(percents ...int64) []float64 {
 		if number != 0 {
 			number = math.Float64frombits(bits | (s.ignored+1)/2) // the middle of the cell
 		}
-		for seen += s.cells[bits]; len(found) < len(percents) && seen*100 >= percents[len(found)]*s.Count; {
+		for seen += max(s.cells[bits], 1); len(found) < len(percents) && seen*100 >= percents[len(found)]*s.Count; {
 			found = append(found, min(max(number, s.Min), s.Max))
 		}
 	}

@@ -34,6 +34,8 @@ func TestPercentilesKeepTheirBound(t *testing.T) {
 		}
 	}
 	check(1, true, (*rand.Rand).NormFloat64)
+	check(50, true, func(r *rand.Rand) float64 { return float64(r.IntN(9)) })
+	check(150, true, (*rand.Rand).NormFloat64)
 	check(1000, true, (*rand.Rand).NormFloat64)
 	check(200_000, true, func(r *rand.Rand) float64 { return float64(r.IntN(600)) })
 	check(100_000, false, (*rand.Rand).NormFloat64)

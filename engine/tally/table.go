@@ -3,7 +3,6 @@ package tally
 import (
 	"bytes"
 	"math/bits"
-	"slices"
 )
 
 // table counts distinct values. Unlike a map it allocates nothing for each, knows its
@@ -28,7 +27,7 @@ func (t *table) value(it *item) []byte { return t.text[it.start:it.end] }
 
 func (t *table) add(hash uint64, value []byte, count int64) {
 	if 2*len(t.items) >= len(t.index) {
-		t.reserve(max(2*len(t.items)-1, 255))
+		t.reserve(max(len(t.items), 256), 0)
 	}
 	mask := uint64(len(t.index) - 1)
 	at := hash & mask
@@ -39,7 +38,7 @@ func (t *table) add(hash uint64, value []byte, count int64) {
 		}
 	}
 	if len(value) > cap(t.text)-len(t.text) {
-		t.text = slices.Grow(t.text, len(t.text)+len(value)) // append's smaller steps leave more garbage
+		t.text = withRoom(t.text, len(t.text)+len(value)) // append's smaller steps leave more garbage
 	}
 	start := len(t.text)
 	t.text = append(t.text, value...)
@@ -47,11 +46,21 @@ func (t *table) add(hash uint64, value []byte, count int64) {
 	t.index[at] = uint32(len(t.items))
 }
 
-// reserve makes room for so many items in all.
-func (t *table) reserve(items int) {
-	t.items = slices.Grow(t.items, items+1-len(t.items))
-	t.index = make([]uint32, 2<<bits.Len(uint(items)))
-	t.reindex()
+// reserve makes room for so many more items, and bytes of their values.
+func (t *table) reserve(items, textBytes int) {
+	t.items, t.text = withRoom(t.items, items), withRoom(t.text, textBytes)
+	if slots := 2 * (len(t.items) + items); slots > len(t.index) {
+		t.index = make([]uint32, 1<<bits.Len(uint(slots-1)))
+		t.reindex()
+	}
+}
+
+// withRoom is slices.Grow, but leaves the new room untouched, so that it takes no real memory until it is used.
+func withRoom[T any](s []T, room int) []T {
+	if room <= cap(s)-len(s) {
+		return s
+	}
+	return append(make([]T, 0, len(s)+room), s...)
 }
 
 func (t *table) reindex() {

@@ -18,6 +18,7 @@ const localShare = 16
 
 // Tally is the counts of one pass.
 type Tally struct {
+	Locals []Local // one for each goroutine that counts
 	budget int
 
 	mutex       sync.Mutex
@@ -26,38 +27,61 @@ type Tally struct {
 }
 
 // New returns a tally at its first pass. It holds about budget bytes of values and counts.
-func New(budget int) *Tally { return &Tally{budget: budget, most: math.MaxUint64} }
+func New(budget, goroutines int) *Tally {
+	t := &Tally{Locals: make([]Local, goroutines), budget: budget, most: math.MaxUint64}
+	t.begin()
+	return t
+}
 
-// Local gathers one goroutine's counts during one pass, so that it seldom takes the lock.
+func (t *Tally) begin() {
+	t.table.reset()
+	for i := range t.Locals {
+		l := &t.Locals[i]
+		l.shared, l.least, l.most = t, t.least, t.most
+	}
+}
+
+// Local gathers one goroutine's counts, so that it seldom takes the lock.
 type Local struct {
 	shared      *Tally
 	table       table
 	least, most uint64
+	_           [64]byte // keeps its neighbour off its cache line
 }
 
-// Local returns a new way in to the present pass.
-func (t *Tally) Local() *Local {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	return &Local{shared: t, least: t.least, most: t.most}
+// Expect makes room at once for so many new short values.
+func (l *Local) Expect(values int) {
+	const shortBytes = 12
+	values = min(values, l.shared.budget/localShare/itemBytes)
+	l.table.reserve(values, values*shortBytes)
 }
 
 // Add counts a value, which it does not keep.
 func (l *Local) Add(value []byte, count int64) {
 	if hash := xxh3.Hash(value); l.least <= hash && hash <= l.most {
 		if l.table.add(hash, value, count); l.table.size() > l.shared.budget/localShare {
-			l.Flush()
+			l.flush()
 		}
 	}
 }
 
-// Flush hands the counts to the tally.
-func (l *Local) Flush() {
+// Finish ends a pass, once no goroutine is counting.
+func (t *Tally) Finish() {
+	for i := range t.Locals {
+		t.Locals[i].flush()
+	}
+}
+
+func (l *Local) flush() {
 	t := l.shared
 	t.mutex.Lock()
 	defer t.mutex.Unlock()
-	if len(t.table.items) == 0 && l.most == t.most {
-		t.table, l.table = l.table, t.table
+	if t.table.index == nil {
+		t.table, l.table = l.table, table{}
+	}
+	if t.table.size() > t.budget/8 { // doubling from here on would leave the budget's worth of garbage
+		t.table.items = withRoom(t.table.items, t.budget/itemBytes+1-len(t.table.items))
+		t.table.text = withRoom(t.table.text, t.budget-len(t.table.text))
 	}
 	for i := range l.table.items {
 		if it := &l.table.items[i]; it.hash <= t.most {
@@ -83,7 +107,7 @@ func (t *Tally) Whole() bool {
 	return t.least == 0 && t.most == math.MaxUint64
 }
 
-// All yields the values of this pass with their final counts, once every Local is flushed.
+// All yields the values of this pass with their final counts, after Finish.
 // A value is valid until Next.
 func (t *Tally) All() iter.Seq2[[]byte, int64] {
 	return func(yield func([]byte, int64) bool) {
@@ -106,6 +130,6 @@ func (t *Tally) Next() bool {
 	if width < float64(t.most-t.least) {
 		t.most = t.least + uint64(width)
 	}
-	t.table.reset()
+	t.begin()
 	return true
 }

@@ -13,20 +13,19 @@ import (
 // count runs every pass over the values, on three goroutines.
 func count(t rapid.TB, values []string, budget int) (counts map[string]int64, passes int) {
 	counts = map[string]int64{}
-	tally := New(budget)
+	tally := New(budget, 3)
 	for more := true; more; more = tally.Next() {
 		passes++
 		var workers sync.WaitGroup
 		for first := range 3 {
 			workers.Go(func() {
-				local := tally.Local()
 				for i := first; i < len(values); i += 3 {
-					local.Add([]byte(values[i]), 2)
+					tally.Locals[first].Add([]byte(values[i]), 2)
 				}
-				local.Flush()
 			})
 		}
 		workers.Wait()
+		tally.Finish()
 		if size := tally.table.size(); size > budget && len(tally.table.items) > 2 {
 			t.Fatalf("%d bytes are held, and the budget is %d", size, budget)
 		}
