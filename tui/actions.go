@@ -46,13 +46,13 @@ func (a *app) scopeActions() []pane.Action {
 func (a *app) appActions() []pane.Action {
 	actions := []pane.Action{
 		pane.Act("Export the matches to a file", func() { export.Open(a.env, a.logs.Request(), a.logs.Columns()) }, "S").Hinted("export"),
-		pane.Act("Copy this view as a command line", a.copyCommand, "Y"),
+		pane.Act("Copy this view as a command", a.copyCommand, "Y"),
 		pane.Act("Delete or anonymize", a.askErase, "D").Hinted("delete").When(a.env.Writable()),
 		pane.Act("", a.explainNoErase, "D"),
 		pane.Act("Look up a user", func() { filters.AskUser(a.env, "Look up a user", func(user string) { person.Open(a.env, user) }) }),
 		pane.Act("Save this view", a.askViewName),
 		pane.Act("Clear the query history", a.memory.ClearHistory),
-		pane.Act("Every command, and the saved views", a.palette, ":", "ctrl+k"),
+		pane.Act("Commands and saved views", a.palette, ":", "ctrl+k"),
 	}
 	for i, t := range a.tabs {
 		actions = append(actions, pane.Act("Show "+t.name, func() { a.tab = i }, strconv.Itoa(i+1)))

@@ -39,6 +39,7 @@ type app struct {
 	trail
 
 	notice  draw.Line
+	damaged bool // a read since the last commit lacked a shard, which must outlast the notice
 	loading string
 	loadErr error
 }

@@ -41,13 +41,12 @@ func (a *app) frame() []draw.Line {
 func (a *app) header() draw.Line {
 	var line draw.Line
 	if a.size.Width >= 100 {
-		line = draw.Text(draw.Title, " ▞ shardlog ")
+		line = draw.Text(draw.Accent, " ▞ ").Add(draw.Strong, "shardlog  ")
 	}
-	line = line.Join(draw.Space(1))
 	for i, t := range a.tabs {
 		label := draw.Text(draw.Muted, " "+strconv.Itoa(i+1)+" ").Add(draw.Plain, t.name+" ")
 		if i == a.tab {
-			label = draw.Text(draw.Accent.Badge(), label.String())
+			label = draw.Space(1).Add(draw.Style{Color: draw.Cyan, Bold: true, Underline: true}, strconv.Itoa(i+1)+" "+t.name).Join(draw.Space(1))
 		}
 		line = line.Join(label.OnClick(func() { a.tab = i }))
 	}
@@ -73,6 +72,9 @@ func (a *app) filterBar() draw.Line {
 		count = draw.Text(draw.Strong, draw.Counted(total, "match", "matches")+" ")
 	} else if a.logs.Failed() {
 		count = nil
+	}
+	if a.damaged {
+		count = draw.Text(draw.Danger.Badge(), " damage: incomplete ").Join(draw.Space(1), count)
 	}
 	bar := filters.Bar(a.env, a.size.Width-count.Width(), a.search).Join(count)
 	if !a.tabs[a.tab].scoped {

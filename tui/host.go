@@ -105,6 +105,7 @@ func (a *app) Close() {
 func (a *app) Notify(text string) { a.notice = draw.Text(draw.Accent, text) }
 
 func (a *app) Fail(err error) {
+	a.damaged = a.damaged || pane.Usable(err)
 	a.notice = draw.Text(draw.Danger, "✗ ").Add(draw.Style{Color: draw.Red}, strings.ReplaceAll(err.Error(), "\n", "; "))
 }
 
@@ -147,5 +148,5 @@ func (a *app) observe(state engine.State, err error) {
 		a.Fail(err)
 		return
 	}
-	a.state = state
+	a.state, a.damaged = state, a.damaged && state.Generation == a.state.Generation
 }

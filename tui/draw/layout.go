@@ -112,11 +112,20 @@ func Place(screen, block []Line, x, y int) {
 // Float fades the screen, and draws a box over it, a little above the middle.
 func Float(screen []Line, size Size, box []Line) {
 	for y, line := range screen {
-		screen[y] = Line{{text: line.String(), width: line.Width(), style: Muted}}
+		screen[y] = line.Faded()
 	}
-	if len(box) > 0 {
-		Place(screen, box, max(size.Width-box[0].Width(), 0)/2, max(size.Height-len(box), 0)*2/5)
+	if len(box) == 0 {
+		return
 	}
+	x, margin := max(size.Width-box[0].Width(), 0)/2, 1
+	if x <= 3 {
+		margin = x + 1 // a sliver of what is behind would only be noise
+	}
+	padded := make([]Line, len(box))
+	for y, line := range box {
+		padded[y] = Space(min(margin, x)).Join(line, Space(min(margin, size.Width-x-line.Width())))
+	}
+	Place(screen, padded, max(x-margin, 0), max(size.Height-len(box), 0)*2/5)
 }
 
 // Dialog floats a box that is as tall as its content, which gets a margin of one cell.

@@ -199,10 +199,27 @@ func (l Line) Restyle(change func(Style) Style) Line {
 	return l
 }
 
+// Faded returns the line as it looks behind a dialog, or while it is out of date. It takes no clicks.
+func (l Line) Faded() Line {
+	faded := make(Line, len(l))
+	for i, s := range l {
+		faded[i] = span{text: s.monochrome(), width: s.width, style: Muted}
+	}
+	return faded
+}
+
+// monochrome returns the text to show without colours: a cell of a bar that has two is simply full.
+func (s span) monochrome() string {
+	if s.style.Background != Default {
+		return strings.Repeat("█", s.width)
+	}
+	return s.text
+}
+
 // Highlight returns the line as the bar under a cursor. Matches and errors keep their colour.
 func (l Line) Highlight() Line {
 	return l.Restyle(func(s Style) Style {
-		if s.Reverse || s.Color == Red {
+		if s.Reverse || s == Danger {
 			return s.Badge()
 		}
 		return Selected

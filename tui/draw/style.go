@@ -26,6 +26,14 @@ const (
 	Cyan
 )
 
+// ansi takes the bright blue, since the plain one is often too dark to read on black.
+func (c Color) ansi() lipgloss.ANSIColor {
+	if c == Blue {
+		return lipgloss.ANSIColor(termenv.ANSIBrightBlue)
+	}
+	return lipgloss.ANSIColor(c)
+}
+
 // Style is how a span of text looks.
 type Style struct {
 	Color, Background               Color
@@ -101,6 +109,9 @@ func (p *Painter) Paint(lines []Line) string {
 				frame.WriteString(code)
 				open = code
 			}
+			if !p.colored {
+				span.text = span.monochrome()
+			}
 			frame.WriteString(span.text)
 		}
 		if open != "" {
@@ -117,10 +128,10 @@ func (p *Painter) code(s Style) string {
 	}
 	style := p.renderer.NewStyle().Bold(s.Bold).Faint(s.Faint).Reverse(s.Reverse).Underline(s.Underline)
 	if p.colored && s.Color != Default {
-		style = style.Foreground(lipgloss.ANSIColor(s.Color))
+		style = style.Foreground(s.Color.ansi())
 	}
 	if p.colored && s.Background != Default {
-		style = style.Background(lipgloss.ANSIColor(s.Background))
+		style = style.Background(s.Background.ansi())
 	}
 	code, _, _ = strings.Cut(style.Render("x"), "x")
 	p.codes[s] = code

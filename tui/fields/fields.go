@@ -107,7 +107,7 @@ func (m *Model) Actions() []pane.Action {
 	}
 	return slices.Concat([]pane.Action{
 		pane.Act("Go to the values", func() { m.onValues = true }, "enter", "l", "right").Hinted("values"),
-		pane.Act("Filter for entries that have this field", func() { m.env.Browse(m.env.Scope().And(m.name() + ":*")) }, "+"),
+		pane.Act("Filter for having this field", func() { m.env.Browse(m.env.Scope().And(m.name() + ":*")) }, "+"),
 	}, both, pane.Motions(m.field.Page(), move, move))
 }
 
@@ -167,6 +167,11 @@ func (m *Model) valuesView(size draw.Size) []draw.Line {
 	}
 	lines := m.statsView(inner.Width - 2)
 	inner.Height -= len(lines)
+	longest := 0
+	for _, v := range values {
+		longest = max(longest, len(v.Value))
+	}
+	width := min(inner.Width-7, max(longest+36, 56)) // short values keep their counts close
 	whole := m.fields.Value[m.field.Index].Count
 	lines = append(lines, m.value.View(inner, pane.Rows{
 		Count: len(values), Focused: m.onValues,
@@ -175,7 +180,7 @@ func (m *Model) valuesView(size draw.Size) []draw.Line {
 			if values[i].Value == "" {
 				label = draw.Text(draw.Muted, "(empty)")
 			}
-			return draw.Tally(label, values[i].Count, values[0].Count, inner.Width-7).
+			return draw.Tally(label, values[i].Count, values[0].Count, width).
 				Join(draw.Text(draw.Muted, draw.Percent(values[i].Count, whole)).Right(5))
 		},
 		Focus: func() { m.onValues = true },

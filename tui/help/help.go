@@ -18,9 +18,9 @@ type Section struct {
 }
 
 const (
-	columnWidth = 48
-	columnGap   = 3
-	keysWidth   = 10
+	narrowest = 37 // of a column: two fit in 80
+	widest    = 46
+	columnGap = 2
 )
 
 type dialog struct {
@@ -58,9 +58,9 @@ func (*dialog) Type(tea.KeyMsg) {}
 
 // Draw puts each section under the column that is shortest so far.
 func (d *dialog) Draw(screen []draw.Line, size draw.Size) {
-	room := draw.DialogWidth(size, 3*columnWidth+2*columnGap)
-	columns := make([][]draw.Line, max((room+columnGap)/(columnWidth+columnGap), 1))
-	width := min(columnWidth, room)
+	room := size.Width - 4 + columnGap
+	columns := make([][]draw.Line, max(min(room/(narrowest+columnGap), 3), 1))
+	width := min(room/len(columns)-columnGap, widest)
 	add := func(block []draw.Line) {
 		shortest := 0
 		for i := range columns {
@@ -85,7 +85,7 @@ func (d *dialog) Draw(screen []draw.Line, size draw.Size) {
 }
 
 func keys(section Section, width int) []draw.Line {
-	lines := []draw.Line{draw.Heading(section.Title, width)}
+	lines, keysWidth := []draw.Line{draw.Heading(section.Title, width)}, max(width-31, 7)
 	for _, action := range section.Actions {
 		names := []string{action.Help().Key}
 		for _, key := range action.Keys()[1:] {
@@ -93,7 +93,8 @@ func keys(section Section, width int) []draw.Line {
 				names = more
 			}
 		}
-		lines = append(lines, draw.Text(draw.Title, strings.Join(names, " ")).Fit(keysWidth).Add(draw.Plain, action.Help().Desc).Clip(width))
+		line := draw.Text(draw.Title, strings.Join(names, " ")+" ")
+		lines = append(lines, line.Fit(max(keysWidth, line.Width())).Add(draw.Plain, action.Help().Desc).Clip(width))
 	}
 	return lines
 }
@@ -103,15 +104,15 @@ func queryForms(width int) []draw.Line {
 	for _, form := range [][2]string{
 		{`timeout "two words"`, "in any value"},
 		{"http.status:500", "a whole value"},
-		{"path:/api/* stack:*", "wildcard, presence"},
+		{"path:/api/* stack:*", "glob, presence"},
 		{"durationMs:>=250", "a number"},
 		{"level:>=warn", "severity"},
 		{"service:(cart OR pay)", "a set"},
 		{"ip:10.2.0.0/16", "a network"},
-		{`path:~"^/v[12]/"`, "a regular expression"},
+		{`path:~"^/v[12]/"`, "a regexp"},
 		{"a b  a OR b  -a  ( )", "and, or, not"},
 	} {
-		lines = append(lines, draw.Text(draw.Name, form[0]).Fit(24).Add(draw.Plain, form[1]).Clip(width))
+		lines = append(lines, draw.Text(draw.Name, form[0]).Fit(23).Add(draw.Plain, form[1]).Clip(width))
 	}
 	return lines
 }

@@ -42,7 +42,7 @@ func (m *Model) entryActions() []pane.Action {
 	return []pane.Action{
 		pane.Act("Leave the context", m.leaveContext, "esc").Hinted("back").When(m.context != nil && m.details == nil),
 		pane.Act("Details of this entry", m.openDetails, "enter").Hinted("details").When(m.details == nil),
-		pane.Act("Context: its neighbours, unfiltered", on(m.enterContext), "c").Hinted("context"),
+		pane.Act("Context, without the filter", on(m.enterContext), "c").Hinted("context"),
 		pane.Act("This entry's user", on(m.openUser), "U"),
 		pane.Act("Next error", seekError(down), "e"),
 		pane.Act("Previous error", seekError(up), "E"),
@@ -65,7 +65,7 @@ func (m *Model) timeActions() []pane.Action {
 	return []pane.Action{
 		pane.Act("Earlier step of the histogram", step(-1), "["),
 		pane.Act("Later step of the histogram", step(1), "]"),
-		pane.Act("The step with the most errors", charted(m.goToPeak), "!").Hinted("spike"),
+		pane.Act("Go to the error spike", charted(m.goToPeak), "!").Hinted("spike"),
 		pane.Act("Zoom in to this step", charted(func() { m.timeline.ZoomIn(m.focusTime()) }), "z").Hinted("zoom"),
 		pane.Act("Zoom out", charted(m.timeline.ZoomOut), "Z"),
 		pane.Act("Jump to a time", m.askTime, "@"),
@@ -85,7 +85,7 @@ func (m *Model) listActions() []pane.Action {
 		pane.Act("Remove the added columns", func() { m.SetColumns(nil) }).When(len(m.table.columns) > 0),
 		pan("Scroll left", -panStep, "h", "left"),
 		pan("Scroll right", panStep, "l", "right"),
-	}, pane.Motions(m.rows, m.move, m.scroll)...)
+	}, pane.Motions(m.list().rows, m.move, m.scroll)...)
 }
 
 func (m *Model) move(rows int) {
@@ -132,10 +132,16 @@ func (m *Model) goToStep(start, end time.Time) {
 	m.matches.top = m.matches.at
 }
 
+// goToPeak puts the cursor on the earliest error of the worst step, where its cause is most likely near.
 func (m *Model) goToPeak() {
-	if bucket, ok := m.timeline.Peak(); ok {
-		m.goToStep(bucket.Start, bucket.End)
+	bucket, hasErrors := m.timeline.Peak()
+	if !hasErrors {
+		m.env.Notify("None of the matches is an error")
+		return
 	}
+	m.leaveContext()
+	m.follow = false
+	m.matches.seekErrorFrom(justBefore(bucket.Start), m.matches.later())
 }
 
 func (m *Model) askTime() {
@@ -145,11 +151,7 @@ func (m *Model) askTime() {
 		Typed: func(text string) (picker.Item, error) {
 			t, err := when.Parse(text, m.env.Store.Now(), m.env.Zone)
 			return picker.Item{Label: "The first entry from " + t.In(m.env.Zone).Format(time.DateTime), Pick: func() {
-				later := up
-				if m.list().oldestFirst {
-					later = down
-				}
-				m.goTo(target{justBefore(t), later})
+				m.goTo(target{justBefore(t), m.list().later()})
 			}}, err
 		},
 	})

@@ -16,11 +16,13 @@ type list struct {
 	window
 
 	at, top int // the selected row, and the first on the screen
+	rows    int // that were on the screen when it was last drawn
 	owed    int // rows that the cursor is to move as soon as they are read
 	err     error
 
 	job        pane.Job // one read at a time, so that each finds the window as it left it
 	opening    *target  // where the read under way will put the cursor; the rows shown are stale till then
+	seeking    bool
 	refreshing bool
 	opened     bool
 	stuck      bool // reading ahead failed, and waits for a key
@@ -48,12 +50,10 @@ func (l *list) here() target {
 	return target{side: up}
 }
 
-func (l *list) newest() target {
-	if l.oldestFirst {
-		return target{side: down}
-	}
-	return target{side: up}
-}
+func (l *list) newest() target { return target{side: l.later()} }
+
+// settled reports that the cursor is not on its way elsewhere.
+func (l *list) settled() bool { return l.opening == nil && !l.seeking }
 
 // goTo moves the cursor, and reads only if it must.
 func (l *list) goTo(t target) {
@@ -66,7 +66,7 @@ func (l *list) goTo(t target) {
 
 // reopen replaces the window, as it must after any change to the source.
 func (l *list) reopen(t target) {
-	l.opening, l.refreshing, l.owed = &t, false, 0
+	l.opening, l.seeking, l.refreshing, l.owed = &t, false, false, 0
 	l.above.Stop()
 	source, generation := l.source, l.env.State().Generation
 	l.job.Start(l.env.Runner, func(ctx context.Context) pane.Reply {
@@ -202,14 +202,20 @@ func (l *list) seekError(towards direction) {
 			return
 		}
 	}
-	l.refreshing = false
+	l.seekErrorFrom(from.Cursor(), towards)
+}
+
+// seekErrorFrom asks the store for the next error after a place, and puts it in the middle of the screen.
+func (l *list) seekErrorFrom(from entry.Cursor, towards direction) {
+	l.refreshing, l.seeking = false, true
 	errors := l.source
 	errors.filter.Level, errors.pageSize = max(l.filter.Level, entry.Error), 1
 	l.job.Start(l.env.Runner, func(ctx context.Context) pane.Reply {
-		page, err := errors.page(ctx, from.Cursor(), towards)
+		page, err := errors.page(ctx, from, towards)
 		return func() {
-			switch {
+			switch l.seeking = false; {
 			case len(page.Entries) > 0:
+				l.top = l.at - l.rows/2
 				l.reopen(target{page.Entries[0].Cursor(), towards})
 			case err != nil:
 				l.env.Fail(err)

@@ -35,7 +35,6 @@ type Model struct {
 	follow  bool
 	filling bool // an import is filling a temporary store
 
-	rows         int // entries on the screen when it was last drawn
 	drawnVersion int
 }
 
@@ -125,7 +124,7 @@ func (m *Model) Sync(size draw.Size) {
 	if m.matches.opening == nil && size.Width > 0 {
 		m.timeline.Sync(size.Width)
 		m.explainEmptiness(scope)
-		if _, charted := m.Total(); charted && len(m.waiting) > 0 {
+		if _, charted := m.Total(); charted && m.list().settled() && len(m.waiting) > 0 {
 			do := m.waiting[0]
 			m.waiting = m.waiting[1:]
 			do()
@@ -180,7 +179,7 @@ func (m *Model) enterContext(e entry.Entry) {
 	source := m.matches.source
 	source.filter = engine.Filter{}
 	m.context = &list{env: m.env, source: source, window: window{entries: []entry.Entry{e}}, opened: true}
-	m.context.top = -m.rows / 2 // so that the entry lands in the middle
+	m.context.top = -m.matches.rows / 2 // so that the entry lands in the middle
 	m.context.reopen(target{e.Cursor(), down})
 	m.anchor, m.details, m.follow = e.Cursor(), nil, false
 }

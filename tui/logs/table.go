@@ -146,7 +146,7 @@ func (t *table) header(width int, oldestFirst bool, flip func()) draw.Line {
 	}
 	cells := []draw.Line{draw.Text(draw.Strong, "USER")}
 	for _, name := range t.columns {
-		cells = append(cells, draw.Text(draw.Strong, name))
+		cells = append(cells, draw.Text(draw.Strong, strings.TrimPrefix(name, ".")))
 	}
 	when := draw.Text(draw.Strong, "TIME").Add(draw.Accent, order).OnClick(flip)
 	return t.lead(when, draw.Text(draw.Strong, "LEVEL"), cells, width).Add(draw.Strong, "MESSAGE")

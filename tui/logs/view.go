@@ -45,7 +45,7 @@ func (m *Model) listView(size draw.Size) []draw.Line {
 	if m.follow {
 		box.Title = box.Title.Join(draw.Space(1)).Add(draw.Good.Badge(), " following ")
 	}
-	if l.opening != nil && l.opened {
+	if !l.settled() && l.opened {
 		box.Footer = draw.Text(draw.Caution, "searching…")
 	} else if m.table.pan > 0 && !m.table.wrap {
 		box.Footer = draw.Text(draw.Muted, fmt.Sprintf("← %d", m.table.pan))
@@ -105,21 +105,21 @@ func (m *Model) rowsView(size draw.Size) []draw.Line {
 		m.table.row(e) // settles the widths of the columns
 	}
 	var lines []draw.Line
-	m.rows = 0
+	l.rows = 0
 	for row := top; row < len(l.entries) && len(lines) < size.Height; row++ {
-		for _, line := range linesOf(row) {
-			lines = append(lines, m.rowView(line, row, size.Width))
+		for i, line := range linesOf(row) {
+			lines = append(lines, m.rowView(line, row, size.Width, i == 0))
 		}
-		m.rows++
+		l.rows++
 	}
 	return lines
 }
 
-func (m *Model) rowView(line draw.Line, row, width int) draw.Line {
+func (m *Model) rowView(line draw.Line, row, width int, first bool) draw.Line {
 	l := m.list()
 	e, selected := l.entries[row], row == l.at
 	line = pane.Row(line, width, selected, true)
-	if sign := m.sign(e); sign != nil {
+	if sign := m.sign(e, first); sign != nil {
 		if selected {
 			sign = sign.Highlight()
 		}
@@ -133,8 +133,11 @@ func (m *Model) rowView(line draw.Line, row, width int) draw.Line {
 	})
 }
 
-func (m *Model) sign(e entry.Entry) draw.Line {
+// sign is what stands in the margin in place of the cursor's arrow, or nil.
+func (m *Model) sign(e entry.Entry, firstLine bool) draw.Line {
 	switch {
+	case !firstLine:
+		return draw.Space(1)
 	case m.context != nil && e.Cursor() == m.anchor:
 		return draw.Text(draw.Caution, "◆")
 	case m.memory.Marked(e.Cursor()):
@@ -155,7 +158,7 @@ func (m *Model) emptyView(size draw.Size) []draw.Line {
 	case state.Count == 0 && m.filling:
 		return draw.Notice(size, draw.Muted, "Waiting for the first lines…")
 	case state.Count == 0 && m.env.Temporary:
-		return draw.Notice(size, draw.Strong, "The input held no lines", "q quits")
+		return draw.Notice(size, draw.Strong, "No lines were read", "q quits")
 	case state.Count == 0:
 		return draw.Notice(size, draw.Strong, "This store is empty",
 			"Fill it with: shardlog import FILE", "Entries appear here as they arrive.")

@@ -31,6 +31,14 @@ const (
 	down direction = 1
 )
 
+// later returns the way that time runs.
+func (s source) later() direction {
+	if s.oldestFirst {
+		return down
+	}
+	return up
+}
+
 // compare is negative when a is shown above b.
 func (s source) compare(a, b entry.Cursor) int {
 	if s.oldestFirst {
@@ -42,7 +50,7 @@ func (s source) compare(a, b entry.Cursor) int {
 // page reads on from a cursor, or from the far end if that is zero, and returns the entries as they are shown.
 func (s source) page(ctx context.Context, from entry.Cursor, towards direction) (engine.Page, error) {
 	page, err := s.store.Page(ctx, engine.Request{
-		Filter: s.filter, Cursor: from, OldestFirst: s.oldestFirst == (towards == down), Limit: s.pageSize,
+		Filter: s.filter, Cursor: from, OldestFirst: towards == s.later(), Limit: s.pageSize,
 	})
 	if towards == up {
 		slices.Reverse(page.Entries)

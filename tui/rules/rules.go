@@ -53,7 +53,7 @@ func (m *Model) Actions() []pane.Action {
 	actions := []pane.Action{
 		pane.Act("Back to the receipts", m.focus(false, false), "esc").Hinted("back").When(reading),
 		pane.Act("Run the rules now", func() { erase.RunRules(m.env) }, "R").Hinted("run now").When(len(m.rules.Value) > 0 && m.env.Writable()),
-		pane.Act("Read the rules and the next run in full", m.focus(true, false), "r").Hinted("rules").When(len(m.rules.Value) > 0 && !reading),
+		pane.Act("Read the rules in full", m.focus(true, false), "r").Hinted("rules").When(len(m.rules.Value) > 0 && !reading),
 		pane.Act("Read this receipt", m.focus(false, true), "enter").Hinted("receipt").When(len(receipts) > 0 && !reading),
 		pane.Act("Copy this receipt", func() { erase.CopyReceipt(m.env, receipts[m.cursor.Index]) }, "y").Hinted("copy").When(len(receipts) > 0),
 	}

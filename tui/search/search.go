@@ -62,10 +62,17 @@ func (m *Model) Type(key tea.KeyMsg) {
 func (m *Model) edited() {
 	m.chosen, m.problem, m.refused = -1, nil, false
 	tree, err := query.Parse(m.input.Text())
-	if errors.As(err, &m.problem) || tree.HasEmptyValue() {
+	if errors.As(err, &m.problem) {
 		return
 	}
-	m.env.Preview(m.scope())
+	scope := m.scope()
+	if tree.HasEmptyValue() { // "field:" waits for its value, so the terms before it decide
+		scope.Query = strings.TrimSpace(scope.Query[:strings.LastIndexByte(scope.Query, ' ')+1])
+		if _, err := query.Parse(scope.Query); err != nil {
+			return
+		}
+	}
+	m.env.Preview(scope)
 }
 
 // Sync reads what the word at the caret can be completed with.

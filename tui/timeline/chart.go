@@ -20,7 +20,12 @@ type Chart struct {
 	// The bars and the axis are the same in nearly every frame.
 	drawnSize draw.Size
 	bars      []draw.Line
-	axis      draw.Line
+	labels    []label
+}
+
+type label struct {
+	x    int
+	text draw.Line
 }
 
 // Read returns the chart of a filter, with a step for each cell of width at most.
@@ -39,13 +44,21 @@ func (c *Chart) Draw(size draw.Size, marked int, pick func(start, end time.Time)
 		return make([]draw.Line, size.Height+1)
 	}
 	if size != c.drawnSize {
-		c.drawnSize, c.bars, c.axis = size, c.drawBars(size, pick), c.drawAxis(size.Width)
+		c.drawnSize, c.bars, c.labels = size, c.drawBars(size, pick), c.drawLabels(size.Width)
 	}
 	lines := draw.Fill(c.bars, size.Height+1)
-	lines[size.Height] = c.axis
+	axis, mark := lines[size.Height:], -1
 	if marked >= 0 {
 		x, width := c.place(marked, size.Width)
-		draw.Place(lines, []draw.Line{draw.Text(draw.Title, "▲")}, min(x+max(width-1, 0)/2, size.Width-1), size.Height)
+		mark = min(x+max(width-1, 0)/2, size.Width-1)
+	}
+	for _, l := range c.labels {
+		if mark <= l.x || mark >= l.x+l.text.Width() { // half a date would mislead
+			draw.Place(axis, []draw.Line{l.text}, l.x, 0)
+		}
+	}
+	if mark >= 0 {
+		draw.Place(axis, []draw.Line{draw.Text(draw.Title, "▲")}, mark, 0)
 	}
 	return lines
 }
@@ -61,7 +74,7 @@ func (c *Chart) drawBars(size draw.Size, pick func(start, end time.Time)) []draw
 	gap := min(size.Width/len(c.Buckets)/3, 1)
 	for i, b := range c.Buckets {
 		_, width := c.place(i, size.Width)
-		eighths := c.stack(b, size.Height*8)
+		eighths := c.stack(b, size.Height*8-3) // short of the line above
 		for y := range lines {
 			floor := (size.Height - 1 - y) * 8
 			style, glyph := cell(eighths[min(floor, len(eighths)):min(floor+8, len(eighths))])
@@ -115,8 +128,8 @@ func cell(eighths []draw.Color) (draw.Style, string) {
 	return draw.Style{Color: lower, Background: upper}, glyphs[border]
 }
 
-// drawAxis labels as many steps as leave the labels room, evenly, and round ones where it can.
-func (c *Chart) drawAxis(width int) draw.Line {
+// drawLabels labels as many steps as leave the labels room, a round number of steps apart.
+func (c *Chart) drawLabels(width int) []label {
 	const room = len("Jan 02 15:04") + 2
 	stride := len(c.Buckets)
 	for _, round := range c.strides() {
@@ -125,24 +138,27 @@ func (c *Chart) drawAxis(width int) draw.Line {
 			break
 		}
 	}
-	var axis draw.Line
+	var labels []label
 	var previous time.Time
 	for i := 0; i < len(c.Buckets); i += stride {
 		x, _ := c.place(i, width)
 		start := c.Buckets[i].Start.In(c.zone)
-		label := draw.Text(draw.Muted, "╵"+start.Format(c.labelLayout(start, previous)))
-		if x+label.Width() <= width {
-			axis, previous = axis.Head(x).Join(label), start
+		if text := draw.Text(draw.Muted, "╵"+start.Format(c.labelLayout(start, previous))); x+text.Width() <= width {
+			labels, previous = append(labels, label{x, text}), start
 		}
 	}
-	return axis
+	return labels
 }
 
 func (c *Chart) strides() []int {
-	if c.Step.Days == 1 {
-		return []int{1, 2, 7, 14, 28, 56}
+	switch step := c.Step; {
+	case step.Days > 0:
+		return []int{1, 2, 4, 7, 14, 28}
+	case step.Months > 0 || step.Fixed >= 5*time.Minute || step.Fixed >= 5*time.Second && step.Fixed < time.Minute:
+		return []int{1, 2, 3, 6, 12, 24, 48}
+	default:
+		return []int{1, 2, 5, 10, 15, 30}
 	}
-	return []int{1, 2, 3, 4, 6, 12, 24, 30, 48, 60}
 }
 
 // labelLayout leaves out what a label has in common with the one before it.
@@ -156,7 +172,9 @@ func (c *Chart) labelLayout(t, previous time.Time) string {
 	case c.Step.Days > 0:
 		return "Jan 02"
 	case c.Step.Fixed < time.Minute:
-		return time.TimeOnly
+		return "15:04:05.999"
+	case t.Hour() == 0 && t.Minute() == 0:
+		return "Jan 02"
 	case newYear || t.YearDay() != previous.YearDay():
 		return "Jan 02 15:04"
 	default:
@@ -173,7 +191,7 @@ func (c *Chart) name(b engine.Bucket) string {
 	case c.Step.Days > 0:
 		layout = "Mon Jan 02"
 	case c.Step.Fixed < time.Minute:
-		layout = "Jan 02 15:04:05"
+		layout = "Jan 02 15:04:05.999"
 	}
-	return b.Start.In(c.zone).Format(layout) + " +" + c.Step.String()
+	return c.Step.String() + " from " + b.Start.In(c.zone).Format(layout)
 }

@@ -72,10 +72,10 @@ func (m *Model) Step(t time.Time, by int) (engine.Bucket, bool) {
 	return engine.Bucket{}, false
 }
 
-// Peak returns the step with the most errors, or if none has any with the most entries.
+// Peak returns the step with the most errors, if any has one.
 func (m *Model) Peak() (peak engine.Bucket, found bool) {
 	for _, b := range m.buckets() {
-		if errorsIn(b) > errorsIn(peak) || errorsIn(b) == errorsIn(peak) && b.Count > peak.Count {
+		if errorsIn(b) > errorsIn(peak) {
 			peak, found = b, true
 		}
 	}
@@ -157,7 +157,7 @@ func (m *Model) View(size draw.Size, t time.Time, pick func(start, end time.Time
 	lines := chart.Draw(draw.Size{Width: size.Width - 2, Height: height}, m.index(t), pick)
 	if !m.read.Ready {
 		for y, line := range lines {
-			lines[y] = draw.Text(draw.Muted, line.String())
+			lines[y] = line.Faded()
 		}
 	}
 	return draw.Indent(lines, 1)
