@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/retention"
 )
 
@@ -104,7 +104,7 @@ func (a *app) runErase(ctx context.Context, request retention.Request, f eraseFl
 	}
 	if plan.Empty() {
 		// A mistyped instance would otherwise pass for a job well done.
-		a.warnOfInstance(store, request.Filter.Instance)
+		a.warnOfTypos(ctx, selection{store: store, filter: request.Filter, query: new(query.Node)}, false)
 	}
 	preview := func(w io.Writer) {
 		fmt.Fprintf(w, "%s %s.\n", capitalized(string(request.Action)), retention.Scope(request.Filter, a.zone))
@@ -129,12 +129,6 @@ func (a *app) runErase(ctx context.Context, request retention.Request, f eraseFl
 		}
 	}
 	return a.applyPlan(ctx, store, plan)
-}
-
-func (a *app) warnOfInstance(store *engine.Store, instance string) {
-	if state, err := store.State(); err == nil && instance != "" && !slices.Contains(state.Instances, instance) {
-		a.warnf("the store has no instance %q; it has: %s", instance, strings.Join(state.Instances, ", "))
-	}
 }
 
 // confirm wants the word typed out, or yes: a stray key is not enough.

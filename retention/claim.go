@@ -35,12 +35,17 @@ func governed(rules []Rule, instance string, action Action) []claim {
 	})
 
 	var claims []claim
-	var longer []string
-	for _, c := range contenders {
+	for i, c := range contenders {
+		var longer []string
+		for _, other := range contenders[:i] {
+			// Where one narrows the other, they are apart already.
+			if !other.rule.narrows(c.rule.Key) && !c.rule.narrows(other.rule.Key) {
+				longer = append(longer, other.query)
+			}
+		}
 		if query, some := except(c.query, longer); some {
 			claims = append(claims, claim{c.rule, query})
 		}
-		longer = append(longer, c.query)
 	}
 	return claims
 }

@@ -73,7 +73,7 @@ func replaceUser(where, id, spelling string) string {
 	for at := len(where) - len(spelling); at >= 0; at-- {
 		if rest, found := strings.CutPrefix(where[at:], spelling); found {
 			changed := where[:at] + erasedUser + rest
-			if userTerms(changed, id) < userTerms(where, id) && userTerms(changed, erasedUser) > userTerms(where, erasedUser) {
+			if userTerms(changed, id) < userTerms(where, id) && userTerms(changed, erasedUser) > 0 {
 				where = changed
 			}
 		}

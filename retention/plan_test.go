@@ -51,7 +51,7 @@ func TestScope(t *testing.T) {
 	check(engine.Filter{Users: []string{"a", "b"}, Mentions: true, Instance: "web", Since: today},
 		`the entries of users "a", "b" and those that mention them, in instance "web", from 2026-06-15 14:00:00 CEST on`)
 	check(engine.Filter{Query: `"a b"`, Since: today, Until: today.Add(time.Millisecond)},
-		"every entry, matching `\"a b\"`, in every instance, from 2026-06-15 14:00:00 CEST to just before 2026-06-15 14:00:00.001 CEST")
+		"every entry matching `\"a b\"`, in every instance, from 2026-06-15 14:00:00 CEST to just before 2026-06-15 14:00:00.001 CEST")
 }
 
 func TestAPlanLeavesLaterImportsAlone(t *testing.T) {
@@ -109,6 +109,7 @@ func TestAnErasedUserLeavesTheRules(t *testing.T) {
 	check("user:7", engine.Filter{Query: "user:7"}, "", "goes with")
 	check(`user:"a b" level:error`, user("a b"), "", "goes with")
 	check("user:(77 OR 7)", user("7"), "user:(77 OR erased-user)", "becomes")
+	check("user:(7 OR erased-user)", user("7"), "", "goes with")
 	check(`NOT user:"7"`, user("7"), `NOT user:"erased-user"`, "becomes")
 	check("user:7 OR retries:7", user("7"), "user:erased-user OR retries:7", "keeps the id")
 	check("user:7", engine.Filter{Users: []string{"7"}, Until: today.Add(-9 * day)}, "user:7", "keeps the id")

@@ -22,10 +22,13 @@ func Scope(f engine.Filter, zone *time.Location) string {
 			what += " and those that mention them"
 		}
 	}
-	parts := []string{what}
-	if f.Query != "" {
-		parts = append(parts, "matching "+quoteQuery(f.Query))
+	if f.Query != "" && len(f.Users) > 0 {
+		what += ","
 	}
+	if f.Query != "" {
+		what += " matching " + quoteQuery(f.Query)
+	}
+	parts := []string{what}
 	if f.Shard != "" {
 		parts = append(parts, fmt.Sprintf("in shard %q", f.Shard))
 	}
