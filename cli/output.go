@@ -35,25 +35,30 @@ func (a *app) report(result any, resultErr error, text func(w io.Writer)) error 
 	return cmp.Or(unlessPipeClosed(w.Flush()), resultErr)
 }
 
-// printJSON prints as encoding/json would, but that an empty list is [] and raw values keep their spelling.
-func (a *app) printJSON(result any, damage ...engine.Damage) error {
-	options := json.JoinOptions(jsonv1.DefaultOptionsV1(),
+// encodeJSON encodes as encoding/json would, but that an empty list is [] and raw values keep their spelling.
+func encodeJSON(value any) (jsontext.Value, error) {
+	if encoded, ok := value.(jsontext.Value); ok {
+		return encoded, nil
+	}
+	return json.Marshal(value, jsonv1.DefaultOptionsV1(),
 		json.FormatNilSliceAsNull(false), jsontext.EscapeForHTML(false), jsontext.EscapeForJS(false))
-	data, err := json.Marshal(result, options)
+}
+
+// printJSON prints a result on one line, or indented on a terminal.
+func (a *app) printJSON(result any, damage ...engine.Damage) error {
+	data, err := encodeJSON(result)
 	if err != nil {
 		return err
 	}
-	if len(damage) > 0 && data[0] == '{' {
-		data, err = json.Marshal(struct {
-			Result  jsontext.Value  `json:",embed"`
-			Damaged []engine.Damage `json:"damaged"`
-		}{data, damage}, options)
+	if len(damage) > 0 && data.Kind() == '{' {
+		member, err := encodeJSON(map[string][]engine.Damage{"damaged": damage})
 		if err != nil {
 			return err
 		}
+		data = append(append(data[:len(data)-1], ','), member[1:]...) // the two objects as one
 	}
 	if isTerminal(a.stdout) {
-		if err := (*jsontext.Value)(&data).Indent(jsontext.WithIndent("  ")); err != nil {
+		if err := data.Indent(jsontext.WithIndent("  ")); err != nil {
 			return err
 		}
 		data = format.AppendPrintableJSON(nil, data)

@@ -58,7 +58,8 @@ func (p *printer) print(ctx context.Context, r engine.Request, neighbours int, p
 }
 
 // follow writes the newest matches, oldest first, and then those that are committed, until ctx ends.
-func (p *printer) follow(ctx context.Context, r engine.Request) error {
+// Damage among the old entries is no reason to miss the new ones, so it gets only a warning.
+func (p *printer) follow(ctx context.Context, r engine.Request, warnf func(string, ...any)) error {
 	state, err := p.store.State()
 	if err != nil {
 		return err
@@ -66,8 +67,10 @@ func (p *printer) follow(ctx context.Context, r engine.Request) error {
 	live := r.Filter
 	live.AfterID, r.MaxID = state.LastID, state.LastID
 	if state.LastID > 0 {
-		if err := p.printNewest(ctx, r); err != nil {
+		if err := p.printNewest(ctx, r); failed(err) {
 			return err
+		} else if err != nil {
+			warnf("%v", err)
 		}
 	}
 	for entries, err := range p.store.Follow(ctx, live) {

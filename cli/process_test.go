@@ -194,7 +194,7 @@ func TestFollowPrintsTheNewestAndThenWhatArrives(t *testing.T) {
 
 func TestTemporaryStoreGoesOnEveryExit(t *testing.T) {
 	for name, end := range map[string]func(*exec.Cmd, *os.File){
-		"quit":      func(_ *exec.Cmd, terminal *os.File) { terminal.WriteString("q") },
+		"quit":      func(_ *exec.Cmd, terminal *os.File) { fmt.Fprint(terminal, "q") },
 		"terminate": func(cmd *exec.Cmd, _ *os.File) { _ = cmd.Process.Signal(syscall.SIGTERM) },
 		"hang up":   func(cmd *exec.Cmd, _ *os.File) { _ = cmd.Process.Signal(syscall.SIGHUP) },
 	} {

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -106,7 +107,7 @@ func (a *app) runQuery(ctx context.Context, s selection, o queryOptions) (err er
 	named := slices.DeleteFunc(slices.Clone(o.fields), format.NamesTime)
 	if a.json {
 		page, err := s.store.Page(ctx, request)
-		return a.explain(ctx, s, a.report(newPageJSON(page, o.fields), err, nil), len(page.Entries) > 0, named...)
+		return a.explain(ctx, s, a.report(pageJSON(page, o.fields), err, nil), len(page.Entries) > 0, named...)
 	}
 
 	output := format.Options{
@@ -128,7 +129,7 @@ func (a *app) runQuery(ctx context.Context, s selection, o queryOptions) (err er
 
 	if o.follow {
 		a.warnOfTypos(ctx, s, false, named...)
-		return a.whileRead(ctx, func() error { return p.follow(ctx, request) })
+		return a.whileRead(ctx, func() error { return p.follow(ctx, request, a.warnf) })
 	}
 	return a.whileRead(ctx, func() error {
 		result, err := p.print(ctx, request, o.context, output.Terminal)
@@ -139,25 +140,18 @@ func (a *app) runQuery(ctx context.Context, s selection, o queryOptions) (err er
 	})
 }
 
-// pageJSON is what query --json prints.
-type pageJSON struct {
-	Entries    []jsontext.Value `json:"entries"`
-	NextCursor string           `json:"nextCursor,omitempty"`
-	HasMore    bool             `json:"hasMore"`
-}
-
-func newPageJSON(page engine.Page, fields []string) pageJSON {
-	result := pageJSON{Entries: entriesJSON(page.Entries, fields), HasMore: page.HasMore}
+// pageJSON is what query --json prints. It is put together by hand because the stored
+// lines are JSON already, and an encoder would parse them again.
+func pageJSON(page engine.Page, fields []string) jsontext.Value {
+	const entryJSONBytes = 200 // about what an entry adds to its line and message
+	size := 0
+	for _, e := range page.Entries {
+		size += len(e.Line) + len(e.Message) + entryJSONBytes
+	}
+	data := append(make([]byte, 0, size), `{"entries":`...)
+	data = format.AppendEntries(data, page.Entries, fields)
 	if page.HasMore {
-		result.NextCursor = page.NextCursor.String()
+		data = fmt.Appendf(data, `,"nextCursor":"%s"`, page.NextCursor)
 	}
-	return result
-}
-
-func entriesJSON(entries []entry.Entry, fields []string) []jsontext.Value {
-	values := make([]jsontext.Value, len(entries))
-	for i, e := range entries {
-		values[i] = format.AppendEntry(make([]byte, 0, 2*len(e.Line)), e, fields)
-	}
-	return values
+	return fmt.Appendf(data, `,"hasMore":%t}`, page.HasMore)
 }

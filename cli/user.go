@@ -16,7 +16,7 @@ import (
 // profileJSON is what user --json prints.
 type profileJSON struct {
 	engine.Profile
-	Latest []jsontext.Value `json:"latest"`
+	Latest jsontext.Value `json:"latest"`
 }
 
 func (a *app) userCommand() *cobra.Command {
@@ -32,7 +32,7 @@ func (a *app) userCommand() *cobra.Command {
 			return usagef("user takes one ID, and no --user")
 		}
 		profile, err := s.store.Profile(ctx, s.filter, unshield(args[0]))
-		result := profileJSON{Profile: profile, Latest: entriesJSON(profile.Latest, nil)}
+		result := profileJSON{Profile: profile, Latest: format.AppendEntries(nil, profile.Latest, nil)}
 		err = a.report(result, err, func(w io.Writer) { a.printProfile(w, profile) })
 		return a.explain(ctx, s, err, profile.Count > 0)
 	})

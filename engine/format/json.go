@@ -12,10 +12,21 @@ import (
 	"github.com/shardlog/shardlog/engine/record"
 )
 
-// AppendEntry appends the JSON object that stands for an entry in a page: its id, time, instance
-// and roles, and as record its own object, or its line as a string where that is not JSON.
-// With fields, the record has only those.
-func AppendEntry(dst []byte, e entry.Entry, fields []string) []byte {
+// AppendEntries appends entries as the JSON list of a page. Each has its id, time, instance and
+// roles, and as record its own object, or its line as a string where that is not JSON.
+// With fields, a record has only those.
+func AppendEntries(dst []byte, entries []entry.Entry, fields []string) []byte {
+	dst = append(dst, '[')
+	for i, e := range entries {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = appendEntry(dst, e, fields)
+	}
+	return append(dst, ']')
+}
+
+func appendEntry(dst []byte, e entry.Entry, fields []string) []byte {
 	dst = strconv.AppendUint(append(dst, `{"id":"`...), e.ID, 10)
 	dst = appendTimestamp(append(dst, `",`...), e)
 	dst = appendMember(dst, "instance", e.Instance)
