@@ -55,9 +55,12 @@ func (c *chunk) add(it item) {
 	c.lines = append(c.lines, it.line)
 }
 
+// huge reports a chunk of one line that is longer than a batch.
+func (c *chunk) huge() bool { return len(c.text) > engine.BatchBytes }
+
 func (c *chunk) reset() {
-	if cap(c.text) > engine.BatchBytes {
-		c.text = nil
+	if c.huge() {
+		c.text, c.batch = nil, engine.Batch{}
 	}
 	clear(c.runs)
 	c.text, c.ends, c.lines, c.runs = c.text[:0], c.ends[:0], c.lines[:0], c.runs[:0]

@@ -24,17 +24,18 @@ var errBinary = errors.New("not a text file")
 
 // A layer is an encoding that its first bytes give away.
 type layer struct {
-	magic  string
-	unwrap func(io.Reader) (io.Reader, error)
+	magic   string
+	archive bool
+	unwrap  func(io.Reader) (io.Reader, error)
 }
 
 var layers = [...]layer{
-	{"\x1f\x8b", func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }},
-	{"\x28\xb5\x2f\xfd", unzstd},
-	{"\x50\x2a\x4d\x18", unzstd}, // pzstd starts with a skippable frame
-	{"BZh", func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }},
-	{"\xff\xfe", fromUTF16},
-	{"\xfe\xff", fromUTF16},
+	{"\x1f\x8b", true, func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }},
+	{"\x28\xb5\x2f\xfd", true, unzstd},
+	{"\x50\x2a\x4d\x18", true, unzstd}, // pzstd starts with a skippable frame
+	{"BZh", true, func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }},
+	{"\xff\xfe", false, fromUTF16},
+	{"\xfe\xff", false, fromUTF16},
 }
 
 func unzstd(r io.Reader) (io.Reader, error) {
@@ -46,27 +47,34 @@ func fromUTF16(r io.Reader) (io.Reader, error) {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop)), nil
 }
 
-// decode returns the text inside raw, and whether that is raw's own bytes.
-// Only then can it be read on after its end, as the file grows.
-func decode(raw io.Reader) (text io.Reader, direct bool, err error) {
-	for depth := range maxLayers {
-		sample, err := readSample(raw)
+// content is the text inside a file or a stream.
+type content struct {
+	io.Reader
+	direct  bool // it is the file's own bytes, and so can be read on as the file grows
+	archive bool // it is compressed, and so its end is that of its last line
+}
+
+func decode(raw io.Reader) (content, error) {
+	c := content{Reader: raw, direct: true}
+	for range maxLayers {
+		sample, err := readSample(c.Reader)
 		if err != nil {
-			return nil, false, err
+			return c, err
 		}
-		raw = &rejoined{sample, raw}
+		c.Reader = &rejoined{sample, c.Reader}
 		found, _ := findLayer(sample)
 		if found == nil {
 			if endsLinesWithCR(sample) {
-				raw = crLines{raw}
+				c.Reader = crLines{c.Reader}
 			}
-			return raw, depth == 0, refuseBinary(sample)
+			return c, refuseBinary(sample)
 		}
-		if raw, err = found.unwrap(raw); err != nil {
-			return nil, false, err
+		if c.Reader, err = found.unwrap(c.Reader); err != nil {
+			return c, err
 		}
+		c.direct, c.archive = false, c.archive || found.archive
 	}
-	return nil, false, fmt.Errorf("%w: it is compressed %d times over", errBinary, maxLayers)
+	return c, fmt.Errorf("%w: it is compressed %d times over", errBinary, maxLayers)
 }
 
 // readSample waits for no more than it needs to tell a layer, since r may be a slow pipe.

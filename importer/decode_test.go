@@ -23,7 +23,7 @@ func gzipped(text string) string {
 }
 
 func decoded(raw io.Reader) (string, error) {
-	r, _, err := decode(raw)
+	r, err := decode(raw)
 	if err != nil {
 		return "", err
 	}

@@ -153,10 +153,10 @@ func (s *scanner) prettyObject(it *item) (outcome, bool) {
 }
 
 func (s *scanner) takeValue(it *item, value []byte) outcome {
-	compact := append(s.documents.compact[:0], value...)
-	_ = compact.Compact() // it has been validated
-	s.documents.compact = compact
-	*it = item{text: compact, line: s.lines + 1}
+	r := s.documents
+	r.compact = append(r.compact[:0], value...)
+	_ = r.compact.Compact() // it has been validated
+	*it = item{text: r.compact, line: s.lines + 1}
 	s.skip(len(value))
 	return found
 }

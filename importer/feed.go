@@ -190,7 +190,7 @@ func (f *feed) dispatch(mayHold bool) {
 		c.commit = true
 	}
 	f.sent = f.sent || len(c.ends) > 0
-	if mayHold && c.runs[len(c.runs)-1].source == f.open.source {
+	if mayHold && !c.huge() && c.runs[len(c.runs)-1].source == f.open.source {
 		f.held = append(f.held, c)
 	} else {
 		f.release()

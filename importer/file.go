@@ -48,7 +48,7 @@ func (f *file) rewind() {
 }
 
 // text decodes the file from its start.
-func (f *file) text(ctx context.Context) (text io.Reader, direct bool, err error) {
+func (f *file) text(ctx context.Context) (content, error) {
 	f.raw = &fileReader{ctx: ctx, file: f.handle}
 	return decode(f.raw)
 }

@@ -109,7 +109,8 @@ func (w *follower) poll(f *feed) error {
 			continue
 		}
 		still := w.isStill(info)
-		if old := file.info; old != nil && old.Size() == info.Size() && old.ModTime().Equal(info.ModTime()) && !(file.waits && still) {
+		changed := file.info == nil || file.info.Size() != info.Size() || !file.info.ModTime().Equal(info.ModTime())
+		if due := changed || file.waits && still; !due {
 			continue
 		}
 		if file.raw != nil && !file.raw.intact() {
@@ -157,7 +158,7 @@ func (w *follower) readCopy(f *feed, candidate, truncated *file) error {
 	}
 	defer candidate.handle.Close()
 	var d digest
-	if text, _, err := candidate.text(f.ctx); err == nil {
+	if text, err := candidate.text(f.ctx); err == nil {
 		if held, _, _ := compare(text, &d, []*mark{&truncated.mark}); held != nil {
 			candidate.path, candidate.place = truncated.path, truncated.place
 			return f.readFile(candidate, true)

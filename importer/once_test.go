@@ -136,6 +136,15 @@ func TestTornLine(t *testing.T) {
 	b.holds(first + second[:9] + "\n" + second + "end\nmore\n")
 }
 
+func TestTornLineOfUTF16Waits(t *testing.T) {
+	b := newBench(t)
+	b.write("a", "\xff\xfea\x00\n\x00b\x00c")
+	b.imports(1, 0, "a")
+	b.append("a", "\x00\n\x00")
+	b.imports(1, 1, "a")
+	b.holds("a\nbc\n")
+}
+
 func TestGrownArray(t *testing.T) {
 	b := newBench(t)
 	b.write("a", `[{"n":1},{"n":2}]`)

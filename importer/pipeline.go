@@ -25,6 +25,7 @@ type pipeline struct {
 
 	free, unpacked, inOrder chan *chunk
 	commits                 chan *commit
+	huge                    chan struct{} // lets one such chunk in at a time: packing takes several times its size
 	running                 sync.WaitGroup
 }
 
@@ -48,7 +49,7 @@ func (j *job) startPipeline(ctx context.Context, marks *ledger) (*pipeline, erro
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
 	chunks := workers + maxHeld + 1
 	p := &pipeline{
-		job: j, commits: make(chan *commit),
+		job: j, commits: make(chan *commit), huge: make(chan struct{}, 1),
 		free: make(chan *chunk, chunks), unpacked: make(chan *chunk, chunks), inOrder: make(chan *chunk, chunks),
 	}
 	p.ctx, p.fail = context.WithCancel(ctx)
@@ -64,6 +65,9 @@ func (j *job) startPipeline(ctx context.Context, marks *ledger) (*pipeline, erro
 }
 
 func (p *pipeline) send(c *chunk) {
+	if c.huge() {
+		p.huge <- struct{}{}
+	}
 	p.unpacked <- c
 	p.inOrder <- c
 }
@@ -99,6 +103,9 @@ func (p *pipeline) collect(writers [2]*engine.Writer) {
 		}
 		runs = append(runs, c.runs...)
 		due, stored := c.commit || writer == nil || writer.Full(), c.stored
+		if c.huge() {
+			<-p.huge
+		}
 		c.reset()
 		p.free <- c
 		if due {

@@ -38,7 +38,7 @@ func (f *feed) resume(file *file, ended bool) (s *scanner, keep bool, err error)
 
 // resumeAmong is resume for a file whose first entry the instance has seen.
 func (f *feed) resumeAmong(file *file, at place, marks []*mark, ended bool) (*scanner, bool, error) {
-	text, direct, err := file.text(f.ctx)
+	text, err := file.text(f.ctx)
 	if err != nil {
 		return nil, false, err
 	}
@@ -58,15 +58,15 @@ func (f *feed) resumeAmong(file *file, at place, marks []*mark, ended bool) (*sc
 	f.skip(&file.source, at, nil)
 	file.origin = at.prefix
 	if d.length == at.length && at.torn == 0 && len(longer) == 0 {
-		return newScanner(text, at.position, d, ended || !direct), direct, nil
+		return newScanner(text, at.position, d, ended || text.archive), text.direct, nil
 	}
 	s, _, err := f.scanFrom(file, at.position, ended)
-	return s, direct && len(longer) == 0, err
+	return s, text.direct && len(longer) == 0, err
 }
 
 // scanFrom reads a file afresh up to a position. A line that was torn there is read again, whole.
 func (f *feed) scanFrom(file *file, from position, ended bool) (s *scanner, direct bool, err error) {
-	text, direct, err := file.text(f.ctx)
+	text, err := file.text(f.ctx)
 	if err != nil {
 		return nil, false, err
 	}
@@ -76,7 +76,7 @@ func (f *feed) scanFrom(file *file, from position, ended bool) (s *scanner, dire
 	} else if err != nil {
 		return nil, false, err
 	}
-	return newScanner(text, from, d, ended || !direct), direct, nil
+	return newScanner(text, from, d, ended || text.archive), text.direct, nil
 }
 
 // compare hashes text for as long as some mark agrees with it. It returns the longest mark

@@ -82,7 +82,7 @@ func (p *pump) run(open func() (io.ReadCloser, error)) error {
 		return err
 	}
 	defer raw.Close()
-	text, _, err := decode(countingReader{raw, &p.offset})
+	text, err := decode(countingReader{raw, &p.offset})
 	for err == nil && p.ctx.Err() == nil {
 		select {
 		case <-p.ctx.Done():
