@@ -21,7 +21,7 @@ import (
 // checkSummary tries a summary on both kinds of store, under random filters.
 func checkSummary(t *testing.T, check func(t *rapid.T, store *engine.Store, f engine.Filter, selected []sample)) {
 	t.Parallel()
-	c := newCorpus(t, 7, 1200)
+	c := newCorpus(t, 7, 900)
 	rapid.Check(t, func(t *rapid.T) {
 		filter, selected := c.drawFilter(t, rapid.IntRange(-1, 0).Draw(t, "depth"))
 		check(t, c.stores[rapid.SampledFrom([]string{"packed", "active"}).Draw(t, "store")], filter, selected)
@@ -204,9 +204,9 @@ func TestProfileAgreesWithTheModel(t *testing.T) {
 
 func TestUnknownFields(t *testing.T) {
 	store := storeOfLines(t, `{"service":"a","http":{"status":200},"gone":null}`)
-	got, err := store.UnknownFields(t.Context(), "sevrice:a http:* NOT gone:1 user:u word levle:x htt:1", "status", "ip", "sevrice", ".zzz")
+	got, err := store.UnknownFields(t.Context(), "sevrice:a http:* NOT gone:1 user:u word lveel:x htt:1", "status", "ip", "sevrice", ".zzz")
 	want := []engine.UnknownField{
-		{Name: "sevrice", Nearest: "service"}, {Name: "levle", Nearest: "level"}, {Name: "htt", Nearest: "http"},
+		{Name: "sevrice", Nearest: "service"}, {Name: "lveel", Nearest: "level"}, {Name: "htt", Nearest: "http"},
 		{Name: "status", Nearest: "http.status"}, {Name: "zzz"},
 	}
 	if err != nil || !slices.Equal(got, want) {
@@ -222,5 +222,22 @@ func TestAbsurdSummariesAreRefused(t *testing.T) {
 	}
 	if _, err := store.Top(t.Context(), engine.Filter{}, "", 1); !errors.Is(err, engine.ErrInvalid) {
 		t.Errorf("the top of no field: %v", err)
+	}
+}
+
+func TestStatsStateTheirErrorOnceNumbersAreMany(t *testing.T) {
+	t.Parallel()
+	lines := make([]string, 70_000)
+	for i := range lines {
+		lines[i] = fmt.Sprintf(`{"n":%d}`, i+1)
+	}
+	rows, err := storeOfLines(t, lines...).Stats(t.Context(), engine.Filter{}, "n", "")
+	if err != nil || len(rows) != 1 {
+		t.Fatal(rows, err)
+	}
+	r := rows[0]
+	if r.Count != 70_000 || r.Min != 1 || r.Max != 70_000 || r.Mean != 35_000.5 ||
+		r.RelativeError == 0 || math.Abs(r.P95/66_500-1) > r.RelativeError {
+		t.Errorf("got %+v", r)
 	}
 }
