@@ -24,6 +24,7 @@ type app struct {
 	env      pane.Env
 	title    string
 	terminal io.Writer // for the clipboard
+	keyboard keyboard
 	painter  *draw.Painter
 	size     draw.Size
 	screen   []draw.Line // the last frame, which takes the clicks
@@ -93,7 +94,7 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.MouseMsg:
 		a.mouse(msg)
 	case tea.KeyMsg:
-		for _, key := range separate(msg) {
+		for _, key := range a.keyboard.separate(msg) {
 			a.press(key.String(), &key)
 			a.sync()
 		}
@@ -101,25 +102,6 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	}
 	a.sync()
 	return a, a.command
-}
-
-// separate undoes what a slow link does to keys: those that arrive together
-// come as one message, and Esc with a key behind it as that key with Alt.
-func separate(msg tea.KeyMsg) []tea.KeyMsg {
-	if msg.Paste || slices.Contains([]string{"alt+b", "alt+f", "alt+d", "alt+backspace", "alt+left", "alt+right"}, msg.String()) {
-		return []tea.KeyMsg{msg}
-	}
-	var keys []tea.KeyMsg
-	if msg.Alt {
-		keys, msg.Alt = append(keys, tea.KeyMsg{Type: tea.KeyEsc}), false
-	}
-	if msg.Type != tea.KeyRunes {
-		return append(keys, msg)
-	}
-	for _, r := range msg.Runes {
-		keys = append(keys, tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}})
-	}
-	return keys
 }
 
 // press routes a key. The wheel has a name, but no message for a dialog to take as text.

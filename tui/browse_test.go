@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -91,6 +92,28 @@ func TestKeysTypedAheadReachTheirDialogs(t *testing.T) {
 	d, _ := openShop(t)
 	d.typeAhead("/cart", "enter", "t2026-02", "enter", "uada", "enter")
 	d.shows("/ cart", "user ada", "2026-02-01 → 2026-03-01", "28 matches")
+}
+
+func TestKeysThatRunTogetherOrAreCutApart(t *testing.T) {
+	d, _ := openShop(t)
+	alt := func(text string) { d.send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(text), Alt: true}) }
+	d.press("?")
+	alt("j") // Esc, then j
+	alt("[") // a wheel report in three reads
+	d.press("<65;1", "4;20Mj")
+	d.shows("3 of 390")
+}
+
+func TestDamageStaysInSight(t *testing.T) {
+	t.Parallel()
+	store := newStore(t, shop()...)
+	if err := os.RemoveAll(filepath.Join(store.Dir(), "shards", "2026-02")); err != nil {
+		t.Fatal(err)
+	}
+	d := start(t, Options{Store: store}, large)
+	d.shows("default:2026-02:shard:", "2026-03-31")
+	d.press("j")
+	d.shows("incomplete: damage")
 }
 
 func TestPasteIsTextAndNeverKeys(t *testing.T) {

@@ -52,6 +52,15 @@ func TestDeleteByUserCoversAllTime(t *testing.T) {
 	d.shows("90 deleted")
 }
 
+func TestDeleteTakesAProposedUserExactly(t *testing.T) {
+	t.Parallel()
+	store := newStore(t, `{"userId":"ada"}`, `{"userId":"a\u001bda "}`)
+	d := start(t, Options{Store: store}, small)
+	d.press("U", "D", "enter", "delete", "enter")
+	wantCount(t, store, ada, 1)
+	wantCount(t, store, engine.Filter{}, 1)
+}
+
 func TestDeleteByTime(t *testing.T) {
 	d, store := openShop(t)
 	d.press("u", "ada", "enter", "D", "time", "enter", "60d", "enter")

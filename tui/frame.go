@@ -64,17 +64,30 @@ func (a *app) header() draw.Line {
 	return line.Join(title.Join(facts).Right(a.size.Width - line.Width())).Clip(a.size.Width)
 }
 
-func (a *app) filterBar() draw.Line {
-	count := draw.Text(draw.Muted, "counting… ")
-	if total, known := a.logs.Total(); known && a.scope.IsZero() {
-		count = draw.Text(draw.Strong, draw.Entries(total)+" ")
-	} else if known {
-		count = draw.Text(draw.Strong, draw.Counted(total, "match", "matches")+" ")
-	} else if a.logs.Failed() {
-		count = nil
+// count says how many entries match. The cursor's place is here too, and not on the
+// list's border, whose line is three times the bytes to send again at every move.
+func (a *app) count() draw.Line {
+	total, known := a.logs.Total()
+	switch {
+	case a.logs.Failed():
+		return nil
+	case !known:
+		return draw.Text(draw.Muted, "counting… ")
 	}
+	var line draw.Line
+	if number, known := a.logs.Number(); known && number <= total && a.tab == logsTab && a.dialog() == nil {
+		line = draw.Text(draw.Muted, draw.Count(number)+" of ")
+	}
+	if a.scope.IsZero() {
+		return line.Add(draw.Strong, draw.Entries(total)+" ")
+	}
+	return line.Add(draw.Strong, draw.Counted(total, "match", "matches")+" ")
+}
+
+func (a *app) filterBar() draw.Line {
+	count := a.count()
 	if a.damaged {
-		count = draw.Text(draw.Danger.Badge(), " damage: incomplete ").Join(draw.Space(1), count)
+		count = draw.Text(draw.Danger.Badge(), " incomplete: damage ").Join(draw.Space(1), count)
 	}
 	bar := filters.Bar(a.env, a.size.Width-count.Width(), a.search).Join(count)
 	if !a.tabs[a.tab].scoped {

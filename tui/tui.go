@@ -34,10 +34,7 @@ type Options struct {
 	Load func(ctx context.Context, status func(string)) error
 }
 
-const (
-	framesPerSecond = 120
-	pollInterval    = 100 * time.Millisecond
-)
+const pollInterval = 100 * time.Millisecond
 
 // Run shows the screen until the user quits or ctx ends. By then all its own work has stopped.
 func Run(ctx context.Context, o Options) error {
@@ -50,7 +47,7 @@ func Run(ctx context.Context, o Options) error {
 	}
 	app.watch()
 	_, err = tea.NewProgram(app, tea.WithContext(ctx), tea.WithoutSignalHandler(),
-		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithFPS(framesPerSecond)).Run()
+		tea.WithAltScreen(), tea.WithMouseCellMotion()).Run()
 	stop()
 	runner.Wait()
 	if ctx.Err() != nil {

@@ -156,7 +156,21 @@ func (m *Model) Actions() []pane.Action {
 		pane.Act("Filter by this value alone", filter(func(term string) { m.env.Browse(pane.Scope{}.And(term)) }), "*").Hinted("only this"),
 		pane.Act("Make this field a column", func() { m.toggleColumn(f.name) }, "C").Hinted("column").When(f.name != ""),
 		pane.Act("Copy this value", func() { m.env.Copy("the value", f.value) }, "v"),
-	}, m.cursor.Actions(len(m.rows))...)
+	}, pane.Motions(m.cursor.Page(), m.move, m.move)...)
+}
+
+// move takes a single step to the next field, but through a long value a few rows at a time.
+func (m *Model) move(rows int) {
+	m.cursor.Move(rows, len(m.rows))
+	if rows != 1 && rows != -1 {
+		return
+	}
+	for range max(m.cursor.Page()/2, 1) {
+		if i := m.cursor.Index; i == 0 || m.rows[i-1].field != m.rows[i].field {
+			return
+		}
+		m.cursor.Move(rows, len(m.rows))
+	}
 }
 
 // View draws the fields.

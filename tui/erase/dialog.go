@@ -116,7 +116,7 @@ func (d *dialog) Actions() []pane.Action {
 			pane.Act("Confirm", d.confirm, "enter").Hinted("confirm"),
 			pane.Act("Scroll down", scroll("down"), "down", pane.WheelDown),
 			pane.Act("Scroll up", scroll("up"), "up", pane.WheelUp),
-			pane.Act("Cancel", d.env.Close, "esc").Hinted("cancel"),
+			pane.Act("Back", d.leave, "esc").Hinted("back"),
 		}
 	default:
 		return []pane.Action{pane.Act("Back", d.leave, "esc").Hinted("back")}

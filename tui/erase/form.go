@@ -47,9 +47,10 @@ func Choices(env pane.Env, user string) []picker.Item {
 
 // form asks for a user or a range. It takes nothing from the screen's filter that it does not show.
 type form struct {
-	env    pane.Env
-	action retention.Action
-	byUser bool
+	env      pane.Env
+	action   retention.Action
+	byUser   bool
+	proposed string
 
 	user, period, instance pane.Input
 	mentions               bool
@@ -60,7 +61,7 @@ type form struct {
 // ByUser asks whose entries are to go.
 func ByUser(env pane.Env, action retention.Action, user string) {
 	env.Open(&form{
-		env: env, action: action, byUser: true, user: pane.Propose(user, "the exact id"),
+		env: env, action: action, byUser: true, proposed: user, user: pane.Propose(user, "the exact id"),
 		period: pane.NewInput("", "all time"), instance: pane.NewInput("", "every instance"),
 	})
 }
@@ -115,10 +116,14 @@ func (f *form) fields() []field {
 func (f *form) filter() (engine.Filter, error) {
 	filter := engine.Filter{Instance: strings.TrimSpace(f.instance.Text()), Mentions: f.mentions}
 	if f.byUser {
-		if f.user.Text() == "" {
+		user := strings.TrimSpace(f.user.Text())
+		if untouched := pane.NewInput(f.proposed, ""); f.user.Text() == untouched.Text() {
+			user = f.proposed // exactly, with any spaces and control characters that a field cannot hold
+		}
+		if user == "" {
 			return filter, errors.New("type the user's id")
 		}
-		filter.Users = []string{f.user.Text()}
+		filter.Users = []string{user}
 	}
 	period := strings.TrimSpace(f.period.Text())
 	if period == "" && f.byUser {

@@ -39,11 +39,15 @@ func (m *Model) entryActions() []pane.Action {
 			m.list().seekError(towards)
 		}
 	}
+	userHint := ""
+	if len(m.env.Scope().Users) > 0 {
+		userHint = "user page"
+	}
 	return []pane.Action{
 		pane.Act("Leave the context", m.leaveContext, "esc").Hinted("back").When(m.context != nil && m.details == nil),
 		pane.Act("Details of this entry", m.openDetails, "enter").Hinted("details").When(m.details == nil),
 		pane.Act("Context, without the filter", on(m.enterContext), "c").Hinted("context"),
-		pane.Act("This entry's user", on(m.openUser), "U"),
+		pane.Act("This entry's user", on(m.openUser), "U").Hinted(userHint),
 		pane.Act("Next error", seekError(down), "e"),
 		pane.Act("Previous error", seekError(up), "E"),
 		pane.Act("Mark this entry", on(func(e entry.Entry) { m.memory.ToggleMark(e.Cursor()) }), "m"),

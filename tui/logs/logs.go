@@ -80,6 +80,12 @@ func (m *Model) Filling(filling bool) {
 // Total returns the number of matches, once that is known.
 func (m *Model) Total() (int64, bool) { return m.timeline.Total() }
 
+// Number returns which match the cursor is on, from 1, if that is known.
+func (m *Model) Number() (int64, bool) {
+	number, known := m.matches.number()
+	return number, known && m.context == nil
+}
+
 // Failed reports that the matches could not be counted.
 func (m *Model) Failed() bool { return m.timeline.Failed() }
 

@@ -50,7 +50,6 @@ func (m *Model) listView(size draw.Size) []draw.Line {
 	} else if m.table.pan > 0 && !m.table.wrap {
 		box.Footer = draw.Text(draw.Muted, fmt.Sprintf("← %d", m.table.pan))
 	}
-	box.Status = m.position()
 
 	inner := size.Inner()
 	if len(l.entries) == 0 {
@@ -59,18 +58,6 @@ func (m *Model) listView(size draw.Size) []draw.Line {
 	rows := m.rowsView(draw.Size{Width: inner.Width, Height: max(inner.Height-1, 1)})
 	header := draw.Space(1).Join(m.table.header(inner.Width-2, l.oldestFirst, m.flip))
 	return box.Around(append([]draw.Line{header}, rows...), size)
-}
-
-func (m *Model) position() draw.Line {
-	number, known := m.list().number()
-	if !known || m.context != nil {
-		return nil
-	}
-	line := draw.Text(draw.Strong, draw.Count(number))
-	if total, known := m.Total(); known {
-		line = line.Add(draw.Muted, " of "+draw.Count(max(total, number)))
-	}
-	return line
 }
 
 // rowsView draws the rows around the cursor. When the cursor leaves the screen the rows
