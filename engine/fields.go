@@ -29,8 +29,7 @@ func (s *Store) Fields(ctx context.Context, f Filter) ([]FieldCount, error) {
 }
 
 func fieldPaths(b *block.Block, rows block.Rows, counter *column.Counter) error {
-	b.Fields(rows, counter.Add)
-	return nil
+	return b.Fields(rows, counter.Add)
 }
 
 // UnknownField is a key's path that no entry of the store has.
@@ -78,7 +77,7 @@ func (v *view) absentPaths(ctx context.Context, paths []string) ([]string, error
 		return c.read(func(b *block.Block, rows block.Rows) error {
 			mutex.Lock()
 			defer mutex.Unlock()
-			b.Fields(rows, func(present []byte, _ int64) {
+			err := b.Fields(rows, func(present []byte, _ int64) {
 				paths = slices.DeleteFunc(paths, func(path string) bool {
 					n := len(path)
 					return len(present) >= n && string(present[:n]) == path && (len(present) == n || present[n] == '.')
@@ -87,7 +86,7 @@ func (v *view) absentPaths(ctx context.Context, paths []string) ([]string, error
 			if len(paths) == 0 {
 				return errEnough
 			}
-			return nil
+			return err
 		})
 	})
 	return paths, err

@@ -31,8 +31,8 @@ type limits struct {
 	activeAge               time.Duration
 	activeParts             int // more are folded together
 
-	// A writer asks for a commit at either of these, which bound its memory.
-	writerPackedBytes, writerLooseBytes int64
+	// A writer asks for a commit when it holds this much, or a shard that is not small.
+	writerBytes int64
 
 	// A sealed shard is small below half of shardBytes, and a month's small shards are
 	// merged when there are smallShards. Large shards keep the registry short; but a
@@ -49,8 +49,8 @@ type limits struct {
 var defaultLimits = limits{
 	keyedRows: 512, keyedBytes: 256 << 10,
 	activeRows: 2048, activeBytes: 1 << 20, activeAge: time.Hour, activeParts: 16,
-	writerPackedBytes: 8 << 20, writerLooseBytes: 48 << 20,
-	shardBytes: 16 << 20, smallShards: 6,
+	writerBytes: 32 << 20,
+	shardBytes:  16 << 20, smallShards: 6,
 	readerBytes: 16 << 20,
 	lockWait:    kv.LockWait,
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/shardlog/shardlog/engine/block"
@@ -49,9 +50,10 @@ type MonthPlan struct {
 func (s *Store) Plan(ctx context.Context, c Change) (Plan, error) {
 	var plan Plan
 	var e *erasure
+	var examined sync.Map
 	err := s.snapshot(ctx, func(state *registry.State) (err error) {
 		plan = Plan{Change: c, MaxID: state.LastID}
-		e, err = s.survey(ctx, state, plan)
+		e, err = s.survey(ctx, state, plan, &examined)
 		return err
 	})
 	if err != nil {
@@ -91,7 +93,8 @@ type victim struct {
 func (v *victim) dropped() bool { return v.deleted.Load() == v.part.Count }
 
 // survey finds the victims. A part that is damaged is none, unless it is dropped unread.
-func (s *Store) survey(ctx context.Context, state *registry.State, plan Plan) (*erasure, error) {
+// examined keeps each part's result by id, or a long survey beside a busy writer would never end.
+func (s *Store) survey(ctx context.Context, state *registry.State, plan Plan, examined *sync.Map) (*erasure, error) {
 	if len(plan.Anonymize) > 0 && plan.Anonymizer == nil {
 		return nil, invalidError{errors.New("a change that anonymises needs an Anonymizer")}
 	}
@@ -110,8 +113,17 @@ func (s *Store) survey(ctx context.Context, state *registry.State, plan Plan) (*
 	}
 	all := make([]*victim, len(state.Parts))
 	err := parallel(ctx, len(all), workers(), func(_, i int) error {
-		all[i] = &victim{part: &state.Parts[i]}
-		return e.damage.absorb(state, all[i].part, e.examine(ctx, all[i]))
+		p := &state.Parts[i]
+		if known, ok := examined.Load(p.ID); ok {
+			all[i] = known.(*victim)
+			return nil
+		}
+		all[i] = &victim{part: p}
+		err := e.examine(ctx, all[i])
+		if err == nil {
+			examined.Store(p.ID, all[i])
+		}
+		return e.damage.absorb(state, p, err)
 	})
 	e.victims = slices.DeleteFunc(all, func(v *victim) bool {
 		return v == nil || v.deleted.Load()+v.anonymized.Load() == 0 || e.damage.has(v.part)
@@ -183,8 +195,7 @@ func (e *erasure) judge(p *registry.Part, b *block.Block) (doomed, edited block.
 	}
 	doomed, edited = matching(e.deletes), matching(e.anonymize)
 	edited.Remove(doomed)
-	b.DropAnonymized(edited)
-	return doomed, edited, err
+	return doomed, edited, errors.Join(err, b.DropAnonymized(edited))
 }
 
 // tally adds victims up, and names their shards. An active shard counts once, however many of its parts change.

@@ -73,17 +73,18 @@ func (w *Writer) Write(b *Batch) {
 // Full reports that the writer holds a shard's worth: commit now, to bound its memory.
 func (w *Writer) Full() bool {
 	const rowOverhead = 100
-	var packed, loose int64
+	var held int64
 	for _, m := range w.months {
+		var packed int64
 		for _, b := range m.blocks {
 			packed += b.Size
 		}
-		loose += m.loose.Info().RawBytes + m.loose.Info().Count*rowOverhead
-		if len(m.blocks) >= shard.MaxBlocks*7/8 {
+		if packed >= w.store.limits.shardBytes/2 || len(m.blocks) >= shard.MaxBlocks*7/8 {
 			return true
 		}
+		held += packed + m.loose.Info().RawBytes + m.loose.Info().Count*rowOverhead
 	}
-	return packed >= w.store.limits.writerPackedBytes || loose >= w.store.limits.writerLooseBytes
+	return held >= w.store.limits.writerBytes
 }
 
 // MarkChange replaces the mark under Key, provided that it is still Old. A mark says how

@@ -4,9 +4,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/shardlog/shardlog/engine/column"
+	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/wire"
 )
@@ -24,14 +26,11 @@ type Block struct {
 	decoder  column.Decoder
 
 	columns []storedColumn
-	shapes  []storedShape
-	groups  []group
-	numbers []int32 // the memory behind shapes' and groups' slices
-	runs    []run   // and behind columns'
+	layout
+	times []int64
+	ids   []uint64
 
-	gapPiece, timePiece, idPiece piece
-	times                        []int64
-	ids                          []uint64
+	layoutPiece, timePiece, idPiece piece
 }
 
 // piece is a part of a block that is read and verified on its own.
@@ -44,39 +43,13 @@ type piece struct {
 type storedColumn struct {
 	path          []byte
 	kind          record.Kind
+	flags         columnFlags
+	count         int
 	summary       column.Summary
 	piece, filter piece
-	count         int
-	runCount      int
 	runs          []run // nil until indexRuns
 	open          column.Column
 }
-
-type storedShape struct {
-	json    bool
-	columns []int32  // of each slot
-	gaps    [][]byte // nil until loadGaps
-}
-
-type group struct {
-	Traits
-	shape    int
-	from, to int     // its rows
-	starts   []int32 // for each slot, where the group's run starts in that slot's column
-}
-
-// run is one slot of one group, as a stretch of a column.
-type run struct {
-	group *group
-	slot  int32
-}
-
-// in returns the run's stretch of a set of its column's values.
-func (r run) in(values column.Marks) column.Marks {
-	return values[r.group.starts[r.slot]:][:r.group.to-r.group.from]
-}
-
-func (g *group) in(rows Rows) Rows { return rows[g.from:g.to] }
 
 var blocks = sync.Pool{New: func() any { return new(Block) }}
 
@@ -86,7 +59,7 @@ func Open(source io.ReaderAt, info Info, instance string) (_ *Block, err error) 
 	b := blocks.Get().(*Block)
 	b.Info, b.source, b.instance = info, source, instance
 
-	start := b.read(0, int(min(info.Size, prefixBytes+plainHeaderBytes)))
+	start := b.read(0, int(min(info.Size, prefixBytes+plainBytes)))
 	size, sum := int(binary.LittleEndian.Uint32(start)), binary.LittleEndian.Uint32(start[4:])
 	header := start[prefixBytes:]
 	if size > len(header) {
@@ -97,12 +70,44 @@ func Open(source io.ReaderAt, info Info, instance string) (_ *Block, err error) 
 	return b, nil
 }
 
+const (
+	maxValues        = 1 << 24 // more than a block of legal lines can hold: a value takes two bytes
+	leastColumnBytes = 15      // in the header
+)
+
+// readHeader undoes Pack. offset is where the pieces that are not inline start.
+func (b *Block) readHeader(r *wire.Reader, offset int) {
+	readPiece := func(p *piece) {
+		if p.offset, p.size = offset, r.Below(int(b.Size)+inlineBytes); p.size <= inlineBytes {
+			p.data = r.Take(p.size)
+		} else {
+			p.sum, offset = r.Fixed32(), offset+p.size
+		}
+	}
+	count, values := r.Below(len(r.Rest())/leastColumnBytes+1), 0
+	b.columns = slices.Grow(b.columns, count)[:count]
+	for i := range b.columns {
+		c := &b.columns[i]
+		c.path, c.kind, c.flags = r.Bytes(), record.Kind(r.Below(int(record.Wrapped)+1)), columnFlags(r.Byte())
+		c.count = r.Below(maxValues - values)
+		c.summary.Alphabet, c.summary.Longest = column.Alphabet(r.Fixed64()), int(r.Uint())
+		readPiece(&c.piece)
+		readPiece(&c.filter)
+		values += c.count
+	}
+	readPiece(&b.layoutPiece)
+	readPiece(&b.timePiece)
+	readPiece(&b.idPiece)
+	if r.Err() != nil || int64(offset) != b.Size || uint64(b.Count) > maxValues {
+		panic(wire.ErrMalformed)
+	}
+}
+
 // Close recycles the block's memory, and with it every Rows and slice that it returned.
 func (b *Block) Close() {
 	b.decoder.Reset()
 	clear(b.columns)
-	*b = Block{decoder: b.decoder, columns: b.columns[:0], shapes: b.shapes[:0], groups: b.groups[:0],
-		numbers: b.numbers[:0], runs: b.runs[:0]}
+	*b = Block{decoder: b.decoder, columns: b.columns[:0], layout: b.emptied()}
 	blocks.Put(b)
 }
 
@@ -145,10 +150,9 @@ func (b *Block) column(c *storedColumn) column.Column {
 
 // timesOf returns the time of each value's row.
 func (b *Block) timesOf(c *storedColumn) []int64 {
-	b.indexRuns()
-	rows, times := b.loadTimes(), b.decoder.Times(c.count)[:0]
-	for _, r := range c.runs {
-		times = append(times, rows[r.group.from:r.group.to]...)
+	rows, times := b.loadTimes(), b.decoder.Times(c.count)
+	for r := range b.runsOf(c, query.Field{}) {
+		copy(times[r.value:], rows[r.row:r.row+r.count])
 	}
 	return times
 }

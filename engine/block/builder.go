@@ -2,7 +2,6 @@ package block
 
 import (
 	"iter"
-	"slices"
 
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/record"
@@ -28,57 +27,51 @@ func (m *Meta) Cursor() entry.Cursor { return entry.Cursor{Nanos: m.Nanos, ID: m
 // Builder gathers entries for one block. The zero value is ready.
 type Builder struct {
 	info   Info
-	groups []*pendingGroup
-	spare  []*pendingGroup // emptied, with their memory
-	byKey  map[groupKey]*pendingGroup
-	recent [16]*pendingGroup // a log mostly alternates between a few groups
+	rows   []pendingRow
+	spans  []record.Span // row after row
+	groups []pendingGroup
+	newest map[*record.Shape]int32 // each shape's newest group, plus one
 }
 
-type groupKey struct {
-	shape *record.Shape
-	Traits
+type pendingRow struct {
+	line  []byte
+	nanos int64
+	id    uint64
+	spans int32 // where its spans start
+	group int32
 }
 
 type pendingGroup struct {
-	groupKey
-	lines [][]byte
-	spans []record.Span // row after row
-	nanos []int64
-	ids   []uint64
+	Traits
+	shape *record.Shape
+	rows  int32
+	older int32 // the shape's group before this one, plus one
 }
 
 // Add takes an entry. It keeps r.Line, but not r, until the builder is reset.
 func (b *Builder) Add(r *record.Record, meta *Meta) {
-	g := b.group(r.Shape, &meta.Traits)
-	g.lines = append(g.lines, r.Line)
-	g.spans = append(g.spans, r.Spans...)
-	g.nanos = append(g.nanos, meta.Nanos)
-	g.ids = append(g.ids, meta.ID)
+	number := b.group(r.Shape, &meta.Traits)
+	b.groups[number].rows++
+	b.rows = append(b.rows, pendingRow{r.Line, meta.Nanos, meta.ID, int32(len(b.spans)), number})
+	b.spans = append(b.spans, r.Spans...)
 	b.info.add(r.Line, meta)
 }
 
-func (b *Builder) group(shape *record.Shape, traits *Traits) *pendingGroup {
-	for _, g := range b.recent {
-		if g != nil && g.shape == shape && g.Level == traits.Level && g.Traits == *traits {
-			return g
+// group looks only so far back. If it starts a twin of an older group, Pack joins them.
+func (b *Builder) group(shape *record.Shape, traits *Traits) int32 {
+	const farthest = 16
+	newest := b.newest[shape]
+	for at, steps := newest, 0; at != 0 && steps < farthest; at, steps = b.groups[at-1].older, steps+1 {
+		if g := &b.groups[at-1]; g.Level == traits.Level && g.Traits == *traits {
+			return at - 1
 		}
 	}
-	key := groupKey{shape, *traits}
-	g := b.byKey[key]
-	if g == nil {
-		if last := len(b.spare) - 1; last >= 0 {
-			g, b.spare = b.spare[last], b.spare[:last]
-		} else {
-			g = new(pendingGroup)
-		}
-		if b.byKey == nil {
-			b.byKey = map[groupKey]*pendingGroup{}
-		}
-		g.groupKey, b.byKey[key] = key, g
-		b.groups = append(b.groups, g)
+	if b.newest == nil {
+		b.newest = map[*record.Shape]int32{}
 	}
-	b.recent[uint(b.info.Count)%uint(len(b.recent))] = g
-	return g
+	b.groups = append(b.groups, pendingGroup{Traits: *traits, shape: shape, older: newest})
+	b.newest[shape] = int32(len(b.groups))
+	return int32(len(b.groups) - 1)
 }
 
 // Info describes the entries that the builder holds.
@@ -87,19 +80,17 @@ func (b *Builder) Info() Info { return b.info }
 // Full reports that it is time to pack.
 func (b *Builder) Full() bool { return b.info.Count >= FullRows || b.info.RawBytes >= FullBytes }
 
-// All yields the entries that the builder holds, group by group. Each is valid until the next.
+// All yields the entries in the order in which they were added. Each is valid until the next.
 func (b *Builder) All() iter.Seq2[*record.Record, *Meta] {
 	return func(yield func(*record.Record, *Meta) bool) {
 		var r record.Record
 		var meta Meta
-		for _, g := range b.groups {
-			slots := len(g.shape.Slots)
-			for row, line := range g.lines {
-				r = record.Record{Line: line, Shape: g.shape, Spans: g.spans[row*slots : (row+1)*slots]}
-				meta = Meta{g.nanos[row], g.ids[row], g.Traits}
-				if !yield(&r, &meta) {
-					return
-				}
+		for _, row := range b.rows {
+			g := &b.groups[row.group]
+			r = record.Record{Line: row.line, Shape: g.shape, Spans: b.spans[row.spans:][:len(g.shape.Slots)]}
+			meta = Meta{row.nanos, row.id, g.Traits}
+			if !yield(&r, &meta) {
+				return
 			}
 		}
 	}
@@ -108,34 +99,17 @@ func (b *Builder) All() iter.Seq2[*record.Record, *Meta] {
 // CopyLines frees the builder from the memory that its lines came in.
 func (b *Builder) CopyLines() {
 	memory := make([]byte, 0, b.info.RawBytes)
-	for _, g := range b.groups {
-		for row, line := range g.lines {
-			memory = append(memory, line...)
-			g.lines[row] = memory[len(memory)-len(line):]
-		}
+	for i := range b.rows {
+		row := &b.rows[i]
+		memory = append(memory, row.line...)
+		row.line = memory[len(memory)-len(row.line):]
 	}
 }
 
 // Reset empties the builder, and lets go of the lines.
 func (b *Builder) Reset() {
-	// The groups come back in the same order, so that the large ones tend to get their
-	// own memory again. Only so many are kept, as each keeps its largest size.
-	for _, g := range slices.Backward(b.groups[:min(len(b.groups), len(b.recent))]) {
-		clear(g.lines)
-		*g = pendingGroup{lines: g.lines[:0], spans: g.spans[:0], nanos: g.nanos[:0], ids: g.ids[:0]}
-		b.spare = append(b.spare, g)
-	}
+	clear(b.rows)
 	clear(b.groups)
-	clear(b.byKey)
-	*b = Builder{groups: b.groups[:0], spare: b.spare, byKey: b.byKey}
-}
-
-// values appends what one slot holds in each row.
-func (g *pendingGroup) values(dst [][]byte, slot int) [][]byte {
-	slots := len(g.shape.Slots)
-	for row, line := range g.lines {
-		span := g.spans[row*slots+slot]
-		dst = append(dst, line[span.Start:span.End])
-	}
-	return dst
+	clear(b.newest)
+	*b = Builder{rows: b.rows[:0], spans: b.spans[:0], groups: b.groups[:0], newest: b.newest}
 }

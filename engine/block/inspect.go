@@ -38,7 +38,7 @@ func (b *Block) loadAll() {
 		b.load(&b.columns[i].piece)
 		b.load(&b.columns[i].filter)
 	}
-	b.load(&b.gapPiece)
+	b.load(&b.layoutPiece)
 	b.load(&b.timePiece)
 	b.load(&b.idPiece)
 }

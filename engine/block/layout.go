@@ -1,107 +1,152 @@
 package block
 
 import (
-	"cmp"
 	"slices"
 
-	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/wire"
 )
 
-// layout numbers a block's shapes, sources and columns, and orders its groups.
+// layout is how a block's columns make up its rows: what an arrangement wrote. With
+// thousands of shapes it costs more than a column, so it is read only when it is needed.
 type layout struct {
-	groups  []*pendingGroup
-	columns []pendingColumn
-	gaps    wire.Writer
-
-	shapeOf  map[*record.Shape]int
-	shapes   []laidShape
-	sourceOf map[string]int
-	sources  []string
+	steps      []step
+	shapeSteps []int32 // shape after shape
+	shapeEnds  []int32 // where each shape's steps end
+	traits     []Traits
+	groups     []group
+	starts     []int32 // for each group and slot, where its values start in their column
+	runs       []run   // the memory behind the columns'
 }
 
-type laidShape struct {
-	json    bool
-	columns []int // of each slot
+type step struct {
+	gap    []byte
+	column int32
+	end    ending
 }
 
-func layOut(groups []*pendingGroup) *layout {
-	l := &layout{shapeOf: map[*record.Shape]int{}, sourceOf: map[string]int{}}
-	columnOf, byContent := map[record.Slot]int{}, map[string]int{}
-	var content wire.Writer
-	for _, g := range groups {
-		if _, known := l.sourceOf[g.Source]; !known {
-			l.sourceOf[g.Source], l.sources = len(l.sources), append(l.sources, g.Source)
-		}
-		if _, known := l.shapeOf[g.shape]; known {
-			continue
-		}
-		// Entries from different blocks or splitters bring equal shapes at different addresses.
-		content = content[:0]
-		for _, gap := range g.shape.Gaps {
-			content.Text(gap)
-		}
-		gapBytes := len(content)
-		content.Bool(g.shape.JSON)
-		for _, slot := range g.shape.Slots {
-			content.Byte(byte(slot.Kind))
-		}
-		number, known := byContent[string(content)]
-		if !known {
-			number, byContent[string(content)] = len(l.shapes), len(l.shapes)
-			l.gaps = append(l.gaps, content[:gapBytes]...)
-			l.addShape(g.shape, columnOf)
-		}
-		l.shapeOf[g.shape] = number
-	}
-
-	// Like beside like makes long runs in every column.
-	l.groups = slices.SortedStableFunc(slices.Values(groups), func(a, b *pendingGroup) int {
-		return cmp.Or(cmp.Compare(l.shapeOf[a.shape], l.shapeOf[b.shape]), cmp.Compare(a.Level, b.Level))
-	})
-	for _, g := range l.groups {
-		for slot, number := range l.shapes[l.shapeOf[g.shape]].columns {
-			l.columns[number].runs = append(l.columns[number].runs, pendingRun{g, slot})
-		}
-	}
-	return l
+type group struct {
+	from, to      int32 // its rows
+	shape, traits int32
+	starts        int32 // where its slots are in layout.starts
 }
 
-func (l *layout) addShape(shape *record.Shape, columnOf map[record.Slot]int) {
-	laid := laidShape{json: shape.JSON, columns: make([]int, len(shape.Slots))}
-	for i, slot := range shape.Slots {
-		number, known := columnOf[slot]
-		if !known {
-			number, columnOf[slot] = len(l.columns), len(l.columns)
-			l.columns = append(l.columns, pendingColumn{Slot: slot})
-		}
-		laid.columns[i] = number
-	}
-	l.shapes = append(l.shapes, laid)
+func (g *group) in(rows Rows) Rows { return rows[g.from:g.to] }
+
+// run is some adjacent rows, each with one of some adjacent values of a column.
+type run struct {
+	row, value, count int32
+	roles             columnFlags // the somePlay of each role that the values play
 }
 
-// write returns the header's sources, shapes and groups.
-func (l *layout) write() wire.Writer {
-	var w wire.Writer
-	w.Len(len(l.sources))
-	for _, source := range l.sources {
-		w.Text(source)
+func (l *layout) emptied() layout {
+	clear(l.steps)
+	return layout{l.steps[:0], l.shapeSteps[:0], l.shapeEnds[:0], l.traits[:0], l.groups[:0], l.starts[:0], l.runs[:0]}
+}
+
+// stepsOf returns the steps of a group's shape that have a value, and its last.
+func (l *layout) stepsOf(g *group) (slots []int32, last *step) {
+	end := l.shapeEnds[g.shape+1] - 1
+	return l.shapeSteps[l.shapeEnds[g.shape]:end], &l.steps[l.shapeSteps[end]]
+}
+
+// columnAt returns the column of a group's slot, and where the group's values start in it.
+func (b *Block) columnAt(g *group, slot int32) (*storedColumn, int) {
+	slots, _ := b.stepsOf(g)
+	return &b.columns[b.steps[slots[slot]].column], int(b.starts[g.starts+slot])
+}
+
+func (b *Block) loadLayout() {
+	if len(b.groups) > 0 {
+		return
 	}
-	w.Len(len(l.shapes))
-	for _, shape := range l.shapes {
-		w.Bool(shape.json)
-		w.Len(len(shape.columns))
-		for _, number := range shape.columns {
-			w.Len(number)
+	b.layout = b.emptied() // an earlier try may have failed half way
+	r := wire.NewReader(b.decoder.Text(wire.NewReader(b.load(&b.layoutPiece))))
+	for range r.Count() {
+		gap, column := r.Bytes(), r.Below(4*len(b.columns)+4)
+		b.steps = append(b.steps, step{gap, int32(column >> 2), ending(column & 3)})
+	}
+	b.shapeEnds = append(b.shapeEnds, 0)
+	for range r.Count() {
+		for more := true; more; {
+			number := r.Below(len(b.steps))
+			b.shapeSteps, more = append(b.shapeSteps, int32(number)), b.steps[number].end == notTheEnd && r.Err() == nil
+		}
+		b.shapeEnds = append(b.shapeEnds, int32(len(b.shapeSteps)))
+	}
+	var traits Traits
+	for range r.Count() {
+		if sameSource := r.Bool(); !sameSource {
+			traits.Source = r.Text()
+		}
+		traits.Roles, traits.Anonymized = ReadRoles(r, maxValues), r.Bool()
+		b.traits = append(b.traits, traits)
+	}
+	b.groups = b.readGroups(r)
+}
+
+func (b *Block) readGroups(r *wire.Reader) []group {
+	groups, filled := b.groups, make([]int32, len(b.columns))
+	var g group
+	for range r.Count() {
+		count := int32(r.Below(int(b.Count) - int(g.to) + 1))
+		g = group{g.to, g.to + count, g.shape + int32(r.Int()), int32(r.Below(len(b.traits))), int32(len(b.starts))}
+		slots, _ := b.stepsOf(&g)
+		if count == 0 || len(b.starts)+len(slots) > maxValues {
+			panic(wire.ErrMalformed)
+		}
+		b.starts = slices.Grow(b.starts, len(slots))[:len(b.starts)+len(slots)]
+		starts := b.starts[g.starts:]
+		for slot, number := range slots {
+			column := b.steps[number].column
+			starts[slot] = filled[column]
+			filled[column] += count
+		}
+		groups = append(groups, g)
+	}
+	agree := slices.EqualFunc(filled, b.columns, func(n int32, c storedColumn) bool { return int(n) == c.count })
+	if r.Err() != nil || int64(g.to) != b.Count || !agree {
+		panic(wire.ErrMalformed)
+	}
+	return groups
+}
+
+// indexRuns gives each column its runs.
+func (b *Block) indexRuns() {
+	if b.loadLayout(); len(b.runs) > 0 {
+		return
+	}
+	free := make([]int32, len(b.columns)+1) // the next place for a run of each column
+	for i := range b.groups {
+		slots, _ := b.stepsOf(&b.groups[i])
+		for _, number := range slots {
+			free[b.steps[number].column+1]++
 		}
 	}
-	w.Len(len(l.groups))
-	for _, g := range l.groups {
-		w.Len(len(g.lines))
-		w.Len(l.shapeOf[g.shape])
-		w.Len(l.sourceOf[g.Source])
-		WriteRoles(&w, g.Roles)
-		w.Bool(g.Anonymized)
+	runs := slices.Grow(b.runs, len(b.starts))[:len(b.starts)]
+	for i := range b.columns {
+		free[i+1] += free[i]
+		b.columns[i].runs = runs[free[i]:free[i+1]]
 	}
-	return w
+	for i := range b.groups {
+		g := &b.groups[i]
+		slots, _ := b.stepsOf(g)
+		for slot, number := range slots {
+			column := b.steps[number].column
+			runs[free[column]] = run{g.from, b.starts[int(g.starts)+slot], g.to - g.from, 0}
+			if b.columns[column].flags > oneToARow {
+				runs[free[column]].roles = rolesOf(int32(slot), &b.traits[g.traits])
+			}
+			free[column]++
+		}
+	}
+	b.runs = runs
+}
+
+func rolesOf(slot int32, traits *Traits) (roles columnFlags) {
+	for _, role := range storedRoles {
+		if slotOf(role, &traits.Roles) == slot {
+			roles |= somePlay(role)
+		}
+	}
+	return roles
 }

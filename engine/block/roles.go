@@ -6,6 +6,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/wire"
 )
@@ -23,6 +24,38 @@ func ReadRoles(r *wire.Reader, slots int) record.Roles {
 	slot := func() int32 { return int32(r.Below(slots+1)) + record.NoSlot }
 	return record.Roles{Time: slot(), Message: slot(), User: slot(), IP: slot(), Level: entry.Level(r.Below(entry.Levels))}
 }
+
+// storedRoles are the roles that a query can name and a slot can play.
+var storedRoles = [...]query.Role{query.User, query.IP, query.Message}
+
+// slotOf returns the slot that plays a role, or NoSlot.
+func slotOf(role query.Role, roles *record.Roles) int32 {
+	switch role {
+	case query.User:
+		return roles.User
+	case query.IP:
+		return roles.IP
+	case query.Message:
+		return roles.Message
+	}
+	return record.NoSlot
+}
+
+// columnFlags say enough about a column for many reads to do without the layout.
+type columnFlags uint8
+
+const oneToARow columnFlags = 1 // no row has two of its values
+
+// somePlay is the flag of a column that has values in a role. It is 0 for what is not a stored role.
+func somePlay(role query.Role) columnFlags {
+	if i := slices.Index(storedRoles[:], role); i >= 0 {
+		return 2 << (2 * i)
+	}
+	return 0
+}
+
+// allPlay is the flag of a column whose every value is in a role.
+func allPlay(role query.Role) columnFlags { return somePlay(role) << 1 }
 
 // UserHashBits is the width of a UserHash. It is too short to identify anyone, and long
 // enough that few blocks are opened for the wrong user.

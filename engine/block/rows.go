@@ -66,15 +66,21 @@ func sortNearlySorted(refs []Ref) bool {
 // out the user, the address and the message.
 func (b *Block) Entries(refs []Ref, linesOnly bool) (_ []entry.Entry, err error) {
 	defer column.Catch(&err)
+	if len(refs) == 0 {
+		return nil, nil
+	}
+	b.readWhole()
+	b.loadLayout()
 	entries := make([]entry.Entry, len(refs))
 	lines := lineBuffer{expected: int(b.RawBytes * int64(len(refs)) / b.Count)}
 	var r record.Record
 	var scratch []byte
 	for i, ref := range refs {
-		g, e := b.groupOf(int(ref.Row)), &entries[i]
-		b.rebuild(&r, &lines, g, int(ref.Row))
-		e.ID, e.Nanos, e.Instance, e.Source, e.Line = ref.ID, ref.Nanos, b.instance, g.Source, r.Line
-		e.Level, e.JSON, e.Anonymized = g.Level, b.shapes[g.shape].json, g.Anonymized
+		g, e := b.groupOf(ref.Row), &entries[i]
+		traits := &b.traits[g.traits]
+		e.JSON = b.rebuild(&r, &lines, g, ref.Row)
+		e.ID, e.Nanos, e.Instance, e.Line = ref.ID, ref.Nanos, b.instance, r.Line
+		e.Source, e.Level, e.Anonymized = traits.Source, traits.Level, traits.Anonymized
 		if linesOnly {
 			continue
 		}
@@ -82,9 +88,10 @@ func (b *Block) Entries(refs []Ref, linesOnly bool) (_ []entry.Entry, err error)
 			if slot == record.NoSlot {
 				return nil
 			}
-			return b.columns[b.shapes[g.shape].columns[slot]].kind.Decode(&scratch, r.Raw(int(slot)))
+			c, _ := b.columnAt(g, slot)
+			return c.kind.Decode(&scratch, r.Raw(int(slot)))
 		}
-		e.User, e.IP, e.Message = string(text(g.User)), string(record.Address(text(g.IP))), string(text(g.Message))
+		e.User, e.IP, e.Message = string(text(traits.User)), string(record.Address(text(traits.IP))), string(text(traits.Message))
 	}
 	return entries, nil
 }
@@ -93,55 +100,64 @@ func (b *Block) Entries(refs []Ref, linesOnly bool) (_ []entry.Entry, err error)
 // the block; the record and the meta are valid only during the call.
 func (b *Block) Records(rows Rows, visit func(row int, r *record.Record, meta *Meta)) (err error) {
 	defer column.Catch(&err)
+	b.readWhole()
+	b.loadLayout()
 	lines := lineBuffer{expected: int(b.RawBytes * int64(rows.Count()) / b.Count)}
-	times, ids := b.loadTimes(), b.loadIDs()
+	times, ids, shapes := b.loadTimes(), b.loadIDs(), b.recordShapes()
 	var r record.Record
 	var meta Meta
 	for i := range b.groups {
 		g := &b.groups[i]
-		if i == 0 || g.shape != b.groups[i-1].shape {
-			r.Shape = b.shape(g.shape)
-		}
+		r.Shape = &shapes[g.shape]
 		for at := range g.in(rows).All() {
-			row := g.from + at
+			row := g.from + int32(at)
 			b.rebuild(&r, &lines, g, row)
-			meta = Meta{times[row], ids[row], g.Traits}
-			visit(row, &r, &meta)
+			meta = Meta{times[row], ids[row], b.traits[g.traits]}
+			visit(int(row), &r, &meta)
 		}
 	}
 	return nil
 }
 
-func (b *Block) shape(number int) *record.Shape {
-	b.loadGaps()
-	stored := &b.shapes[number]
-	shape := &record.Shape{JSON: stored.json}
-	for _, gap := range stored.gaps {
-		shape.Gaps = append(shape.Gaps, string(gap))
+func (b *Block) recordShapes() []record.Shape {
+	gapOf, slotOf := make([]string, len(b.steps)), make([]record.Slot, len(b.steps))
+	for i, s := range b.steps {
+		if gapOf[i] = string(s.gap); s.end == notTheEnd {
+			slotOf[i] = record.Slot{Path: string(b.columns[s.column].path), Kind: b.columns[s.column].kind}
+		}
 	}
-	for _, n := range stored.columns {
-		shape.Slots = append(shape.Slots, record.Slot{Path: string(b.columns[n].path), Kind: b.columns[n].kind})
+	gaps, slots := make([]string, len(b.shapeSteps)), make([]record.Slot, len(b.shapeSteps))
+	for i, number := range b.shapeSteps {
+		gaps[i], slots[i] = gapOf[number], slotOf[number]
 	}
-	return shape
+	shapes := make([]record.Shape, len(b.shapeEnds)-1)
+	for i := range shapes {
+		start, end := b.shapeEnds[i], b.shapeEnds[i+1]
+		shapes[i] = record.Shape{Gaps: gaps[start:end], Slots: slots[start : end-1], JSON: b.steps[b.shapeSteps[end-1]].end == endOfJSON}
+	}
+	return shapes
 }
 
-func (b *Block) groupOf(row int) *group {
+func (b *Block) groupOf(row int32) *group {
 	return &b.groups[sort.Search(len(b.groups), func(i int) bool { return b.groups[i].to > row })]
 }
 
-// rebuild sets r's line and spans to those of a row.
-func (b *Block) rebuild(r *record.Record, lines *lineBuffer, g *group, row int) {
-	b.readWhole()
-	b.loadGaps()
-	shape, line := &b.shapes[g.shape], lines.next()
-	r.Spans = r.Spans[:0]
-	for slot, number := range shape.columns {
-		line = append(line, shape.gaps[slot]...)
-		start := len(line)
-		line = b.column(&b.columns[number]).Append(line, int(g.starts[slot])+row-g.from)
-		r.Spans = append(r.Spans, record.Span{Start: uint32(start), End: uint32(len(line))})
+// rebuild sets r's line and spans to those of a row, and reports whether the line is JSON.
+func (b *Block) rebuild(r *record.Record, lines *lineBuffer, g *group, row int32) (isJSON bool) {
+	slots, last := b.stepsOf(g)
+	line, starts, spans := lines.next(), b.starts[g.starts:], slices.Grow(r.Spans[:0], len(slots))[:len(slots)]
+	for slot, number := range slots {
+		s := &b.steps[number]
+		line = append(line, s.gap...)
+		start, values := len(line), b.columns[s.column].open
+		if values == nil {
+			values = b.column(&b.columns[s.column])
+		}
+		line = values.Append(line, int(starts[slot]+row-g.from))
+		spans[slot] = record.Span{Start: uint32(start), End: uint32(len(line))}
 	}
-	r.Line = lines.keep(append(line, shape.gaps[len(shape.columns)]...))
+	r.Line, r.Spans = lines.keep(append(line, last.gap...)), spans
+	return last.end == endOfJSON
 }
 
 // lineBuffer lays lines end to end, so that many share an allocation.

@@ -30,12 +30,17 @@ func (b *Block) AllRows() Rows { return b.decoder.AllMarks(int(b.Count)) }
 func (b *Block) NoRows() Rows { return b.decoder.NoMarks(int(b.Count)) }
 
 // DropAnonymized unmarks the rows that are already anonymised.
-func (b *Block) DropAnonymized(rows Rows) {
-	for i := range b.groups {
-		if g := &b.groups[i]; g.Anonymized {
+func (b *Block) DropAnonymized(rows Rows) (err error) {
+	defer column.Catch(&err)
+	if rows.Any() {
+		b.loadLayout()
+	}
+	for _, g := range b.groups {
+		if b.traits[g.traits].Anonymized {
 			clear(g.in(rows))
 		}
 	}
+	return nil
 }
 
 func keepBetween[T int64 | uint64](rows Rows, values []T, least, most T) {
@@ -77,12 +82,13 @@ func (b *Block) narrow(rows Rows, q *query.Node) {
 // match returns those of the rows in which some value of a field passes a test.
 func (b *Block) match(rows Rows, field query.Field, test *query.Test) Rows {
 	matched := b.NoRows()
-	for i := range b.groups {
-		g := &b.groups[i]
-		value, _ := b.trait(field, g)
-		if value != "" && test.Match([]byte(value)) || field.Role == query.AnyText && b.keysMatch(g.shape, test) {
-			copy(g.in(matched), g.in(rows))
+	for value, r := range b.traitsOf(field) {
+		if test.Match([]byte(value)) {
+			copy(r.ofRows(matched), r.ofRows(rows))
 		}
+	}
+	if field.Role == query.AnyText {
+		b.matchKeys(matched, rows, test)
 	}
 	probe := probeOf(test)
 	for c := range b.columnsOf(field, test.Presence()) {
@@ -101,8 +107,11 @@ func (b *Block) match(rows Rows, field query.Field, test *query.Test) Rows {
 		default:
 			b.column(c).Narrow(values, &probe)
 		}
+		if !values.Any() {
+			continue
+		}
 		for r := range b.runsOf(c, field) {
-			r.group.in(matched).Add(r.in(values))
+			r.ofRows(matched).Add(r.ofValues(values))
 		}
 	}
 	return matched
@@ -129,24 +138,36 @@ func (b *Block) mayPass(c *storedColumn, field query.Field, probe *column.Probe)
 	return wholes == nil || slices.ContainsFunc(wholes, column.Filter(b.load(&c.filter)).MayHold)
 }
 
-// keysMatch tests a shape's keys. It takes them from the gaps, since the key of an
-// empty object or array is in no path.
-func (b *Block) keysMatch(shape int, test *query.Test) bool {
-	b.loadGaps()
-	var once, twice []byte
-	for _, gap := range b.shapes[shape].gaps {
-		if test.Match(gap) {
-			return true
+// matchKeys marks those of the rows that have a key that passes a test.
+func (b *Block) matchKeys(matched, rows Rows, test *query.Test) {
+	b.loadLayout()
+	passing := b.decoder.NoMarks(len(b.steps))
+	for i, s := range b.steps {
+		if gapMatches(s.gap, test) || s.end == notTheEnd && test.Match(b.columns[s.column].path) {
+			passing[i] = 1
 		}
-		if bytes.IndexByte(gap, '\\') < 0 {
-			continue
+	}
+	if !passing.Any() {
+		return
+	}
+	for _, g := range b.groups {
+		steps := b.shapeSteps[b.shapeEnds[g.shape]:b.shapeEnds[g.shape+1]]
+		if slices.ContainsFunc(steps, func(number int32) bool { return passing[number] == 1 }) {
+			copy(g.in(matched), g.in(rows))
 		}
+	}
+}
+
+// gapMatches tests the keys in a gap. The key of an empty object or array is in no path.
+func gapMatches(gap []byte, test *query.Test) bool {
+	if bytes.IndexByte(gap, '\\') >= 0 {
+		var scratch []byte
 		for key := range bytes.SplitSeq(gap, []byte{'"'}) {
 			key = bytes.TrimRight(key, `\`) // of a quote that was escaped
-			if test.Match(record.String.Decode(&once, key)) || test.Match(record.Wrapped.Decode(&twice, key)) {
+			if test.Match(record.String.Decode(&scratch, key)) || test.Match(record.Wrapped.Decode(&scratch, key)) {
 				return true
 			}
 		}
 	}
-	return slices.ContainsFunc(b.shapes[shape].columns, func(number int32) bool { return test.Match(b.columns[number].path) })
+	return test.Match(gap)
 }

@@ -1,13 +1,10 @@
 package block
 
 import (
-	"bytes"
-	"iter"
 	"math"
 	"slices"
 
 	"github.com/shardlog/shardlog/engine/column"
-	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/record"
 )
@@ -18,57 +15,68 @@ func (b *Block) Times() (times []int64, err error) {
 	return b.loadTimes(), nil
 }
 
-// Stretch is adjacent rows that have one level.
-type Stretch struct {
-	From, To int
-	Level    entry.Level
-}
-
-// Stretches yields every row's level, at no cost in reading.
-func (b *Block) Stretches() iter.Seq[Stretch] {
-	return func(yield func(Stretch) bool) {
-		for i := range b.groups {
-			if g := &b.groups[i]; !yield(Stretch{g.from, g.to, g.Level}) {
-				return
-			}
-		}
-	}
-}
-
 // Values visits, in no particular order, each distinct decoded value that each of the
 // rows has for a field. A value is valid only during the call.
 func (b *Block) Values(field query.Field, rows Rows, visit func(row int, value []byte)) (err error) {
 	defer column.Catch(&err)
+	for trait, r := range b.traitsOf(field) {
+		value := []byte(trait)
+		for at := range r.ofRows(rows).All() {
+			visit(int(r.row)+at, value)
+		}
+	}
+	if !b.mayRepeat(field) {
+		b.eachValue(field, rows, visit)
+		return nil
+	}
+	type rowValue struct {
+		row   int
+		value string
+	}
+	seen := map[rowValue]bool{}
+	b.eachValue(field, rows, func(row int, value []byte) {
+		if key := (rowValue{row, string(value)}); !seen[key] {
+			seen[key] = true
+			visit(row, value)
+		}
+	})
+	return nil
+}
+
+// mayRepeat reports whether a row could have several values for a field.
+func (b *Block) mayRepeat(field query.Field) bool {
+	if field.Role != query.Key {
+		return false
+	}
+	columns := slices.Collect(b.columnsOf(field, false))
+	if len(columns) <= 1 {
+		return len(columns) == 1 && columns[0].flags&oneToARow == 0
+	}
+	// A field that is sometimes a string and sometimes not, such as null, has several columns.
+	has, values := b.NoRows(), 0
+	for _, c := range columns {
+		values += c.count
+		for r := range b.runsOf(c, field) {
+			r.ofRows(has).Fill()
+		}
+	}
+	return has.Count() < values
+}
+
+func (b *Block) eachValue(field query.Field, rows Rows, visit func(row int, value []byte)) {
 	var raw, decoded []byte
-	var seen [][]byte
-	for g, slots := range b.slotsOf(field, rows) {
-		trait, _ := b.trait(field, g)
-		for at := range g.in(rows).All() {
-			if trait != "" {
-				raw = append(raw[:0], trait...)
-				visit(g.from+at, raw)
-			}
-			seen = seen[:0]
-			for _, slot := range slots {
-				c := &b.columns[b.shapes[g.shape].columns[slot]]
-				raw = b.column(c).Append(raw[:0], int(g.starts[slot])+at)
+	for c := range b.columnsOf(field, false) {
+		for r := range b.runsOf(c, field) {
+			for at := range r.ofRows(rows).All() {
+				raw = b.column(c).Append(raw[:0], int(r.value)+at)
 				value := c.kind.Decode(&decoded, raw)
 				if field.Role == query.IP {
 					value = record.Address(value)
 				}
-				if len(slots) == 1 {
-					visit(g.from+at, value)
-				} else {
-					seen = append(seen, bytes.Clone(value))
-				}
-			}
-			slices.SortFunc(seen, bytes.Compare)
-			for _, value := range slices.CompactFunc(seen, bytes.Equal) {
-				visit(g.from+at, value)
+				visit(int(r.row)+at, value)
 			}
 		}
 	}
-	return nil
 }
 
 // Numbers visits every value of a field in the rows that is a number.
@@ -77,9 +85,9 @@ func (b *Block) Numbers(field query.Field, rows Rows, visit func(row int, number
 	for c := range b.columnsOf(field, false) {
 		numbers := b.column(c).Numbers()
 		for r := range b.runsOf(c, field) {
-			for at := range r.group.in(rows).All() {
-				if number := numbers[int(r.group.starts[r.slot])+at]; !math.IsNaN(number) {
-					visit(r.group.from+at, number)
+			for at := range r.ofRows(rows).All() {
+				if number := numbers[int(r.value)+at]; !math.IsNaN(number) {
+					visit(int(r.row)+at, number)
 				}
 			}
 		}
@@ -90,85 +98,57 @@ func (b *Block) Numbers(field query.Field, rows Rows, visit func(row int, number
 // Tally counts what Values would visit, from the packed form where it can.
 func (b *Block) Tally(field query.Field, rows Rows, counter *column.Counter) (err error) {
 	defer column.Catch(&err)
-	packed, oneByOne := b.NoRows(), b.NoRows()
-	for g, slots := range b.slotsOf(field, rows) {
-		trait, _ := b.trait(field, g)
-		switch {
-		case trait != "":
-			counter.Add([]byte(trait), int64(g.in(rows).Count()))
-		case len(slots) == 1 && !needsTrimming(&b.columns[b.shapes[g.shape].columns[slots[0]]], field):
-			copy(g.in(packed), g.in(rows))
-		case len(slots) > 0:
-			copy(g.in(oneByOne), g.in(rows))
+	columns := slices.Collect(b.columnsOf(field, false))
+	if b.mayRepeat(field) || slices.ContainsFunc(columns, func(c *storedColumn) bool { return needsTrimming(c, field) }) {
+		return b.Values(field, rows, func(_ int, value []byte) { counter.Add(value, 1) })
+	}
+	for trait, r := range b.traitsOf(field) {
+		if count := r.ofRows(rows).Count(); count > 0 {
+			counter.Add([]byte(trait), int64(count))
 		}
 	}
-	for c := range b.columnsOf(field, false) {
-		if values := b.valuesIn(c, field, packed); values.Any() {
+	for _, c := range columns {
+		if values := b.valuesIn(c, field, rows); values.Any() {
 			counter.Count(b.column(c), values)
 		}
 	}
-	if !oneByOne.Any() {
-		return nil
-	}
-	return b.Values(field, oneByOne, func(_ int, value []byte) { counter.Add(value, 1) })
-}
-
-// slotsOf yields each group that has some of the rows, with the slots that hold a field there.
-func (b *Block) slotsOf(field query.Field, rows Rows) iter.Seq2[*group, []int32] {
-	return func(yield func(*group, []int32) bool) {
-		var slots []int32
-		for i := range b.groups {
-			g := &b.groups[i]
-			if !g.in(rows).Any() {
-				continue
-			}
-			slots = slots[:0]
-			if slot, _ := roleSlot(field, g); slot != record.NoSlot {
-				slots = append(slots, slot)
-			}
-			if field.Role == query.Key {
-				for slot, number := range b.shapes[g.shape].columns {
-					if c := &b.columns[number]; c.kind != record.Text && string(c.path) == field.Path {
-						slots = append(slots, int32(slot))
-					}
-				}
-			}
-			if !yield(g, slots) {
-				return
-			}
-		}
-	}
+	return nil
 }
 
 // Fields visits each field path with how many of the rows have it. It reads no column.
 // A path is valid only during the call.
-func (b *Block) Fields(rows Rows, visit func(path []byte, count int64)) {
+func (b *Block) Fields(rows Rows, visit func(path []byte, count int64)) (err error) {
+	defer column.Catch(&err)
+	b.loadLayout()
 	type usage struct {
 		count int64
 		last  *group // a group counts once, however many of its slots have the path
 	}
-	byPath, of := make(map[string]*usage, len(b.columns)), make([]*usage, len(b.columns))
+	// Columns of one path share the usage of the first.
+	usages, first, firstByPath := make([]usage, len(b.columns)), make([]int, len(b.columns)), make(map[string]int, len(b.columns))
 	for i := range b.columns {
-		if c := &b.columns[i]; c.kind != record.Text {
-			if byPath[string(c.path)] == nil {
-				byPath[string(c.path)] = new(usage)
+		if first[i] = i; b.columns[i].kind != record.Text {
+			if earlier, known := firstByPath[string(b.columns[i].path)]; known {
+				first[i] = earlier
+			} else {
+				firstByPath[string(b.columns[i].path)] = i
 			}
-			of[i] = byPath[string(c.path)]
 		}
 	}
 	for i := range b.groups {
 		g := &b.groups[i]
 		count := int64(g.in(rows).Count())
-		for _, number := range b.shapes[g.shape].columns {
-			if u := of[number]; u != nil && u.last != g {
+		slots, _ := b.stepsOf(g)
+		for _, number := range slots {
+			if u := &usages[first[b.steps[number].column]]; u.last != g {
 				u.count, u.last = u.count+count, g
 			}
 		}
 	}
-	for i, u := range of {
-		if u != nil && u.count > 0 {
+	for i, u := range usages {
+		if u.count > 0 && b.columns[i].kind != record.Text {
 			visit(b.columns[i].path, u.count)
-			u.count = 0
 		}
 	}
+	return nil
 }

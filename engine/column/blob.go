@@ -72,7 +72,7 @@ func (e *Encoder) compress(data []byte) []byte {
 	if e.zstd == nil {
 		var err error
 		e.zstd, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false),
-			zstd.WithWindowSize(1<<20), zstd.WithLowerEncoderMem(true))
+			zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20), zstd.WithLowerEncoderMem(true))
 		must(err) // the options are constant
 	}
 	e.packed = e.zstd.EncodeAll(data, e.packed[:0])
@@ -86,7 +86,7 @@ func (e *Encoder) symbols(w *wire.Writer, plane []byte) {
 		writeBlob(w, runsMethod, len(plane), runs)
 		return
 	}
-	if len(plane) >= smallBlobBytes {
+	if len(plane) >= smallBlobBytes && isSkewed(plane) {
 		e.huffman.Reuse = huff0.ReusePolicyNone
 		e.huffman.WantLogLess = 4 // raw bytes are read in place, so save a sixteenth or nothing
 		if packed, _, err := huff0.Compress4X(plane, &e.huffman); err == nil {
@@ -97,6 +97,20 @@ func (e *Encoder) symbols(w *wire.Writer, plane []byte) {
 	writeBlob(w, rawMethod, len(plane), plane)
 }
 
+// isSkewed judges by a sample whether some bytes are much commoner than others. Most
+// planes are random, and finding that out by building a code would cost ten times as much.
+func isSkewed(plane []byte) bool {
+	const samples, evenSymbols = 256, 150
+	var seen [256]uint16
+	pairs, n := 0, 0 // of equal bytes
+	for i := 0; i < len(plane); i += len(plane)/samples + 1 {
+		pairs += int(seen[plane[i]])
+		seen[plane[i]]++
+		n++
+	}
+	return pairs*evenSymbols > n*(n-1)/2
+}
+
 // appendRuns appends (byte, length) pairs, unless they take more than about a bit a byte.
 func appendRuns(w wire.Writer, plane []byte) ([]byte, bool) {
 	for start, end := 0, 0; start < len(plane); start = end {
@@ -105,7 +119,7 @@ func appendRuns(w wire.Writer, plane []byte) ([]byte, bool) {
 		}
 		w.Byte(plane[start])
 		w.Len(end - start)
-		if len(w) > len(plane)/8+3 {
+		if len(w) > len(plane)/8+3 || len(w) > end/2+64 {
 			return nil, false
 		}
 	}

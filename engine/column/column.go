@@ -1,7 +1,7 @@
 // Package column packs the values of one field, and searches and counts them
 // without unpacking more than it must. Every value reads back byte for byte.
 //
-// A column takes one of four encodings: clock, dictionary, template or plain.
+// A column takes one of five encodings: clock, dictionary, template, prose or plain.
 // All of them come down to streams of integers (ints.go) and blobs of bytes (blob.go).
 //
 // Decoding trusts its input, which the caller has checksummed. It panics on malformed
@@ -26,6 +26,7 @@ const (
 	dictionaryEncoding
 	templateEncoding
 	clockEncoding
+	proseEncoding
 )
 
 // Column is a field's values in one block. It unpacks lazily, so it serves one goroutine at a time.
@@ -48,6 +49,8 @@ type Encoder struct {
 	huffman   huff0.Scratch
 	distinct  interner
 	templates templateEncoder
+	words     interner
+	lengths   []uint64
 	codes     []uint64
 	deltas    []uint64
 	plane     []byte
@@ -89,7 +92,7 @@ func (e *Encoder) byRepetition(w *wire.Writer, values [][]byte, totalBytes int, 
 
 // oneByOne packs values that seldom repeat.
 func (e *Encoder) oneByOne(w *wire.Writer, values [][]byte, tryTemplate bool, summary *Summary) {
-	if !tryTemplate || !e.template(w, values, summary) {
+	if (!tryTemplate || !e.template(w, values, summary)) && !e.prose(w, values, summary) {
 		e.plain(w, values, summary)
 	}
 }
@@ -132,6 +135,8 @@ func (d *Decoder) Column(r *wire.Reader, count int, kind record.Kind, times func
 		c = openDictionary(r, shared)
 	case templateEncoding:
 		c = openTemplate(r, shared)
+	case proseEncoding:
+		c = openProse(r, shared)
 	case clockEncoding:
 		c = &clock{common: shared, layout: readLayout(r), load: times}
 	default:

@@ -33,6 +33,13 @@ var makers = []func(r *rand.Rand) string{
 	func(r *rand.Rand) string { return fmt.Sprintf("%016X%016x", r.Uint64(), r.Uint64()) },
 	func(r *rand.Rand) string { return fmt.Sprintf("Trace cafe%x took %dms", r.Uint64(), r.IntN(90)) },
 	func(r *rand.Rand) string { return fmt.Sprintf(`Größe %d\tin \u0041%d`, r.IntN(5000), r.IntN(9)) },
+	func(r *rand.Rand) string {
+		words := make([]string, r.IntN(40))
+		for i := range words {
+			words[i] = []string{"", "Lease", "stalled", `\"quota\"`, "\u212aelvin", `a\u0020b`, "REFUSED", "peer", "up", "snapshots"}[r.IntN(10)]
+		}
+		return strings.Join(words, " ")
+	},
 	func(r *rand.Rand) string { return strings.Repeat(fmt.Sprint(r.IntN(100), " "), 30+r.IntN(6)) },
 	func(r *rand.Rand) string {
 		return string([]byte{'a' + byte(r.IntN(26)), 'a' + byte(r.IntN(26)), 'A' + byte(r.IntN(26))})
@@ -51,7 +58,6 @@ func pack(values []string, times []int64, kind record.Kind) (column.Column, colu
 }
 
 func TestEveryEncodingAgreesWithASlice(t *testing.T) {
-	seen := map[string]bool{}
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		mix := rapid.SliceOfN(rapid.IntRange(0, len(makers)-1), 1, 3).Draw(t, "makers")
@@ -62,7 +68,6 @@ func TestEveryEncodingAgreesWithASlice(t *testing.T) {
 			texts[i] = string(record.String.Decode(new([]byte), []byte(values[i])))
 		}
 		c, summary, d := pack(values, nil, record.String)
-		seen[c.Encoding()] = true
 
 		numbers, wantCounts := c.Numbers(), map[string]int64{}
 		for i, want := range values {
@@ -84,8 +89,21 @@ func TestEveryEncodingAgreesWithASlice(t *testing.T) {
 			compareProbe(t, c, &summary, d, texts, probeFrom(random, texts[random.IntN(len(texts))]))
 		}
 	})
-	if len(seen) != 3 {
-		t.Errorf("only %v were tried", seen)
+}
+
+func TestTheMakersReachEveryEncoding(t *testing.T) {
+	seen := map[string]bool{}
+	random := rand.New(rand.NewPCG(1, 0))
+	for _, maker := range makers {
+		values := make([]string, 1500)
+		for i := range values {
+			values[i] = maker(random)
+		}
+		c, _, _ := pack(values, nil, record.String)
+		seen[c.Encoding()] = true
+	}
+	if got := slices.Sorted(maps.Keys(seen)); !slices.Equal(got, []string{"dictionary", "template", "text", "words"}) {
+		t.Errorf("only %q are tried", got)
 	}
 }
 

@@ -1,6 +1,9 @@
 package column
 
-import "strconv"
+import (
+	"slices"
+	"strconv"
+)
 
 // A template is a value with a marker in place of each number. JSON strings cannot
 // hold these bytes; a plain line that does is stored some other way.
@@ -20,8 +23,8 @@ func isMarker(b byte) bool { return b == decimalMarker || b&0xf0 == hexMarker }
 // variable is a number that was cut out of a value.
 type variable struct {
 	value  uint64
-	digits uint8
-	padded bool // it is decimal, and starts with a needless zero
+	digits uint8 // of a decimal
+	padded bool  // it is decimal, and starts with a needless zero
 }
 
 // pieces is a value taken apart. Equal values give equal pieces, so a search for a
@@ -29,49 +32,48 @@ type variable struct {
 type pieces struct {
 	template  []byte
 	variables []variable
+	limit     int // of variables, for the value in hand
 }
 
-// cut takes value apart, and fails when it holds a marker.
+// cut sets the template to value's and appends its variables. It fails when value holds a marker.
 func (p *pieces) cut(value []byte) bool {
-	p.template, p.variables = p.template[:0], p.variables[:0]
+	p.template, p.limit = slices.Grow(p.template[:0], len(value)), len(p.variables)+maxVariables
 	if len(value) == uuidBytes && p.cutUUID(value) {
 		return true
 	}
-	done := 0
-	for i := 0; i < len(value); {
-		if b := value[i]; b-'0' > 9 || len(p.variables) >= maxVariables {
+	template, n := p.template[:len(value)], 0 // a template is never longer than its value
+	for i, done := 0, 0; i < len(value); {
+		if b := value[i]; b-'0' > 9 || len(p.variables) >= p.limit {
 			if b < ' ' && isMarker(b) {
 				return false
 			}
-			i++
+			template[n] = b
+			i, n = i+1, n+1
 			continue
 		}
-		start, end, number := i, i, uint64(0)
+		end, number := i, uint64(0)
 		for ; end < len(value) && value[end]-'0' <= 9; end++ {
 			number = number*10 + uint64(value[end]-'0')
 		}
-		digits := end - i
+		start, wordEnd := i, end
 		for start > done && value[start-1]-'a' <= 5 {
 			start--
 		}
-		wordEnd := end
 		for wordEnd < len(value) && nibbles[value[wordEnd]] != notHex {
 			wordEnd++
 		}
 		if wordEnd-start >= minHexWord {
-			literal := len(p.template)
-			p.template = append(p.template, value[done:start]...)
-			if n := p.cutHexWord(value[start:], wordEnd-start, digits); n > 0 {
-				i, done = start+n, start+n
+			p.template = template[:n-(i-start)]
+			if taken := p.cutHexWord(value[start:], wordEnd-start, end-i); taken > 0 {
+				i, done, n = start+taken, start+taken, len(p.template)
 				continue
 			}
-			p.template = p.template[:literal]
 		}
-		p.template = append(append(p.template, value[done:i]...), decimalMarker)
-		p.variables = append(p.variables, variable{number, uint8(digits), value[i] == '0' && digits > 1})
-		i, done = end, end
+		template[n] = decimalMarker
+		p.variables = append(p.variables, variable{number, uint8(end - i), value[i] == '0' && end-i > 1})
+		i, done, n = end, end, n+1
 	}
-	p.template = append(p.template, value[done:]...)
+	p.template = template[:n]
 	return true
 }
 
@@ -85,9 +87,11 @@ func (p *pieces) cutHexWord(text []byte, length, decimalDigits int) int {
 		return 0
 	}
 	taken := 0
-	for taken < length && len(p.variables) < maxVariables {
+	for taken < length && len(p.variables) < p.limit {
 		digits := min(length-taken, maxHexDigits)
-		p.cutHex(text[taken : taken+digits])
+		number, _ := parseHex(text[taken : taken+digits])
+		p.template = append(p.template, hexMarker+byte(digits-1))
+		p.variables = append(p.variables, variable{value: number})
 		taken += digits
 	}
 	return taken
@@ -97,29 +101,25 @@ func (p *pieces) cutUUID(text []byte) bool {
 	if text[8] != '-' || text[13] != '-' || text[18] != '-' || text[23] != '-' {
 		return false
 	}
-	literal, variables := len(p.template), len(p.variables)
-	for _, group := range [...][2]int{{0, 8}, {9, 13}, {14, 18}, {19, 23}, {24, 36}} {
-		if group[0] > 0 {
-			p.template = append(p.template, '-')
-		}
-		if !p.cutHex(text[group[0]:group[1]]) {
-			p.template, p.variables = p.template[:literal], p.variables[:variables]
-			return false
-		}
+	a, aSeen := parseHex(text[:8])
+	b, bSeen := parseHex(text[9:13])
+	c, cSeen := parseHex(text[14:18])
+	d, dSeen := parseHex(text[19:23])
+	e, eSeen := parseHex(text[24:uuidBytes])
+	if aSeen|bSeen|cSeen|dSeen|eSeen == notHex {
+		return false
 	}
+	p.template = append(p.template, hexMarker+7, '-', hexMarker+3, '-', hexMarker+3, '-', hexMarker+3, '-', hexMarker+11)
+	p.variables = append(p.variables, variable{value: a}, variable{value: b}, variable{value: c}, variable{value: d}, variable{value: e})
 	return true
 }
 
-func (p *pieces) cutHex(digits []byte) (ok bool) {
-	var number uint64
-	var seen byte
+// parseHex returns notHex as seen when some byte is no lower-case hex digit.
+func parseHex(digits []byte) (number uint64, seen byte) {
 	for _, b := range digits {
-		number = number<<4 | uint64(nibbles[b])
-		seen |= nibbles[b]
+		number, seen = number<<4|uint64(nibbles[b]), seen|nibbles[b]
 	}
-	p.template = append(p.template, hexMarker+byte(len(digits)-1))
-	p.variables = append(p.variables, variable{value: number, digits: uint8(len(digits))})
-	return seen != notHex
+	return number, seen
 }
 
 const (

@@ -138,19 +138,10 @@ func (s *ints) all() []uint64 {
 	}
 	s.unpack()
 	values := s.decoder.words.take(s.count)
-	base := s.base
-	if s.delta {
-		base = 0
-	}
-	for i := range values {
-		values[i] = base
-	}
-	for p, plane := range s.planes {
-		for i, b := range plane[:len(values)] {
-			values[i] += uint64(b) << (8 * p & 63)
-		}
-	}
-	if s.delta {
+	if !s.delta {
+		join(values, s.planes, s.base)
+	} else {
+		join(values, s.planes, 0)
 		sum := s.base
 		for i, v := range values {
 			sum += unzigzag(v)
@@ -159,6 +150,36 @@ func (s *ints) all() []uint64 {
 	}
 	s.values = values
 	return values
+}
+
+// join puts planes together, up to four in one pass, and adds base.
+func join(values []uint64, planes [][]byte, base uint64) {
+	switch len(planes) {
+	case 0:
+		for i := range values {
+			values[i] = base
+		}
+	case 1:
+		for i, b := range planes[0][:len(values)] {
+			values[i] = base + uint64(b)
+		}
+	case 2:
+		p0, p1 := planes[0][:len(values)], planes[1][:len(values)]
+		for i := range values {
+			values[i] = base + (uint64(p0[i]) | uint64(p1[i])<<8)
+		}
+	case 3:
+		p0, p1, p2 := planes[0][:len(values)], planes[1][:len(values)], planes[2][:len(values)]
+		for i := range values {
+			values[i] = base + (uint64(p0[i]) | uint64(p1[i])<<8 | uint64(p2[i])<<16)
+		}
+	default:
+		join(values, planes[4:], 0)
+		p0, p1, p2, p3 := planes[0][:len(values)], planes[1][:len(values)], planes[2][:len(values)], planes[3][:len(values)]
+		for i, high := range values {
+			values[i] = base + (uint64(p0[i]) | uint64(p1[i])<<8 | uint64(p2[i])<<16 | uint64(p3[i])<<24 | high<<32)
+		}
+	}
 }
 
 // keep unmarks each place whose integer is not marked in wanted.
@@ -171,6 +192,14 @@ func (s *ints) keep(marks, wanted Marks) {
 		}
 		return
 	}
+	if s.width == 2 && !s.delta && s.values == nil {
+		s.unpack()
+		high, wanted := s.planes[1][:len(marks)], wanted[s.base:]
+		for i, low := range s.planes[0][:len(marks)] {
+			marks[i] &= wanted[int(high[i])<<8|int(low)]
+		}
+		return
+	}
 	for i, code := range s.all()[:len(marks)] {
 		marks[i] &= wanted[code]
 	}
@@ -179,6 +208,12 @@ func (s *ints) keep(marks, wanted Marks) {
 // histogram counts the marked places by their integer, which is below limit.
 func (s *ints) histogram(marks Marks, limit int) []uint32 {
 	counts := s.decoder.indexes.zeros(limit)
+	if codes := s.small(); codes != nil {
+		for i, code := range codes[:len(marks)] {
+			counts[code] += uint32(marks[i])
+		}
+		return counts
+	}
 	for i, code := range s.all()[:len(marks)] {
 		counts[code] += uint32(marks[i])
 	}

@@ -29,6 +29,12 @@ func (m Marks) Count() int { return bytes.Count(m, []byte{1}) }
 // Any reports whether some place is marked.
 func (m Marks) Any() bool { return bytes.IndexByte(m, 1) >= 0 }
 
+// Full reports whether every place is marked.
+func (m Marks) Full() bool { return bytes.IndexByte(m, 0) < 0 }
+
+// Fill marks every place.
+func (m Marks) Fill() { fill(m, 1) }
+
 // All yields the marked places in order. The loop may unmark them.
 func (m Marks) All() iter.Seq[int] {
 	return func(yield func(int) bool) {
@@ -54,6 +60,13 @@ func (m Marks) Add(other Marks) {
 	}
 	for i := range m {
 		m[i] |= other[i]
+	}
+}
+
+// Keep unmarks what other does not mark.
+func (m Marks) Keep(other Marks) {
+	for i, mark := range other[:len(m)] {
+		m[i] &= mark
 	}
 }
 

@@ -2,6 +2,7 @@ package column
 
 import (
 	"bytes"
+	"encoding/binary"
 
 	"github.com/shardlog/shardlog/engine/wire"
 )
@@ -30,23 +31,80 @@ func (e *Encoder) lines(w *wire.Writer, values [][]byte) {
 	e.Text(w, e.text, 0)
 }
 
+func (p *plain) unpack() []byte {
+	if p.joined == nil {
+		p.joined = p.decoder.unpack(p.blob)
+	}
+	return p.joined
+}
+
 func (p *plain) value(i int) []byte {
 	if p.starts == nil {
-		p.joined = p.decoder.unpack(p.blob)
-		p.starts = p.decoder.indexes.take(p.count + 1)
-		start := 0
+		joined, starts, start := p.unpack(), p.decoder.indexes.take(p.count+1), 0
 		for i := range p.count {
-			p.starts[i] = uint32(start)
-			start += bytes.IndexByte(p.joined[start:], '\n') + 1
+			starts[i] = uint32(start)
+			start += bytes.IndexByte(joined[start:], '\n') + 1
 		}
-		p.starts[p.count] = uint32(start)
+		starts[p.count], p.starts = uint32(start), starts
 	}
 	return p.joined[p.starts[i] : p.starts[i+1]-1]
 }
 
 func (p *plain) Append(dst []byte, i int) []byte { return append(dst, p.value(i)...) }
 
-func (p *plain) Narrow(marks Marks, probe *Probe) { p.narrowEach(p, marks, probe) }
+// Narrow searches the whole blob for the needle at once, and tests only where it is found.
+func (p *plain) Narrow(marks Marks, probe *Probe) {
+	if probe.Needle != "" && marks.Count() > len(marks)/8 {
+		folded := p.decoder.bytes.take(len(p.unpack()))
+		p.keepHolders(marks, folded, []byte(probe.Needle), fold(folded, p.joined))
+	}
+	p.narrowEach(p, marks, probe)
+}
+
+// keepHolders unmarks the values that hold neither the needle nor, if there are any, an odd byte.
+func (p *plain) keepHolders(marks Marks, folded, needle []byte, anyOdd bool) {
+	holders, needles := p.decoder.NoMarks(p.count), [][]byte{needle}
+	if anyOdd {
+		needles = append(needles, []byte{oddByte})
+	}
+	for _, needle := range needles {
+		for i, rest := 0, folded; ; i++ {
+			at := bytes.Index(rest, needle)
+			if at < 0 {
+				break
+			}
+			i += bytes.Count(rest[:at], []byte{'\n'})
+			holders[i], rest = 1, rest[at+bytes.IndexByte(rest[at:], '\n')+1:]
+		}
+	}
+	marks.Keep(holders)
+}
+
+// oddByte stands for a byte that decoding or lower-casing may change.
+const oddByte = 0xff
+
+// fold lower-cases ASCII, eight bytes at a time, and turns backslashes and all beyond ASCII into oddByte.
+func fold(dst, src []byte) (anyOdd bool) {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	var odds uint64
+	for i := 0; i < len(src); i += 8 {
+		var last [8]byte
+		from, to := src[i:], dst[i:]
+		if len(from) < 8 {
+			copy(last[:], from)
+			from, to = last[:], last[:]
+		}
+		word := binary.LittleEndian.Uint64(from)
+		low := word &^ highs
+		upper := (low + ones*(0x80-'A')) &^ (low + ones*(0x7f-'Z')) & highs
+		odd := (word | ^((low ^ ones*'\\') + ones*0x7f)) & highs
+		binary.LittleEndian.PutUint64(to, word|upper>>2|odd>>7*oddByte)
+		if odds |= odd; len(src)-i < 8 {
+			copy(dst[i:], last[:])
+		}
+	}
+	return odds != 0
+}
 
 func (p *plain) Numbers() []float64 { return p.numbersOfEach(p) }
 

@@ -9,13 +9,12 @@ import (
 
 // templateEncoder is the working memory for packing a column as templates.
 type templateEncoder struct {
-	pieces    pieces
-	distinct  interner
-	texts     []byte     // the memory behind distinct
-	codes     []uint64   // of each value
-	variables []variable // of every value, end to end
-	members   [][]uint32 // for each template, where its values' variables start
-	stream    []uint64
+	pieces   // with the variables of every value, end to end
+	distinct interner
+	texts    []byte     // the memory behind distinct
+	codes    []uint64   // of each value
+	members  [][]uint32 // for each template, where its values' variables start
+	stream   []uint64
 }
 
 // template gives up, having written nothing, when the values do not share templates.
@@ -81,12 +80,13 @@ func (t *templateEncoder) cutAll(values [][]byte) bool {
 	t.texts, t.codes, t.variables, t.members = t.texts[:0], t.codes[:0], t.variables[:0], t.members[:0]
 	code := -1
 	for i, value := range values {
-		if !t.pieces.cut(value) {
+		start := uint32(len(t.variables))
+		if !t.cut(value) {
 			return false
 		}
-		if code < 0 || !bytes.Equal(t.pieces.template, t.distinct.values[code]) {
+		if code < 0 || !bytes.Equal(t.template, t.distinct.values[code]) {
 			var found bool
-			if code, found = t.distinct.find(t.pieces.template); !found {
+			if code, found = t.distinct.find(t.template); !found {
 				if code >= limit || i >= trial && code > i-i/8 {
 					return false
 				}
@@ -94,15 +94,14 @@ func (t *templateEncoder) cutAll(values [][]byte) bool {
 			}
 		}
 		t.codes = append(t.codes, uint64(code))
-		t.members[code] = append(t.members[code], uint32(len(t.variables)))
-		t.variables = append(t.variables, t.pieces.variables...)
+		t.members[code] = append(t.members[code], start)
 	}
 	return true
 }
 
 func (t *templateEncoder) addTemplate() {
 	start := len(t.texts)
-	t.texts = append(t.texts, t.pieces.template...)
+	t.texts = append(t.texts, t.template...)
 	t.distinct.add(t.texts[start:])
 	code := len(t.members)
 	t.members = slices.Grow(t.members, 1)[:code+1]

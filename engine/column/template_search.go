@@ -32,8 +32,8 @@ func (f form) escaped() bool { return bytes.IndexByte(f.text, '\\') >= 0 }
 // narrowToExact takes each wanted value apart, and compares numbers.
 func (c *template) narrowToExact(marks Marks, values []string) {
 	found := c.decoder.NoMarks(c.count)
-	var wanted pieces
 	for _, value := range values {
+		var wanted pieces
 		if !wanted.cut([]byte(value)) {
 			continue
 		}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,6 +35,7 @@ const (
 type Pair struct {
 	Key   string
 	Value []byte
+	Rest  []byte // of the value, which spares a caller the joining of a large one
 }
 
 // Create durably writes a new database, and returns the size of its table.
@@ -49,8 +49,8 @@ func (d *Disk) Create(name string, pairs []Pair) (int64, error) {
 }
 
 // Copy durably writes a new database with the bytes of a table from OpenRaw.
-func (d *Disk) Copy(name string, table io.Reader) error {
-	data, err := io.ReadAll(table)
+func (d *Disk) Copy(name string, table *os.File) error {
+	data, err := ReadRaw(table)
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,11 @@ func (d *Disk) Replace(name string, pairs []Pair) error {
 		_ = d.change(OpRemove, next, os.Remove) // else the next Replace overwrites it
 		return err
 	}
-	return d.syncDir(dir)
+	if err := d.syncDir(dir); err != nil {
+		// Not wrapped, so that nobody takes it for a failure that left things as they were.
+		return errors.New("the change was made, but may not outlast a power cut: " + err.Error())
+	}
+	return nil
 }
 
 // Reserve keeps a file of at least size bytes, to be removed when the disk is full.
@@ -112,13 +116,15 @@ func buildTable(pairs []Pair) ([]byte, error) {
 		if len(p.Key) == 0 || len(p.Key) > MaxKeyBytes {
 			return nil, fmt.Errorf("a key of %d bytes cannot be stored; use 1 to %d", len(p.Key), MaxKeyBytes)
 		}
-		size += len(p.Key) + len(p.Value)
+		size += len(p.Key) + len(p.Value) + len(p.Rest)
 	}
 	// The builder allocates twice the table size that it is told.
-	builder := table.NewTableBuilder(table.Options{TableSize: uint64(size/2 + pageBytes), BlockSize: pageBytes})
+	builder := table.NewTableBuilder(table.Options{TableSize: uint64(size/2 + size/32 + pageBytes), BlockSize: pageBytes})
 	defer builder.Close()
+	var value []byte
 	for _, p := range pairs {
-		builder.Add(y.KeyWithTs([]byte(p.Key), 1), y.ValueStruct{Value: p.Value}, 0) // Badger's Get misses version 0
+		value = append(append(value[:0], p.Value...), p.Rest...)
+		builder.Add(y.KeyWithTs([]byte(p.Key), 1), y.ValueStruct{Value: value}, 0) // Badger's Get misses version 0
 	}
 	return builder.Finish(), nil
 }

@@ -21,7 +21,7 @@ func Sealed(label *Label, blocks []block.Packed) []kv.Pair {
 	infos := make([]block.Info, len(blocks))
 	for number, b := range blocks {
 		infos[number] = b.Info
-		pairs = append(pairs, kv.Pair{Key: blockKey(number), Value: slices.Concat(frameOf(label.ID, b.Info), b.Data)})
+		pairs = append(pairs, kv.Pair{Key: blockKey(number), Value: frameOf(label.ID, b.Info), Rest: b.Data})
 	}
 	return append(pairs, metaPair(label, infos))
 }

@@ -36,6 +36,9 @@ func (w *Writer) Int(n int64) { *w = binary.AppendVarint(*w, n) }
 // Fixed32 appends four little-endian bytes.
 func (w *Writer) Fixed32(n uint32) { *w = binary.LittleEndian.AppendUint32(*w, n) }
 
+// Fixed64 appends eight little-endian bytes.
+func (w *Writer) Fixed64(n uint64) { *w = binary.LittleEndian.AppendUint64(*w, n) }
+
 // Bytes appends a length and that many bytes.
 func (w *Writer) Bytes(b []byte) {
 	w.Len(len(b))
@@ -52,6 +55,7 @@ func (w *Writer) Text(s string) {
 // callers check Err once, at the end.
 type Reader struct {
 	data []byte
+	at   int
 	err  error
 }
 
@@ -62,23 +66,22 @@ func NewReader(data []byte) *Reader { return &Reader{data: data} }
 func (r *Reader) Err() error { return r.err }
 
 // Fail records that the data makes no sense.
-func (r *Reader) Fail() { r.data, r.err = nil, ErrMalformed }
+func (r *Reader) Fail() { r.at, r.err = len(r.data), ErrMalformed }
 
 // More reports whether bytes remain.
-func (r *Reader) More() bool { return len(r.data) > 0 }
+func (r *Reader) More() bool { return r.at < len(r.data) }
 
 // Rest returns what has not been read, without reading it.
-func (r *Reader) Rest() []byte { return r.data }
+func (r *Reader) Rest() []byte { return r.data[r.at:] }
 
 // Take returns the next n bytes.
 func (r *Reader) Take(n int) []byte {
-	if n > len(r.data) {
+	if n > len(r.data)-r.at {
 		r.Fail()
 		return nil
 	}
-	taken := r.data[:n:n]
-	r.data = r.data[n:]
-	return taken
+	r.at += n
+	return r.data[r.at-n : r.at : r.at]
 }
 
 // Byte reads one byte.
@@ -94,12 +97,16 @@ func (r *Reader) Bool() bool { return r.Byte() != 0 }
 
 // Uint reads an unsigned varint.
 func (r *Reader) Uint() uint64 {
-	n, size := binary.Uvarint(r.data)
+	if r.at < len(r.data) && r.data[r.at] < 0x80 {
+		r.at++
+		return uint64(r.data[r.at-1])
+	}
+	n, size := binary.Uvarint(r.Rest())
 	if size <= 0 {
 		r.Fail()
 		return 0
 	}
-	r.data = r.data[size:]
+	r.at += size
 	return n
 }
 
@@ -121,7 +128,7 @@ func (r *Reader) Below(limit int) int {
 
 // Count reads how many items follow. Each takes at least a byte, so a false
 // count cannot cause a large allocation.
-func (r *Reader) Count() int { return r.Below(len(r.data)) }
+func (r *Reader) Count() int { return r.Below(len(r.data) - r.at) }
 
 // Fixed32 reads four little-endian bytes.
 func (r *Reader) Fixed32() uint32 {
@@ -130,6 +137,9 @@ func (r *Reader) Fixed32() uint32 {
 	}
 	return 0
 }
+
+// Fixed64 reads eight little-endian bytes.
+func (r *Reader) Fixed64() uint64 { return uint64(r.Fixed32()) | uint64(r.Fixed32())<<32 }
 
 // Bytes reads a length and that many bytes.
 func (r *Reader) Bytes() []byte { return r.Take(r.Count()) }
