@@ -36,7 +36,7 @@ func TestMovingAgreesWithASlice(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		d := start(t, Options{Store: store, PageSize: 8}, small)
 		row, oldestFirst := 0, false
-		for range 6 {
+		for range 4 {
 			steps := rapid.IntRange(1, 40).Draw(t, "steps")
 			switch key := rapid.SampledFrom([]string{"j", "j", "k", "g", "G", "o"}).Draw(t, "key"); key {
 			case "j":

@@ -138,6 +138,18 @@ func TestAnErasedUserIsNeverRememberedAgain(t *testing.T) {
 	}
 }
 
+func TestDeleteByFilterForgetsItsQueryAndItsUsers(t *testing.T) {
+	d, store := openShop(t)
+	d.press("/", "pool", "enter", ":", "save this", "enter", "outage", "enter", "D", "filter", "enter", "delete", "enter", "enter")
+	if text := remembered(t, store); strings.Contains(text, "history") || !strings.Contains(text, "query=pool") {
+		t.Fatalf("the cache should hold the view alone:\n%s", text)
+	}
+	d.press("X", "/", "user:ada", "enter", ":", "save this", "enter", "hers", "enter", "D", "filter", "enter", "delete", "enter", "enter")
+	if text := remembered(t, store); strings.Contains(text, "ada") {
+		t.Fatalf("the cache holds:\n%s", text)
+	}
+}
+
 func TestReadOnlyRemembersInMemoryAndOffersNoDelete(t *testing.T) {
 	t.Parallel()
 	store := copyOf(t, newStore(t, shop()...), engine.Options{ReadOnly: true})

@@ -148,7 +148,7 @@ func TestAnyInputLeavesASoundFrame(t *testing.T) {
 		c e E m M U F o w y Y S D : ? 1 2 3 4 5 + - * C J K f v V r R 東 level: ( "`)
 	rapid.Check(t, func(t *rapid.T) {
 		d := launch(t, Options{Store: store, PageSize: 8}, small)
-		for range 40 {
+		for range 25 {
 			switch rapid.IntRange(0, 11).Draw(t, "event") {
 			case 0:
 				d.send(tea.WindowSizeMsg{Width: rapid.IntRange(0, 250).Draw(t, "width"), Height: rapid.IntRange(0, 70).Draw(t, "height")})

@@ -13,7 +13,6 @@ import (
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/tui/draw"
 	"github.com/shardlog/shardlog/tui/pane"
-	"github.com/shardlog/shardlog/tui/recall"
 )
 
 // The methods in this file make the root a [pane.Host].
@@ -122,15 +121,16 @@ func (a *app) Copy(what, text string) {
 	a.Notify("Copied " + what)
 }
 
-func (a *app) Changed(erased ...string) {
-	if len(erased) > 0 {
-		mentions := func(s pane.Scope) bool { return recall.Mentions(s.Query+" "+strings.Join(s.Users, " "), erased) }
-		a.memory.Forget(erased)
-		a.stops = slices.DeleteFunc(a.stops, func(s stop) bool { return mentions(s.scope) })
-		if mentions(a.scope) {
-			a.scope.Query, a.scope.Users, a.scope.Mentions = "", nil, false
-		}
+func (a *app) Erased(filter engine.Filter) {
+	a.memory.Forget(filter)
+	mentions := func(s pane.Scope) bool { return a.memory.Barred(s.Query + " " + strings.Join(s.Users, " ")) }
+	a.stops = slices.DeleteFunc(a.stops, func(s stop) bool { return mentions(s.scope) })
+	if mentions(a.scope) {
+		a.scope.Query, a.scope.Users, a.scope.Mentions = "", nil, false
 	}
+}
+
+func (a *app) Changed() {
 	store := a.env.Store
 	a.env.Runner.Go(func(context.Context) pane.Reply {
 		state, err := store.State()

@@ -7,6 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/retention"
 	"github.com/shardlog/shardlog/tui/pane"
 )
@@ -25,9 +26,9 @@ const (
 type dialog struct {
 	env    pane.Env
 	action retention.Action
-	scope  string   // in words
-	erased []string // what the screen must forget afterwards
-	back   func()   // reopens the form; may be nil
+	scope  string        // in words
+	filter engine.Filter // of a request
+	back   func()        // reopens the form; may be nil
 
 	stage   stage
 	job     pane.Job
@@ -83,11 +84,11 @@ func (d *dialog) confirm() {
 
 func (d *dialog) finish(outcome retention.Outcome, err error) {
 	d.outcome, d.err, d.stage, d.text = outcome, err, applied, pane.Scroller{}
+	d.env.Changed()
 	if outcome.Receipt.ID != "" {
-		d.env.Changed(d.erased...)
+		d.env.Erased(d.filter)
 		return
 	}
-	d.env.Changed()
 	d.stage = failed
 	if errors.Is(err, context.Canceled) {
 		d.err = errors.New("stopped before the end; preview it again to see what is left")

@@ -87,11 +87,7 @@ func byFilter(env pane.Env, action retention.Action) {
 }
 
 func request(env pane.Env, r retention.Request, back func()) {
-	erased := r.Filter.Users
-	if len(erased) == 0 && r.Filter.Query != "" {
-		erased = []string{r.Filter.Query} // it may well be an address or a name
-	}
-	open(&dialog{env: env, action: r.Action, scope: retention.Scope(r.Filter, env.Zone), erased: erased, back: back},
+	open(&dialog{env: env, action: r.Action, scope: retention.Scope(r.Filter, env.Zone), filter: r.Filter, back: back},
 		func(ctx context.Context) (retention.Plan, error) { return retention.Prepare(ctx, env.Store, r) })
 }
 

@@ -3,7 +3,6 @@ package help
 
 import (
 	"slices"
-	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -87,13 +86,13 @@ func (d *dialog) Draw(screen []draw.Line, size draw.Size) {
 func keys(section Section, width int) []draw.Line {
 	lines, keysWidth := []draw.Line{draw.Heading(section.Title, width)}, max(width-31, 7)
 	for _, action := range section.Actions {
-		names := []string{action.Help().Key}
+		names := action.Help().Key
 		for _, key := range action.Keys()[1:] {
-			if more := append(names, pane.KeyName(key)); len([]rune(strings.Join(more, " "))) < keysWidth {
+			if more := names + " " + pane.KeyName(key); len([]rune(more)) < keysWidth {
 				names = more
 			}
 		}
-		line := draw.Text(draw.Title, strings.Join(names, " ")+" ")
+		line := draw.Text(draw.Title, names+" ")
 		lines = append(lines, line.Fit(max(keysWidth, line.Width())).Add(draw.Plain, action.Help().Desc).Clip(width))
 	}
 	return lines

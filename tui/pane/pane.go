@@ -54,8 +54,10 @@ type Host interface {
 	// Copy puts text on the terminal's clipboard, and says what it was.
 	Copy(what, text string)
 
-	// Changed reports a write to the store. The screen drops every trace of the erased texts.
-	Changed(erased ...string)
+	// Changed reports a write to the store.
+	Changed()
+	// Erased reports that a filter's entries were deleted or anonymised. The screen drops every trace of its users.
+	Erased(engine.Filter)
 }
 
 // Env is what every pane is given. It never changes.

@@ -93,9 +93,9 @@ func (m *Model) show(matches []match, text string) {
 		case err != nil:
 			m.problem = err
 		case m.TypedFirst:
-			m.shown = slices.Insert(matches, 0, match{Item: &item})
+			m.shown = slices.Insert(m.shown, 0, match{Item: &item})
 		default:
-			m.shown = append(matches, match{Item: &item})
+			m.shown = append(m.shown, match{Item: &item})
 		}
 	}
 	for _, match := range m.shown {

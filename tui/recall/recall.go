@@ -5,17 +5,20 @@ package recall
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/shardlog/shardlog/engine/cache"
 	"github.com/shardlog/shardlog/engine/entry"
-	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/tui/pane"
 )
 
@@ -35,7 +38,8 @@ type Memory struct {
 	cache *cache.Cache
 	items map[string]cache.Item
 
-	erased     []string
+	durable    bool     // writes reach the cache
+	erased     []string // users
 	generation uint64
 	loaded     bool
 	edits      int
@@ -45,6 +49,7 @@ type Memory struct {
 // New returns the memory of a store, which is empty until Sync has read it.
 func New(env pane.Env) *Memory {
 	m := &Memory{env: env, cache: cache.Open(env.Store.Disk(), env.Store.Now), items: map[string]cache.Item{}, turn: make(chan struct{})}
+	m.durable = env.Writable()
 	close(m.turn)
 	return m
 }
@@ -52,7 +57,7 @@ func New(env pane.Env) *Memory {
 // Sync reads the cache, and again after each commit, which may be another process's delete.
 func (m *Memory) Sync() {
 	generation := m.env.State().Generation
-	if m.loaded && (generation == m.generation || !m.env.Writable()) {
+	if m.loaded && (generation == m.generation || !m.durable) {
 		return
 	}
 	m.loaded, m.generation = true, generation
@@ -63,10 +68,10 @@ func (m *Memory) Sync() {
 			switch {
 			case err != nil:
 				m.env.Fail(err)
-			case edits != m.edits && m.env.Writable():
+			case edits != m.edits && m.durable:
 				m.loaded = false // what was read lacks the edit
 			default:
-				if m.env.Writable() {
+				if m.durable {
 					clear(m.items)
 				}
 				for _, item := range items {
@@ -91,7 +96,7 @@ func (m *Memory) inTurn(work func(context.Context) pane.Reply) {
 // write changes the cache, even if the user quits in the same instant.
 func (m *Memory) write(change func(context.Context) error) {
 	m.edits++
-	if !m.env.Writable() {
+	if !m.durable {
 		return
 	}
 	m.inTurn(func(ctx context.Context) pane.Reply {
@@ -99,8 +104,10 @@ func (m *Memory) write(change func(context.Context) error) {
 		defer cancel()
 		err := change(ctx)
 		return func() {
-			if err != nil {
-				m.env.Fail(err)
+			if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+				m.durable = false // a reader needs no write access
+			} else if err != nil {
+				m.env.Fail(fmt.Errorf("the history, views and marks were not saved: %w", err))
 			}
 		}
 	})
@@ -108,7 +115,7 @@ func (m *Memory) write(change func(context.Context) error) {
 
 // set stores an item, unless it names something that was erased.
 func (m *Memory) set(key, value string, ttl time.Duration) bool {
-	if Mentions(value, m.erased) {
+	if m.Barred(value) {
 		return false
 	}
 	item := cache.Item{Key: key, Value: []byte(value)}
@@ -117,39 +124,12 @@ func (m *Memory) set(key, value string, ttl time.Duration) bool {
 	}
 	m.items[key] = item
 	m.write(func(ctx context.Context) error {
-		if erased, err := m.namesErasedUser(value); erased || err != nil {
+		if erased, err := m.namesErasedUser(ctx, value); erased || err != nil {
 			return err
 		}
 		return m.cache.Set(ctx, key, item.Value, ttl)
 	})
 	return true
-}
-
-// namesErasedUser asks the receipts, which know of earlier runs and of other processes:
-// looking for a user to see that they are gone must not put their id back on disk.
-func (m *Memory) namesErasedUser(text string) (bool, error) {
-	receipts, err := m.env.Store.Receipts("")
-	if err != nil || len(receipts) == 0 {
-		return false, err
-	}
-	for _, word := range words(text) {
-		if receipts, err := m.env.Store.Receipts(word); err != nil || len(receipts) > 0 {
-			return len(receipts) > 0, err
-		}
-	}
-	return false, nil
-}
-
-// words returns the parts of a query or a saved view that might be a user's id, which can itself hold a colon.
-func words(text string) []string {
-	var parts []string
-	for _, separators := range []string{"\x00\"", "\x00\" ()", "\x00\" ():=*/,"} {
-		for _, part := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
-			parts = append(parts, part, part[strings.IndexAny(part, ":=")+1:])
-		}
-	}
-	slices.Sort(parts)
-	return slices.DeleteFunc(slices.Compact(parts), func(part string) bool { return part == "" })
 }
 
 func (m *Memory) remove(key string) {
@@ -169,23 +149,6 @@ func (m *Memory) under(prefix string) []cache.Item {
 
 // keyOf gives equal texts one key, and keeps the text itself out of it.
 func keyOf(prefix, text string) string { return prefix + strconv.FormatUint(xxh3.HashString(text), 16) }
-
-// Mentions reports whether text names one of the erased texts, by the rule that a delete uses but in any letter case.
-func Mentions(text string, erased []string) bool {
-	return slices.ContainsFunc(erased, func(term string) bool {
-		term = strings.ToLower(term)
-		quoted := strconv.Quote(term) // as a query spells it
-		return query.Mentions(term, quoted[1:len(quoted)-1]).Test.Match([]byte(strings.ToLower(text)))
-	})
-}
-
-// Forget purges whatever mentions the erased texts, and refuses it from now on.
-func (m *Memory) Forget(erased []string) {
-	m.erased = append(m.erased, erased...)
-	mentions := func(_ string, value []byte) bool { return Mentions(string(value), erased) }
-	maps.DeleteFunc(m.items, func(key string, item cache.Item) bool { return mentions(key, item.Value) })
-	m.write(func(ctx context.Context) error { return m.cache.Purge(ctx, mentions) })
-}
 
 // History returns past queries, the latest first.
 func (m *Memory) History() []string {

@@ -1,0 +1,89 @@
+package recall
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/cache"
+	"github.com/shardlog/shardlog/engine/query"
+)
+
+// Forget follows an erasure. It purges whatever names the filter's users, and bars them from
+// now on. The filter's query leaves the history too, since it may well hold an address or a name.
+func (m *Memory) Forget(filter engine.Filter) {
+	users := slices.Clone(filter.Users)
+	if tree, err := query.Parse(filter.Query); err == nil {
+		users = append(users, usersOf(tree)...)
+	}
+	if len(users) == 0 && filter.Query == "" {
+		return
+	}
+	m.erased = append(m.erased, users...)
+	doomed := func(key string, value []byte) bool {
+		return mentions(string(value), users) || strings.HasPrefix(key, historyKeys) && mentions(string(value), []string{filter.Query})
+	}
+	maps.DeleteFunc(m.items, func(key string, item cache.Item) bool { return doomed(key, item.Value) })
+	m.write(func(ctx context.Context) error { return m.cache.Purge(ctx, doomed) })
+}
+
+// usersOf returns the users that a query asks for by id.
+func usersOf(node *query.Node) []string {
+	switch {
+	case node.Op == query.Not:
+		return nil
+	case node.Op == query.Match && node.Field.Role == query.User:
+		return node.Test.Exact()
+	}
+	var users []string
+	for _, child := range node.Children {
+		users = append(users, usersOf(child)...)
+	}
+	return users
+}
+
+// Barred reports whether text names a user who was erased on this screen.
+func (m *Memory) Barred(text string) bool { return mentions(text, m.erased) }
+
+// mentions goes by whole words as a delete does, but in any letter case as a search does.
+func mentions(text string, terms []string) bool {
+	lower := []byte(strings.ToLower(text))
+	return slices.ContainsFunc(terms, func(term string) bool {
+		term = strings.ToLower(term)
+		quoted := strconv.Quote(term) // as a query spells it
+		return term != "" && query.Mentions(term, quoted[1:len(quoted)-1]).Test.Match(lower)
+	})
+}
+
+// namesErasedUser asks the receipts, which know of earlier runs and of other processes:
+// looking for a user to see that they are gone must not put their id back on disk.
+func (m *Memory) namesErasedUser(ctx context.Context, text string) (bool, error) {
+	receipts, err := m.env.Store.Receipts("")
+	if !slices.ContainsFunc(receipts, func(r engine.Receipt) bool { return len(r.UserHashes) > 0 }) {
+		return false, err
+	}
+	for _, word := range words(text) {
+		if receipts, err := m.env.Store.Receipts(word); err != nil || len(receipts) > 0 {
+			return len(receipts) > 0, err
+		}
+		if err := ctx.Err(); err != nil {
+			return false, err
+		}
+	}
+	return false, nil
+}
+
+// words returns the parts of a query or a saved view that might be a user's id, which can itself hold a colon or a space.
+func words(text string) []string {
+	var parts []string
+	for _, separators := range []string{separator + `"`, separator + `" ()`, separator + `" ():=*/,`} {
+		for _, part := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+			parts = append(parts, part, part[strings.IndexAny(part, ":=")+1:])
+		}
+	}
+	slices.Sort(parts)
+	return slices.DeleteFunc(slices.Compact(parts), func(part string) bool { return part == "" })
+}
