@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/shardlog/shardlog/engine/kv"
 	"github.com/shardlog/shardlog/engine/registry"
@@ -18,6 +20,9 @@ func (s *Store) Backup(ctx context.Context, dir string, progress Progress) error
 	if names, _ := os.ReadDir(dir); len(names) > 0 {
 		return invalidError{fmt.Errorf("%s is not empty; back up into a new folder", dir)}
 	}
+	if s.holds(dir) {
+		return invalidError{fmt.Errorf("%s is inside the store, where no delete would reach it; back up to another folder", dir)}
+	}
 	target, err := locate(dir, Options{Create: true})
 	if err != nil {
 		return err
@@ -29,9 +34,7 @@ func (s *Store) Backup(ctx context.Context, dir string, progress Progress) error
 	if err := s.snapshot(ctx, func(state *registry.State) error { return s.copyTo(ctx, state, disk, progress) }); err != nil {
 		// Part of a store must not pass for a backup.
 		names, _ := disk.List(".")
-		for _, name := range names {
-			_ = disk.Remove(name)
-		}
+		_ = disk.Remove(names...)
 		return fmt.Errorf("back up to %s: %w", dir, err)
 	}
 	report, err := target.Check(ctx, "", nil)
@@ -41,13 +44,28 @@ func (s *Store) Backup(ctx context.Context, dir string, progress Progress) error
 	return err
 }
 
+// holds reports whether a path, which need not exist, lies within the store.
+func (s *Store) holds(path string) bool {
+	store, _ := os.Stat(s.dir)
+	path, _ = filepath.Abs(path)
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
+		if info, err := os.Stat(path); err == nil && os.SameFile(info, store) {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *Store) copyTo(ctx context.Context, state *registry.State, disk *kv.Disk, progress Progress) error {
 	// Every file is opened first, so that later commits cannot take one away.
 	files := map[string]*os.File{}
-	for dir := range state.Databases() {
+	for _, dir := range append(slices.Collect(maps.Keys(state.Databases())), cacheDir) {
 		file, err := s.disk.OpenRaw(dir)
-		if err = s.stale(dir, err); errors.Is(err, fs.ErrNotExist) {
-			continue // the check of the copy names it
+		if dir != cacheDir {
+			err = s.stale(dir, err)
+		}
+		if err != nil && isDamage(err) {
+			continue // the check of the copy names what it lacks
 		} else if err != nil {
 			return err
 		}

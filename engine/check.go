@@ -4,11 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"sync"
 	"time"
 
+	"github.com/shardlog/shardlog/engine/cache"
 	"github.com/shardlog/shardlog/engine/registry"
 	"github.com/shardlog/shardlog/engine/shard"
 )
+
+// cacheDir is where package cache keeps its database.
+const cacheDir = "cache"
 
 // Report is the outcome of Check or Repair.
 type Report struct {
@@ -24,14 +30,17 @@ type Report struct {
 // Check verifies every checksum, count, bound and index of one shard, or with id "" of
 // the whole store. Damage is in the report, not in the error.
 func (s *Store) Check(ctx context.Context, id string, progress Progress) (report Report, err error) {
+	var sound sync.Map
 	err = s.snapshot(ctx, func(state *registry.State) error {
-		report, _, err = s.check(ctx, state, id, progress)
+		report, _, err = s.check(ctx, state, id, &sound, progress)
 		return err
 	})
 	return report, err
 }
 
-func (s *Store) check(ctx context.Context, state *registry.State, id string, progress Progress) (Report, *damageLog, error) {
+// check skips the parts whose ids are in sound, and adds to it. Starting afresh whenever a
+// commit drops a part, a long check beside a busy writer would never end.
+func (s *Store) check(ctx context.Context, state *registry.State, id string, sound *sync.Map, progress Progress) (Report, *damageLog, error) {
 	report, damage := Report{Strays: []string{}, Actions: []string{}}, new(damageLog)
 	parts := state.Parts
 	var err error
@@ -47,7 +56,14 @@ func (s *Store) check(ctx context.Context, state *registry.State, id string, pro
 	done := meter{report: progress, total: report.Bytes}
 	err = parallel(ctx, len(parts), workers(), func(_, i int) error {
 		defer done.add(parts[i].Size)
-		return damage.absorb(state, &parts[i], s.checkPart(&parts[i]))
+		if _, known := sound.Load(parts[i].ID); known {
+			return nil
+		}
+		err := s.checkPart(&parts[i])
+		if err == nil {
+			sound.Store(parts[i].ID, true)
+		}
+		return damage.absorb(state, &parts[i], err)
 	})
 	report.Damaged = damage.list()
 	return report, damage, err
@@ -55,11 +71,16 @@ func (s *Store) check(ctx context.Context, state *registry.State, id string, pro
 
 // checkBooks checks what is not a shard.
 func (s *Store) checkBooks(state *registry.State, report *Report, damage *damageLog) error {
-	for _, dir := range []string{registry.Dir, state.LedgerDir()} {
-		if dir == "" {
-			continue
-		}
-		if err := s.stale(dir, s.disk.Verify(dir)); err != nil && isDamage(err) {
+	cacheErr := s.disk.Verify(cacheDir)
+	if errors.Is(cacheErr, fs.ErrNotExist) {
+		cacheErr = nil
+	}
+	for dir, err := range map[string]error{
+		registry.Dir:      s.disk.Verify(registry.Dir),
+		state.LedgerDir(): s.stale(state.LedgerDir(), state.VerifyLedger(s.disk)),
+		cacheDir:          cacheErr,
+	} {
+		if err != nil && isDamage(err) {
 			damage.add(dir, Damage{Shard: dir, Problem: err.Error()})
 		} else if err != nil {
 			return err
@@ -93,11 +114,16 @@ func Repair(ctx context.Context, dir string, progress Progress) (Report, error) 
 	if err != nil {
 		return Report{}, err
 	}
+	return s.repair(ctx, progress)
+}
+
+func (s *Store) repair(ctx context.Context, progress Progress) (Report, error) {
 	var actions []string
-	if _, err = s.load(); errors.Is(err, ErrRegistryDamaged) {
-		actions = append(actions, "Rebuilt the registry from the shards. The retention rules are lost, and so are the "+
-			"newest marks: set the rules again, and do not import the same files again, which would add their lines anew.")
-		_, err = registry.Rebuild(ctx, s.Disk())
+	_, err := s.load()
+	if errors.Is(err, ErrRegistryDamaged) {
+		actions = append(actions, "Rebuilt the registry from the shards. The retention rules are lost: set them again. "+
+			"So is the record of what was imported since the last delete: importing those files again would add their lines anew.")
+		err = registry.Rebuild(ctx, s.Disk())
 	}
 	if err != nil {
 		return Report{}, err
@@ -105,7 +131,7 @@ func Repair(ctx context.Context, dir string, progress Progress) (Report, error) 
 	var report Report
 	err = s.rewriting(ctx, s.limits.lockWait, func(state *registry.State) (err error) {
 		var damage *damageLog
-		if report, damage, err = s.check(ctx, state, "", progress); err != nil {
+		if report, damage, err = s.check(ctx, state, "", new(sync.Map), progress); err != nil {
 			return err
 		}
 		report.Actions = append(report.Actions, actions...)
@@ -129,6 +155,12 @@ func (s *Store) mend(ctx context.Context, state *registry.State, damage *damageL
 	if ledgerDamaged {
 		report.Actions = append(report.Actions, "Kept what could be read of the ledger. Receipts may be missing, "+
 			"and importing an old file again may add its lines anew.")
+	}
+	if _, damaged := damage.byPart[cacheDir]; damaged {
+		if err := cache.Open(s.Disk(), s.Now).Invalidate(ctx); err != nil { // any write keeps only what is sound
+			return err
+		}
+		report.Actions = append(report.Actions, "Kept what could be read of the cache. Saved views and history may be missing.")
 	}
 	for i := range state.Parts {
 		if p := &state.Parts[i]; damage.has(p) {

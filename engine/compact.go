@@ -33,6 +33,9 @@ func (s *Store) Seal(ctx context.Context, id string) error {
 // Compact seals the active shards, merges the small ones, and sorts each month whose
 // blocks overlap in time. It commits month by month, and lets deletes in between.
 func (s *Store) Compact(ctx context.Context, progress Progress) (Compaction, error) {
+	if s.options.ReadOnly {
+		return Compaction{}, ErrReadOnly
+	}
 	before, err := s.load()
 	if err != nil {
 		return Compaction{}, err
@@ -55,6 +58,9 @@ func (s *Store) Compact(ctx context.Context, progress Progress) (Compaction, err
 			return Compaction{}, err
 		}
 		done.add(sizeOf(month))
+	}
+	if err := s.sweep(ctx); err != nil { // an interrupted run may have left nothing else to do
+		return Compaction{}, err
 	}
 	after, err := s.load()
 	if err != nil {

@@ -5,10 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
+	"sync"
 	"syscall"
-	"time"
 
 	"github.com/shardlog/shardlog/engine/block"
 	"github.com/shardlog/shardlog/engine/cache"
@@ -42,7 +41,7 @@ func (s *Store) Apply(ctx context.Context, plan Plan, progress Progress) (receip
 		if err := s.sweep(ctx); err != nil {
 			return err
 		}
-		if e, err = s.survey(ctx, state, plan); err != nil {
+		if e, err = s.survey(ctx, state, plan, new(sync.Map)); err != nil {
 			return err
 		}
 		if err := e.noteStrays(); err != nil {
@@ -72,11 +71,9 @@ func (s *Store) sweep(ctx context.Context) error {
 func (e *erasure) noteStrays() error {
 	strays, err := registry.Strays(e.store.disk)
 	for _, dir := range strays {
-		start, _ := time.Parse(monthLayout, path.Base(path.Dir(dir))) // Strays lists only months
-		end := start.AddDate(0, 1, 0)
-		month := block.Extent{MinNanos: nanosOf(start), MaxNanos: nanosOf(end) - 1, MinID: 1, MaxID: 1}
+		month := registry.Reach(dir)
 		if slices.ContainsFunc(e.selectors(), func(sel *selector) bool { return sel.bounds.Overlaps(&month) }) {
-			e.damage.add(dir, Damage{dir, start, end, "no registry names this folder, so it was not searched; remove it"})
+			e.damage.add(dir, Damage{dir, timeOf(month.MinNanos), timeOf(month.MaxNanos), "no registry names this folder, so it was not searched; remove it"})
 		}
 	}
 	return err
@@ -88,8 +85,11 @@ func (e *erasure) selectors() []*selector { return slices.Concat(e.deletes, e.an
 func (e *erasure) commitOrMakeRoom(ctx context.Context, progress Progress) (Receipt, error) {
 	receipt, err := e.commit(ctx, e.victims, false, progress)
 	drops := slices.DeleteFunc(slices.Clone(e.victims), func(v *victim) bool { return !v.dropped() })
-	if !errors.Is(err, syscall.ENOSPC) || len(drops) == 0 || len(drops) == len(e.victims) {
+	switch {
+	case !errors.Is(err, syscall.ENOSPC) || len(drops) == len(e.victims):
 		return receipt, err
+	case len(drops) == 0:
+		return receipt, fmt.Errorf("nothing was changed, as a shard needs room to be rewritten; free some, or first delete a whole month: %w", err)
 	}
 	first, err := e.commit(ctx, drops, true, nil)
 	if err != nil {

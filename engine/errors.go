@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/shardlog/shardlog/engine/kv"
 	"github.com/shardlog/shardlog/engine/registry"
+	"github.com/shardlog/shardlog/engine/shard"
 )
 
 // Errors that callers tell apart with errors.Is.
@@ -37,7 +37,8 @@ type invalidError struct{ error }
 
 func (e invalidError) Unwrap() []error { return []error{ErrInvalid, e.error} }
 
-// Damage names a shard that could not be read, and the times that it covers.
+// Damage names a shard that could not be read, and the times that it covers. From a check
+// it may also name the folder of the registry, the ledger or the cache, with zero times.
 type Damage struct {
 	Shard   string    `json:"shard"` // <instance>:<YYYY-MM>:shard:<id>
 	From    time.Time `json:"from"`
@@ -51,18 +52,18 @@ type DamageError struct{ Shards []Damage }
 func (e *DamageError) Error() string {
 	var text strings.Builder
 	for _, d := range e.Shards {
+		if d.From.IsZero() {
+			fmt.Fprintf(&text, "%s is unreadable: %s; ", d.Shard, d.Problem)
+			continue
+		}
 		fmt.Fprintf(&text, "shard %s (%s to %s) is unreadable: %s; ", d.Shard, d.From.Format(time.RFC3339), d.To.Format(time.RFC3339), d.Problem)
 	}
 	return text.String() + "run shardlog check --repair"
 }
 
-// isDamage tells a file that is lost or wrong from one that this process cannot read
-// just now, for want of permission or of file descriptors.
+// isDamage reports whether an error of reading says that a file is lost or wrong.
 func isDamage(err error) bool {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return errors.Is(pathErr, fs.ErrNotExist) || errors.Is(pathErr, syscall.EIO) || errors.Is(pathErr, syscall.EISDIR)
-	}
-	return !errors.Is(err, errStale) && !errors.Is(err, errEnough) && !errors.Is(err, ErrInvalid) &&
+	return shard.IsDamage(err) && !errors.Is(err, errStale) && !errors.Is(err, errEnough) && !errors.Is(err, ErrInvalid) &&
 		!errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded)
 }
 

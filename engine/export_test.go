@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"time"
 
 	"github.com/shardlog/shardlog/engine/kv"
@@ -20,6 +21,12 @@ func (s *Store) SetLockWait(wait time.Duration) { s.limits.lockWait = wait }
 
 // Intercept hears of each change to the disk before it is made, and may fail it.
 func (s *Store) Intercept(intercept func(op kv.Op, path string) error) { s.disk.Intercept = intercept }
+
+// Locate returns a store without opening it, so that a repair can be intercepted.
+func Locate(dir string) (*Store, error) { return locate(dir, Options{}) }
+
+// Repair is the function Repair, on this store's disk.
+func (s *Store) Repair(ctx context.Context) (Report, error) { return s.repair(ctx, nil) }
 
 // Opened returns how many shards and blocks were opened since the last call.
 func (s *Store) Opened() (shards, blocks int64) {

@@ -146,7 +146,7 @@ func (s *Store) State() (State, error) {
 func (s *Store) load() (*registry.State, error) {
 	state, err := registry.Load(s.disk)
 	if errors.Is(err, fs.ErrNotExist) {
-		if dirs, _ := registry.ShardDirs(s.disk); len(dirs) == 0 {
+		if !registry.HasDatabases(s.disk) {
 			return nil, noStoreAt(s.dir)
 		}
 		state, err = registry.Load(s.disk) // another process may have just made the store
@@ -154,7 +154,7 @@ func (s *Store) load() (*registry.State, error) {
 	switch {
 	case err == nil:
 		return state, nil
-	case errors.Is(err, registry.ErrNewer) || !isDamage(err):
+	case !isDamage(err):
 		return nil, fmt.Errorf("open the store at %s: %w", s.dir, err)
 	}
 	return nil, fmt.Errorf("%w at %s (%v); run shardlog check --repair to rebuild it from the shards", ErrRegistryDamaged, s.dir, err.Error())
@@ -177,9 +177,9 @@ func (s *Store) snapshot(ctx context.Context, work func(*registry.State) error) 
 	}
 }
 
-// stale turns the error of opening a database into errStale, if a commit has dropped it.
+// stale turns the error of reading a database into errStale, if a commit has dropped it.
 func (s *Store) stale(dir string, err error) error {
-	if errors.Is(err, fs.ErrNotExist) {
+	if err != nil {
 		if state, loadErr := s.load(); loadErr == nil && !state.Databases()[dir] {
 			return errStale
 		}

@@ -12,7 +12,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 )
 
 // Op is a kind of change to the file system.
@@ -74,16 +76,36 @@ func (d *Disk) List(name string) ([]string, error) {
 	return names, err
 }
 
-// Remove durably deletes a file or a database, if it is there.
-func (d *Disk) Remove(name string) error {
-	path := d.Path(name)
-	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-		return nil
+// Remove durably deletes files or databases. It syncs their folders even if there is
+// nothing to delete, since whoever deleted it may have died before that.
+func (d *Disk) Remove(names ...string) error {
+	for _, name := range names {
+		if err := d.change(OpRemove, d.Path(name), os.RemoveAll); err != nil {
+			return err
+		}
 	}
-	if err := d.change(OpRemove, path, os.RemoveAll); err != nil {
+	for _, parent := range parentsOf(names) {
+		if err := d.Sync(parent); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
+}
+
+func parentsOf(names []string) (parents []string) {
+	for _, name := range names {
+		parents = append(parents, path.Dir(name))
+	}
+	slices.Sort(parents)
+	return slices.Compact(parents)
+}
+
+// Touch durably creates an empty file.
+func (d *Disk) Touch(name string) error {
+	if err := d.writeFile(d.Path(name), nil); err != nil {
 		return err
 	}
-	return d.syncDir(filepath.Dir(path))
+	return d.syncDir(filepath.Dir(d.Path(name)))
 }
 
 // Sync makes the renames and removals in a folder durable.

@@ -135,7 +135,7 @@ func TestSweepRemovesOnlyWhatIsStagedAndUncommitted(t *testing.T) {
 			claim.Release()
 		}
 	}
-	if err := disk.Condemn("shards/dropped", "shards/spared"); err != nil {
+	if err := disk.Intend(nil, []string{"shards/dropped", "shards/spared"}); err != nil {
 		t.Fatal(err)
 	}
 	err := disk.Sweep(func(name string) (bool, error) { return name == "shards/committed" || name == "shards/spared", nil })

@@ -42,6 +42,7 @@ func (d *Disk) Lock(ctx context.Context, name string, wait time.Duration) (unloc
 	}
 	// The note only improves a message, so a full disk may lose it. It leaves out
 	// the arguments, which may name a user who is being erased.
+	_ = note.Truncate(0) // a holder that died has left its own
 	_, _ = fmt.Fprintf(note, "%s, process %d", filepath.Base(os.Args[0]), os.Getpid())
 	return func() {
 		_ = note.Truncate(0)

@@ -2,22 +2,24 @@ package kv
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 )
 
-// A database is built where it will live. An empty file in staging/, named after it,
-// says that it is on its way in or out; without one, a database is never removed.
-// Such a file takes no room, so a full disk can still drop a shard.
+// A database is built where it will live, and is never removed unless staging/ says that it
+// is on its way in or out. An empty file named after it is its builder's claim. The intent
+// lists what one commit adds and drops.
 const (
 	stagingDir  = "staging"
-	buildSuffix = ".build"
-	dropSuffix  = ".drop"
+	claimSuffix = ".build"
+	intentFile  = stagingDir + "/intent"
 )
 
 // Claim shows that a living process is building a database.
@@ -25,21 +27,24 @@ type Claim struct{ lock *flock.Flock }
 
 // Claim durably announces a database that is about to be created.
 func (d *Disk) Claim(name string) (*Claim, error) {
-	for {
-		if err := d.stage(buildSuffix, name); err != nil {
+	for start := time.Now(); ; time.Sleep(time.Millisecond) {
+		if err := d.stage(claimFile(name), nil); err != nil {
 			return nil, err
 		}
 		// A sweep may take the file for a dead builder's before it is locked.
-		lock := flock.New(d.stagingPath(name, buildSuffix), flock.SetFlag(os.O_RDONLY))
-		err := lock.Lock()
-		if err == nil {
+		lock := d.claimLock(name)
+		locked, err := lock.TryLock()
+		if locked {
 			if _, err = os.Stat(lock.Path()); err == nil {
 				return &Claim{lock}, nil
 			}
 		}
 		lock.Close()
-		if !errors.Is(err, fs.ErrNotExist) {
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
+		}
+		if time.Since(start) > LockWait {
+			return nil, fmt.Errorf("%w: a process has stopped while clearing %s; see commit.lock for its name", ErrBusy, d.Path(stagingDir))
 		}
 	}
 }
@@ -47,81 +52,156 @@ func (d *Disk) Claim(name string) (*Claim, error) {
 // Release leaves the database to the next Sweep, which keeps it only if it was committed.
 func (c *Claim) Release() { c.lock.Close() }
 
-// Condemn durably announces that databases are about to be dropped. The next Sweep
-// removes those that were. The caller holds the lock that covers Sweep.
-func (d *Disk) Condemn(names ...string) error { return d.stage(dropSuffix, names...) }
+// Intend durably announces a commit that drops databases, once those that it adds are whole.
+// The caller holds the lock that covers Sweep, and has swept any earlier intent.
+func (d *Disk) Intend(added, dropped []string) error {
+	var pairs []Pair
+	for _, name := range added {
+		pairs = append(pairs, Pair{Key: "+" + name})
+	}
+	for _, name := range dropped {
+		pairs = append(pairs, Pair{Key: "-" + name})
+	}
+	table, err := buildTable(pairs)
+	if err != nil {
+		return err
+	}
+	return d.stage(intentFile, table)
+}
 
-// Staged returns the databases that are claimed, and those that are condemned.
-func (d *Disk) Staged() (claimed, condemned []string, err error) {
+// Withdraw durably removes the intent, once a Sweep has dealt with what it drops.
+func (d *Disk) Withdraw() error { return d.Remove(intentFile) }
+
+// Staging is the databases that are on their way in or out.
+type Staging struct {
+	Claimed        []string
+	Added, Dropped []string // by the intent
+	intended       bool     // there is one, if only in part
+}
+
+// Staged reads staging/. An intent that was cut short says nothing, and its commit never happened.
+func (d *Disk) Staged() (Staging, error) {
+	var s Staging
 	files, err := d.List(stagingDir)
+	if err != nil {
+		return s, err
+	}
 	for _, file := range files {
-		name := strings.ReplaceAll(file, "+", "/")
-		if name, ok := strings.CutSuffix(name, buildSuffix); ok && filepath.IsLocal(name) {
-			claimed = append(claimed, name)
-		}
-		if name, ok := strings.CutSuffix(name, dropSuffix); ok && filepath.IsLocal(name) {
-			condemned = append(condemned, name)
+		s.intended = s.intended || file == path.Base(intentFile)
+		if name, ok := strings.CutSuffix(strings.ReplaceAll(file, "+", "/"), claimSuffix); ok && filepath.IsLocal(name) {
+			s.Claimed = append(s.Claimed, name)
 		}
 	}
-	return claimed, condemned, err
+	if !s.intended {
+		return s, nil
+	}
+	intent, err := openTable(d.Path(intentFile))
+	if err == nil {
+		defer intent.Close()
+		err = intent.Scan("", func(key string, _ []byte) bool {
+			if name, ok := strings.CutPrefix(key, "+"); ok {
+				s.Added = append(s.Added, name)
+			} else if name, ok := strings.CutPrefix(key, "-"); ok && filepath.IsLocal(name) {
+				s.Dropped = append(s.Dropped, name)
+			}
+			return true
+		})
+	}
+	if err != nil && IsDamage(err) {
+		s.Added, s.Dropped, err = nil, nil, nil
+	}
+	return s, err
 }
 
 // Sweep settles what is staged and has no living builder: it removes each database
 // unless committed says to keep it. The caller holds the lock under which
 // committed's answers change.
+//
+// The order keeps staging/ true at every step, for a repair that has nothing else to go by:
+// an intent can be carried out, and any other claim was never acknowledged.
 func (d *Disk) Sweep(committed func(name string) (bool, error)) error {
-	claimed, condemned, err := d.Staged()
+	staged, err := d.Staged()
 	if err != nil {
 		return err
 	}
-	for _, name := range claimed {
-		lock := flock.New(d.stagingPath(name, buildSuffix), flock.SetFlag(os.O_RDONLY))
+	var kept, abandoned, dropped []string
+	for _, name := range staged.Claimed {
+		lock := d.claimLock(name)
+		defer lock.Close()
 		dead, err := lock.TryLock()
+		keep := false
 		if dead {
-			err = d.settle(name, buildSuffix, committed)
+			keep, err = committed(name)
 		}
-		lock.Close()
-		if err != nil {
+		switch {
+		case err != nil:
+			return err
+		case keep:
+			kept = append(kept, name)
+		case dead:
+			abandoned = append(abandoned, name)
+		}
+	}
+	for _, name := range staged.Dropped {
+		if keep, err := committed(name); err != nil {
+			return err
+		} else if !keep {
+			dropped = append(dropped, name)
+		}
+	}
+
+	if err := d.unclaim(kept); err != nil {
+		return err
+	}
+	if err := d.discard(dropped); err != nil {
+		return err
+	}
+	if staged.intended || len(abandoned) > 0 {
+		if err := d.Withdraw(); err != nil {
 			return err
 		}
 	}
-	for _, name := range condemned {
-		if err := d.settle(name, dropSuffix, committed); err != nil {
-			return err
+	if err := d.discard(abandoned); err != nil {
+		return err
+	}
+	return d.unclaim(abandoned)
+}
+
+func (d *Disk) unclaim(names []string) error {
+	claims := make([]string, len(names))
+	for i, name := range names {
+		claims[i] = claimFile(name)
+	}
+	return d.Remove(claims...)
+}
+
+// discard removes databases, and the folders that they leave empty.
+func (d *Disk) discard(names []string) error {
+	if err := d.Remove(names...); err != nil {
+		return err
+	}
+	for _, parent := range parentsOf(names) {
+		if parent != "." {
+			_ = d.change(OpRemove, d.Path(parent), os.Remove) // fails unless it is empty
 		}
 	}
 	return nil
 }
 
-func (d *Disk) settle(name, suffix string, committed func(string) (bool, error)) error {
-	keep, err := committed(name)
-	if err == nil && !keep {
-		err = d.Remove(name)
-	}
-	if err != nil {
-		return err
-	}
-	if parent := path.Dir(name); !keep && parent != "." {
-		_ = d.change(OpRemove, d.Path(parent), os.Remove) // only if it is now empty
-	}
-	return d.change(OpRemove, d.stagingPath(name, suffix), os.Remove)
-}
-
-func (d *Disk) stage(suffix string, names ...string) error {
-	if len(names) == 0 {
-		return nil
-	}
+func (d *Disk) stage(name string, data []byte) error {
 	if err := d.makeDir(d.Path(stagingDir)); err != nil {
 		return err
 	}
-	for _, name := range names {
-		if err := d.writeFile(d.stagingPath(name, suffix), nil); err != nil {
-			return err
-		}
+	if err := d.writeFile(d.Path(name), data); err != nil {
+		return err
 	}
 	return d.Sync(stagingDir)
 }
 
-func (d *Disk) stagingPath(name, suffix string) string {
-	return d.Path(path.Join(stagingDir, strings.ReplaceAll(name, "/", "+")+suffix))
+func claimFile(name string) string {
+	return path.Join(stagingDir, strings.ReplaceAll(name, "/", "+")+claimSuffix)
+}
+
+func (d *Disk) claimLock(name string) *flock.Flock {
+	return flock.New(d.Path(claimFile(name)), flock.SetFlag(os.O_RDONLY))
 }

@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sort"
 	"strings"
+	"syscall"
 
 	"github.com/dgraph-io/badger/v4/fb"
 	"github.com/dgraph-io/badger/v4/y"
@@ -18,6 +21,14 @@ import (
 
 // ErrDamaged is wrapped by every error that says a file is not as it was written.
 var ErrDamaged = errors.New("damaged")
+
+// IsDamage tells a file that is lost or wrong from one that this process cannot read
+// just now, for want of permission or of file descriptors.
+func IsDamage(err error) bool {
+	pathErr, ok := errors.AsType[*fs.PathError](err)
+	return !ok || slices.ContainsFunc([]error{fs.ErrNotExist, syscall.EIO, syscall.EBADMSG, syscall.EISDIR, syscall.ENOTDIR},
+		func(sign error) bool { return errors.Is(pathErr, sign) })
+}
 
 // What Badger puts around a key and a value.
 const (
@@ -39,7 +50,11 @@ type Table struct {
 
 // Open opens a database. The error matches fs.ErrNotExist when there is none.
 func (d *Disk) Open(name string) (*Table, error) {
-	file, err := d.OpenRaw(name)
+	return openTable(filepath.Join(d.Path(name), tableFile))
+}
+
+func openTable(path string) (*Table, error) {
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -67,6 +82,22 @@ func (d *Disk) Verify(name string) error {
 // OpenRaw opens a database's table as the file that it is, to copy or to salvage.
 func (d *Disk) OpenRaw(name string) (*os.File, error) {
 	return os.Open(filepath.Join(d.Path(name), tableFile))
+}
+
+// ReadRaw returns the bytes of a file from OpenRaw, with zeros where the disk cannot give them.
+func ReadRaw(file *os.File) ([]byte, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, info.Size())
+	for at := 0; at < len(data); at = (at/pageBytes + 1) * pageBytes {
+		n, err := file.ReadAt(data[at:], int64(at))
+		if at += n; err != nil && !IsDamage(err) {
+			return nil, err
+		}
+	}
+	return data, nil
 }
 
 // Close releases the file.
@@ -102,6 +133,18 @@ func (t *Table) Scan(prefix string, visit func(key string, value []byte) bool) e
 		}
 	}
 	return nil
+}
+
+// Salvage visits the keys with a prefix in every page that is sound. Values stay valid.
+func (t *Table) Salvage(prefix string, visit func(key string, value []byte)) {
+	for page := range t.index.OffsetsLength() {
+		_ = t.readPage(page, func(k, v []byte) bool { // the damage is known
+			if key := string(k); strings.HasPrefix(key, prefix) {
+				visit(key, v)
+			}
+			return true
+		})
+	}
 }
 
 // Section gives piecemeal access to a value whose size the caller knows.
@@ -159,7 +202,8 @@ func (t *Table) readIndex() error {
 		return fmt.Errorf("%w: the table's footer is unreadable", ErrDamaged)
 	}
 	size := int64(binary.BigEndian.Uint32(rest[len(rest)-4:]))
-	index, err := t.read(t.size-int64(len(footer)-len(rest))-4-size, size)
+	start := t.size - int64(len(footer)-len(rest)) - 4 - size
+	index, err := t.read(start, size)
 	if err != nil {
 		return err
 	}
@@ -167,6 +211,9 @@ func (t *Table) readIndex() error {
 		return fmt.Errorf("%w: the table's index fails its checksum", ErrDamaged)
 	}
 	t.index = fb.GetRootAsTableIndex(index, 0)
+	if last := t.page(t.index.OffsetsLength() - 1); int64(last.Offset())+int64(last.Len()) != start {
+		return fmt.Errorf("%w: the table's index is not where it was written", ErrDamaged)
+	}
 	return nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"io/fs"
+	"path"
 	"strings"
 	"sync"
 	"syscall"
@@ -35,6 +36,7 @@ type Txn struct {
 
 	mutex  sync.Mutex
 	claims []*kv.Claim
+	drops  bool // the commit would make room
 }
 
 // Begin starts a change that waits so long for the commit lock. What it creates takes
@@ -71,9 +73,9 @@ func (t *Txn) Commit(ctx context.Context, change func(*Draft) error) (*State, er
 		return nil, err
 	}
 	defer unlock()
-	onlyDrops := len(t.claims) == 0
+	built := len(t.claims) > 0
 	state, err := t.commit(change)
-	if onlyDrops && errors.Is(err, syscall.ENOSPC) && t.disk.Remove(reserveFile) == nil {
+	if t.drops && !built && errors.Is(err, syscall.ENOSPC) && t.disk.Remove(reserveFile) == nil {
 		_ = t.sweep(nil)
 		state, err = t.commit(change)
 	}
@@ -89,23 +91,17 @@ func (t *Txn) commit(change func(*Draft) error) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	before := state.Databases()
+	before, parts := state.Databases(), len(state.Parts)
 	draft := &Draft{State: state, ledger: ledger{disk: t.disk, dir: state.LedgerDir()}}
 	defer draft.ledger.close()
 	if err := change(draft); err != nil {
 		return nil, err
 	}
+	t.drops = len(state.Parts) < parts
 	if err := draft.writeLedger(t); err != nil {
 		return nil, err
 	}
-	after := state.Databases()
-	var dropped []string
-	for dir := range before {
-		if !after[dir] {
-			dropped = append(dropped, dir)
-		}
-	}
-	if err := t.disk.Condemn(dropped...); err != nil {
+	if err := t.prepare(before, state); err != nil {
 		return nil, err
 	}
 	state.Generation++
@@ -115,16 +111,59 @@ func (t *Txn) commit(change func(*Draft) error) (*State, error) {
 	return state, nil
 }
 
+// prepare makes durable all that the next state relies on, and all that it would take to rebuild it.
+func (t *Txn) prepare(before map[string]bool, next *State) error {
+	after := next.Databases()
+	added, dropped := lacking(after, before), lacking(before, after)
+	folders := map[string]bool{}
+	for dir := range before {
+		folders[path.Dir(dir)] = true
+	}
+	for _, dir := range added {
+		// A new month's folder may be the work of a process that died before it synced it.
+		for folder := path.Dir(dir); folder != "." && !folders[folder]; folder = path.Dir(folder) {
+			if err := t.disk.Sync(path.Dir(folder)); err != nil {
+				return err
+			}
+			folders[folder] = true
+		}
+	}
+	for i := range next.Parts {
+		if p := &next.Parts[i]; p.Shift != 0 && !before[p.Dir()] {
+			if err := p.noteShift(t.disk); err != nil {
+				return err
+			}
+		}
+	}
+	if len(dropped) == 0 {
+		return nil
+	}
+	if err := t.sweepOthers(nil); err != nil {
+		return err
+	}
+	return t.disk.Intend(added, dropped)
+}
+
+// lacking returns the folders of a that b lacks.
+func lacking(a, b map[string]bool) (dirs []string) {
+	for dir := range a {
+		if !b[dir] {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
 // keepReserve holds back the room that it takes to drop a month from a full disk.
 // A store with little in it has nothing to gain from that.
 func (t *Txn) keepReserve(state *State) {
-	const worthwhile, folders = 1 << 20, 24 << 10
+	const worthwhile, folders = 1 << 20, 32 << 10
 	var total int64
 	for _, p := range state.Parts {
 		total += p.Size
 	}
 	if n := len(state.Parts); total >= worthwhile || n > 0 && state.Parts[0].Month != state.Parts[n-1].Month {
-		_ = t.disk.Reserve(reserveFile, folders+state.size+ledgerSize(t.disk, state)) // the disk may be full now
+		_ = t.disk.Reserve(reserveFile, folders+2*state.size+ledgerSize(t.disk, state)) // the disk may be full now
 	}
 }
 
@@ -143,12 +182,19 @@ func (t *Txn) Sweep(ctx context.Context) error {
 		return err
 	}
 	defer unlock()
-	return t.sweep(nil)
+	if err := t.sweep(nil); err != nil {
+		return err
+	}
+	return t.disk.Withdraw() // an earlier sweep may have failed just before its sync
 }
 
-// sweep goes by a state that is known to be durable, or with nil by what is on disk.
 func (t *Txn) sweep(state *State) error {
 	t.release()
+	return t.sweepOthers(state)
+}
+
+// sweepOthers goes by a state that is known to be durable, or with nil by what is on disk.
+func (t *Txn) sweepOthers(state *State) error {
 	var named map[string]bool
 	return t.disk.Sweep(func(dir string) (bool, error) {
 		if state == nil {
@@ -183,5 +229,6 @@ func Create(ctx context.Context, disk *kv.Disk) error {
 	if _, err := Load(disk); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	_ = disk.Sync("..") // for the store's own folder, if its parent is ours to read
 	return new(State).CopyTo(disk)
 }

@@ -16,6 +16,7 @@ const (
 	ledgerRoot    = "ledger"
 	receiptPrefix = "receipt:"
 	secretKey     = "secret"
+	selfKey       = "self" // its folder, so that no other table passes for it
 
 	// liveMarkBytes is room for a hundred or so followed files.
 	liveMarkBytes = 16 << 10
@@ -44,7 +45,7 @@ func (l *ledger) values(prefix string) (map[string][]byte, error) {
 	}
 	var err error
 	if l.table == nil {
-		l.table, err = l.disk.Open(l.dir)
+		err = l.open()
 	}
 	if err == nil {
 		err = l.table.Scan(prefix, func(key string, value []byte) bool {
@@ -56,6 +57,36 @@ func (l *ledger) values(prefix string) (map[string][]byte, error) {
 		err = fmt.Errorf("the ledger of marks and receipts is unreadable (%w); run shardlog check --repair", err)
 	}
 	return values, err
+}
+
+func (l *ledger) open() error {
+	table, err := l.disk.Open(l.dir)
+	if err != nil {
+		return err
+	}
+	self, err := table.Get(selfKey)
+	if err == nil && string(self) != l.dir {
+		err = fmt.Errorf("%w: it is not the ledger that the registry names", kv.ErrDamaged)
+	}
+	if err != nil {
+		table.Close()
+		return err
+	}
+	l.table = table
+	return nil
+}
+
+// VerifyLedger checks every byte of the ledger, if there is one.
+func (s *State) VerifyLedger(disk *kv.Disk) error {
+	l := ledger{disk: disk, dir: s.LedgerDir()}
+	if l.dir == "" {
+		return nil
+	}
+	defer l.close()
+	if err := l.open(); err != nil {
+		return err
+	}
+	return disk.Verify(l.dir)
 }
 
 func (l *ledger) close() {
@@ -145,11 +176,11 @@ func (d *Draft) AddReceipt(write func(secret []byte) ([]byte, error)) error {
 
 // SalvageLedger replaces a damaged ledger by what can be read of it.
 func (d *Draft) SalvageLedger() {
-	for _, prefix := range []string{markPrefix, receiptPrefix, secretKey} {
-		values, _ := d.ledger.values(prefix) // the damage is known
-		for key, value := range values {
-			put(&d.added, key, value)
+	if table, err := d.ledger.disk.Open(d.ledger.dir); err == nil {
+		for _, prefix := range []string{markPrefix, receiptPrefix, secretKey} {
+			table.Salvage(prefix, func(key string, value []byte) { put(&d.added, key, value) })
 		}
+		table.Close()
 	}
 	d.ledger.dir, d.State.ledger = "", ""
 }
@@ -175,7 +206,10 @@ func (d *Draft) writeLedger(t *Txn) error {
 		return err
 	}
 	maps.Copy(values, d.added)
+	// Were the registry lost with the live marks, an import would bring back what this commit deletes.
+	maps.Copy(values, d.marks)
 	d.State.ledger = NewID()
+	values[selfKey] = []byte(d.LedgerDir())
 	_, err = t.create(d.LedgerDir(), pairsOf(values))
 	return err
 }

@@ -2,11 +2,16 @@ package registry
 
 import (
 	"context"
+	"errors"
+	"math"
 	"os"
 	"path"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
+	"github.com/shardlog/shardlog/engine/block"
 	"github.com/shardlog/shardlog/engine/kv"
 	"github.com/shardlog/shardlog/engine/shard"
 )
@@ -14,13 +19,30 @@ import (
 // UnknownInstance owns a shard when both the registry and the shard's own label are lost.
 const UnknownInstance = "recovered"
 
-// ShardDirs returns every shard's folder that is on disk, whether or not a registry names it.
-func ShardDirs(disk *kv.Disk) ([]string, error) {
+const monthLayout = "2006-01"
+
+// shiftPrefix starts the name of an empty file in a shard's folder that repeats its Shift,
+// the one thing that a shard cannot know when it is built.
+const shiftPrefix = "SHIFT-"
+
+func (p *Part) noteShift(disk *kv.Disk) error {
+	return disk.Touch(path.Join(p.Dir(), shiftPrefix+strconv.FormatUint(p.Shift, 10)))
+}
+
+// HasDatabases reports whether a store holds anything that a registry should name.
+func HasDatabases(disk *kv.Disk) bool {
+	shards, _ := shardDirs(disk)
+	ledgers, _ := databasesIn(disk, ledgerRoot)
+	return len(shards)+len(ledgers) > 0
+}
+
+// shardDirs returns every shard's folder that is on disk, whether or not a registry names it.
+func shardDirs(disk *kv.Disk) ([]string, error) {
 	const root = "shards"
 	months, err := disk.List(root)
 	var dirs []string
 	for _, month := range months {
-		if _, err := time.Parse("2006-01", month); err != nil {
+		if _, err := time.Parse(monthLayout, month); err != nil {
 			continue
 		}
 		found, err := databasesIn(disk, path.Join(root, month))
@@ -47,12 +69,12 @@ func databasesIn(disk *kv.Disk, parent string) ([]string, error) {
 // removed unasked: the registry may be what is wrong.
 func Strays(disk *kv.Disk) ([]string, error) {
 	// In this order, a shard that another process is adding or dropping is seen to be accounted for.
-	dirs, err := ShardDirs(disk)
+	dirs, err := shardDirs(disk)
 	if err != nil {
 		return nil, err
 	}
 	for range 2 {
-		claimed, condemned, err := disk.Staged()
+		staged, err := disk.Staged()
 		if err != nil {
 			return nil, err
 		}
@@ -62,7 +84,7 @@ func Strays(disk *kv.Disk) ([]string, error) {
 		}
 		named := state.Databases()
 		dirs = slices.DeleteFunc(dirs, func(dir string) bool {
-			return named[dir] || slices.Contains(claimed, dir) || slices.Contains(condemned, dir)
+			return named[dir] || slices.Contains(staged.Claimed, dir) || slices.Contains(staged.Dropped, dir)
 		})
 	}
 	return slices.DeleteFunc(dirs, func(dir string) bool {
@@ -73,28 +95,24 @@ func Strays(disk *kv.Disk) ([]string, error) {
 
 // Rebuild replaces a lost registry by what the shards say of themselves. A shard that
 // cannot say is named with no entries, for a repair to salvage.
-func Rebuild(ctx context.Context, disk *kv.Disk) (*State, error) {
+func Rebuild(ctx context.Context, disk *kv.Disk) error {
 	unlock, err := disk.Lock(ctx, commitLock, kv.LockWait)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer unlock()
-	shards, err := ShardDirs(disk)
-	if err != nil {
-		return nil, err
+	if _, err := Load(disk); err == nil || !shard.IsDamage(err) {
+		return err // another repair came first
 	}
-	ledgers, err := databasesIn(disk, ledgerRoot)
-	if err != nil {
-		return nil, err
+	shards, shardsErr := shardDirs(disk)
+	ledgers, ledgersErr := databasesIn(disk, ledgerRoot)
+	staged, err := disk.Staged()
+	if err := errors.Join(shardsErr, ledgersErr, err); err != nil {
+		return err
 	}
-	claimed, condemned, err := disk.Staged()
-	if err != nil {
-		return nil, err
-	}
-	// A commit condemns only once all that it builds is whole. So if one was cut short
-	// after that, it is finished, and what it deleted stays deleted.
+	// A commit that got as far as its intent is finished, so what it deleted stays deleted.
 	unwanted := func(dir string) bool {
-		return slices.Contains(condemned, dir) || len(condemned) == 0 && slices.Contains(claimed, dir)
+		return slices.Contains(staged.Dropped, dir) || slices.Contains(staged.Claimed, dir) && !slices.Contains(staged.Added, dir)
 	}
 
 	// Receipts are keyed by generation, so it must not start again.
@@ -103,15 +121,42 @@ func Rebuild(ctx context.Context, disk *kv.Disk) (*State, error) {
 		state.ledger = path.Base(dir)
 	}
 	for _, dir := range slices.DeleteFunc(shards, unwanted) {
-		part := Part{Label: shard.Label{ID: path.Base(dir), Instance: UnknownInstance, Month: path.Base(path.Dir(dir))}}
-		if r, err := shard.Open(disk, dir, 0); err == nil {
-			if r.Dir() == dir {
-				part.Label, part.Size = r.Label, r.Size()
-			}
-			r.Close()
+		part, err := partAt(disk, dir)
+		if err != nil {
+			return err
 		}
-		state.Parts = append(state.Parts, part)
-		state.LastID = max(state.LastID, part.MaxID)
+		if state.Parts = append(state.Parts, part); part.Count > 0 {
+			state.LastID = max(state.LastID, part.MaxID)
+		}
 	}
-	return state, state.CopyTo(disk)
+	return disk.Replace(Dir, state.pairs())
+}
+
+func partAt(disk *kv.Disk, dir string) (Part, error) {
+	part := Part{Label: shard.Label{ID: path.Base(dir), Instance: UnknownInstance, Month: path.Base(path.Dir(dir)), Extent: Reach(dir)}}
+	files, _ := disk.List(dir) // opening it fails too
+	for _, file := range files {
+		if digits, ok := strings.CutPrefix(file, shiftPrefix); ok {
+			part.Shift, _ = strconv.ParseUint(digits, 10, 64)
+		}
+	}
+	r, err := shard.Open(disk, dir, part.Shift)
+	switch {
+	case err == nil:
+		defer r.Close()
+		if r.Dir() == dir {
+			part.Label, part.Size = r.Label, r.Size()
+		}
+	case !shard.IsDamage(err):
+		return part, err
+	}
+	return part, nil
+}
+
+// Reach returns bounds for a shard of which only the folder is known: its whole month, and
+// any id. No entry has the id 0, so no filter takes the shard whole without opening it.
+func Reach(dir string) block.Extent {
+	start, _ := time.Parse(monthLayout, path.Base(path.Dir(dir))) // only months are listed
+	nanos := func(t time.Time) int64 { return int64(t.Sub(time.Unix(0, 0))) }
+	return block.Extent{MinNanos: nanos(start), MaxNanos: nanos(start.AddDate(0, 1, 0).Add(-1)), MaxID: math.MaxUint64}
 }

@@ -29,9 +29,6 @@ const (
 	markPrefix     = "mark:"
 )
 
-// ErrNewer means that a later shardlog wrote the store.
-var ErrNewer = errors.New("the store has a newer format")
-
 // Part is one database of entries: a sealed shard, or a piece of an active one.
 // A month's active shard is all of its active parts, and has the id of the first.
 type Part struct {
@@ -67,7 +64,7 @@ func Load(disk *kv.Disk) (*State, error) {
 		return nil, err
 	}
 	if version, _ := strconv.Atoi(string(format)); version > shard.FormatVersion {
-		return nil, fmt.Errorf("%w: version %d, and this shardlog reads up to %d; upgrade shardlog", ErrNewer, version, shard.FormatVersion)
+		return nil, shard.NewerError(version)
 	}
 	s := &State{marks: map[string][]byte{}, size: table.Size()}
 	sound := format != nil
@@ -198,4 +195,13 @@ func (s *State) Databases() map[string]bool {
 }
 
 // CopyTo writes the state as the registry of another store.
-func (s *State) CopyTo(disk *kv.Disk) error { return disk.Replace(Dir, s.pairs()) }
+func (s *State) CopyTo(disk *kv.Disk) error {
+	for i := range s.Parts {
+		if p := &s.Parts[i]; p.Shift != 0 {
+			if err := p.noteShift(disk); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
+	}
+	return disk.Replace(Dir, s.pairs())
+}

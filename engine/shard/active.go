@@ -71,23 +71,27 @@ func (r *Reader) keyedBlock() (*block.Block, error) {
 // splitters keep the shapes that they have learned from one part to the next.
 var splitters = sync.Pool{New: func() any { return new(record.Splitter) }}
 
-// readKeyed adds entries until it meets one that is unreadable.
 func (r *Reader) readKeyed(into *block.Builder) error {
 	splitter := splitters.Get().(*record.Splitter)
 	defer splitters.Put(splitter)
 	var malformed error
 	err := r.table.Scan(logPrefix, func(key string, value []byte) bool {
-		in := wire.NewReader(value)
-		place, placeErr := entry.ParseCursor(strings.TrimPrefix(key, logPrefix))
-		split, splitErr := splitter.Split(in.Bytes())
-		if malformed = errors.Join(placeErr, splitErr); malformed != nil {
-			return false
-		}
-		traits := block.Traits{Source: in.Text(), Roles: block.ReadRoles(in, len(split.Spans)), Anonymized: in.Bool()}
-		if malformed = in.Err(); malformed == nil {
-			into.Add(split, &block.Meta{Nanos: place.Nanos, ID: place.ID + r.shift, Traits: traits})
-		}
+		malformed = r.addKeyed(into, splitter, key, value)
 		return malformed == nil
 	})
 	return errors.Join(err, malformed)
+}
+
+func (r *Reader) addKeyed(into *block.Builder, splitter *record.Splitter, key string, value []byte) error {
+	in := wire.NewReader(value)
+	place, placeErr := entry.ParseCursor(strings.TrimPrefix(key, logPrefix))
+	split, splitErr := splitter.Split(in.Bytes())
+	if err := errors.Join(placeErr, splitErr); err != nil {
+		return err
+	}
+	traits := block.Traits{Source: in.Text(), Roles: block.ReadRoles(in, len(split.Spans)), Anonymized: in.Bool()}
+	if in.Err() == nil {
+		into.Add(split, &block.Meta{Nanos: place.Nanos, ID: place.ID + r.shift, Traits: traits})
+	}
+	return in.Err()
 }

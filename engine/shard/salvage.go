@@ -1,9 +1,7 @@
 package shard
 
 import (
-	"errors"
-	"io"
-	"io/fs"
+	"slices"
 
 	"github.com/shardlog/shardlog/engine/block"
 	"github.com/shardlog/shardlog/engine/kv"
@@ -11,38 +9,64 @@ import (
 )
 
 // Salvage packs afresh what can be verified of a damaged database: each sound block of a
-// sealed shard, or an active part's entries up to the damage.
+// sealed shard, or the entries in each sound page of an active part.
 func Salvage(disk *kv.Disk, label *Label, shift uint64) ([]block.Packed, error) {
-	var saved []block.Packed
-	var entries block.Builder
-	if label.Active {
-		if r, err := Open(disk, label.Dir(), shift); err == nil {
-			_ = r.readKeyed(&entries) // the damage is known
-			r.Close()
+	var s salvager
+	// A block can be found by the index or by its frame, and either may be what is damaged.
+	r, err := Open(disk, label.Dir(), shift)
+	if err == nil {
+		if r.ID == label.ID {
+			s.byIndex(r)
 		}
-		if entries.Info().Count > 0 {
-			saved = append(saved, entries.Pack())
-		}
-		return saved, nil
+		r.Close()
+	} else if !IsDamage(err) {
+		return nil, err
 	}
 	file, err := disk.OpenRaw(label.Dir())
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+	if err != nil && IsDamage(err) {
+		return s.saved, nil
 	} else if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	wreck, err := io.ReadAll(file)
-	if err != nil {
-		return nil, err
-	}
+	wreck, err := kv.ReadRaw(file)
 	for b := range framedBlocks(wreck, label, shift) {
-		err := b.Records(b.AllRows(), func(_ int, r *record.Record, meta *block.Meta) { entries.Add(r, meta) })
-		if err == nil {
-			saved = append(saved, entries.Pack())
-		}
-		entries.Reset()
-		b.Close()
+		s.save(b)
 	}
-	return saved, nil
+	return s.saved, err
+}
+
+type salvager struct {
+	entries block.Builder
+	saved   []block.Packed
+}
+
+func (s *salvager) byIndex(r *Reader) {
+	if !r.Active {
+		for number := range r.Blocks {
+			if b, err := r.packedBlock(number); err == nil {
+				s.save(b)
+			}
+		}
+		return
+	}
+	var splitter record.Splitter
+	r.table.Salvage(logPrefix, func(key string, value []byte) {
+		_ = r.addKeyed(&s.entries, &splitter, key, value) // what is malformed is lost
+	})
+	if s.entries.Info().Count > 0 {
+		s.saved = append(s.saved, s.entries.Pack())
+	}
+}
+
+// save keeps a block that is sound and not yet saved, and closes it.
+func (s *salvager) save(b *block.Block) {
+	defer b.Close()
+	defer s.entries.Reset()
+	if slices.ContainsFunc(s.saved, func(saved block.Packed) bool { return saved.MinID == b.MinID }) {
+		return
+	}
+	if b.Records(b.AllRows(), func(_ int, r *record.Record, meta *block.Meta) { s.entries.Add(r, meta) }) == nil {
+		s.saved = append(s.saved, s.entries.Pack())
+	}
 }

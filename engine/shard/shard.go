@@ -5,6 +5,7 @@
 package shard
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/shardlog/shardlog/engine/block"
@@ -14,6 +15,19 @@ import (
 
 // FormatVersion is the version of the storage format that this build reads and writes.
 const FormatVersion = 1
+
+// NewerError is the version of a format that only a later shardlog reads.
+type NewerError int
+
+func (e NewerError) Error() string {
+	return fmt.Sprintf("the store has a newer format: version %d, and this shardlog reads up to %d; upgrade shardlog", int(e), FormatVersion)
+}
+
+// IsDamage reports whether an error of reading says that a file is lost or wrong.
+func IsDamage(err error) bool {
+	_, newer := errors.AsType[NewerError](err)
+	return !newer && kv.IsDamage(err)
+}
 
 const metaKey = "meta"
 
@@ -109,8 +123,8 @@ func (r *Reader) readMeta() error {
 		return err
 	}
 	in := wire.NewReader(value)
-	if version := in.Uint(); in.Err() == nil && version != FormatVersion {
-		return fmt.Errorf("it has format version %d, and this shardlog reads version %d", version, FormatVersion)
+	if version := in.Uint(); version > FormatVersion {
+		return NewerError(version)
 	}
 	r.Label = Label{ID: in.Text(), Instance: in.Text(), Month: in.Text(), Active: in.Bool(), Created: in.Int()}
 	r.Blocks = make([]block.Info, in.Count())
