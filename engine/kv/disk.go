@@ -15,6 +15,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"syscall"
 )
 
 // Op is a kind of change to the file system.
@@ -33,6 +34,7 @@ const (
 type Disk struct {
 	root    string
 	dirMode fs.FileMode
+	owner   *syscall.Stat_t // nil leaves new files to the process
 
 	// Intercept, when set, hears of each change before it is made, and may fail it.
 	// Tests break the disk with it.
@@ -51,11 +53,13 @@ func OpenDisk(root string) (*Disk, error) {
 	return &Disk{root: root, dirMode: 0o700}, nil
 }
 
-// Like returns a Disk whose files and folders take after the mode of an existing folder.
+// Like returns a Disk whose files and folders take after an existing folder: its mode, its
+// group, and for root its owner, whom one "sudo shardlog delete" would otherwise lock out.
 func (d *Disk) Like(name string) *Disk {
 	like := *d
 	if info, err := os.Stat(d.Path(name)); err == nil {
 		like.dirMode = info.Mode()&(fs.ModePerm|fs.ModeSetgid) | 0o700
+		like.owner, _ = info.Sys().(*syscall.Stat_t)
 	}
 	return &like
 }
@@ -135,7 +139,12 @@ func (d *Disk) makeDir(path string) error {
 		if err := os.Mkdir(path, d.dirMode); err != nil {
 			return err
 		}
-		return os.Chmod(path, d.dirMode) // the umask may have narrowed it
+		dir, err := os.OpenFile(path, syscall.O_DIRECTORY|syscall.O_NOFOLLOW, 0)
+		if err == nil {
+			d.adopt(dir, d.dirMode)
+			dir.Close()
+		}
+		return err
 	})
 	if errors.Is(err, fs.ErrNotExist) {
 		return d.makeDir(path) // a sweep has just removed the empty parent
@@ -148,11 +157,19 @@ func (d *Disk) makeDir(path string) error {
 
 // openFile opens a file for writing, and creates it with the store's mode if need be.
 func (d *Disk) openFile(path string, flag int) (*os.File, error) {
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|flag, d.fileMode())
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|syscall.O_NOFOLLOW|flag, d.fileMode())
 	if err == nil {
-		_ = file.Chmod(d.fileMode()) // fails only for a file that another user made, with this mode
+		d.adopt(file, d.fileMode())
 	}
 	return file, err
+}
+
+// adopt gives a file the store's owner and mode, as far as this process may.
+func (d *Disk) adopt(file *os.File, mode fs.FileMode) {
+	if d.owner != nil && file.Chown(int(d.owner.Uid), int(d.owner.Gid)) != nil {
+		_ = file.Chown(-1, int(d.owner.Gid))
+	}
+	_ = file.Chmod(mode) // the umask may have narrowed it
 }
 
 // writeFile writes and syncs a file. Its folder is left to sync.
