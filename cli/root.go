@@ -24,6 +24,7 @@ const (
 // Main runs the command that the process's arguments name, and returns its exit code.
 func Main() int {
 	noquery.Restore()
+	postponeFirstCollection()
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	root := a.rootCommand()
 	args, err := shieldNegations(root, os.Args[1:])

@@ -187,6 +187,9 @@ func (ed *editor) repack(e *erasure, p *registry.Part, b *block.Block) (block.Pa
 	if kept.Remove(doomed); !kept.Any() {
 		return block.Packed{}, nil
 	}
+	if !edited.Any() {
+		return b.Without(doomed)
+	}
 	var editErr error
 	err = b.Records(kept, func(row int, r *record.Record, meta *block.Meta) {
 		if edited[row] == 0 {

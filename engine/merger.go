@@ -75,8 +75,9 @@ func (m *merger) round(ctx context.Context, state *registry.State) error {
 			p.close()
 		}
 	}()
-	const mostBlocks = 256
-	for batch := 1; ; batch = min(2*batch, mostBlocks) {
+	// Each batch ends in a wait for the slowest core, so they grow fast.
+	const growth, mostBlocks = 8, 1024
+	for batch := 1; ; batch = min(growth*batch, mostBlocks) {
 		frontier, more := m.frontier()
 		if !m.emitBefore(frontier, more) {
 			return errEnough

@@ -47,7 +47,7 @@ func populated(t *testing.T) fixture {
 		}
 	}
 	f.add("web", lines...)
-	f.add("web", own(100*day))
+	f.add("web", own(100*day), aged(100*day, `"userId":"%s","note":"%s"`, victim, strings.Repeat(victim+" ", 20)))
 	f.sealAll()
 	f.add("api", other(day, 1), own(day))
 	f.add("api", own(day), other(day, 2), []byte("a plain line about "+victim))

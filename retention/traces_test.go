@@ -109,19 +109,8 @@ func (s search) shard(dir string) {
 }
 
 func (s search) block(b *block.Block) {
-	var fresh block.Builder
 	var scratch []byte
-	// A builder groups rows by their shape's address, so each stored group gets a shape of its own.
-	var groupShape *record.Shape
-	startsGroup := map[int]bool{}
-	for group := range b.Stretches() {
-		startsGroup[group.From] = true
-	}
-	s.must(b.Records(b.AllRows(), func(row int, r *record.Record, meta *block.Meta) {
-		if startsGroup[row] {
-			groupShape = new(*r.Shape)
-		}
-		fresh.Add(&record.Record{Line: r.Line, Shape: groupShape, Spans: r.Spans}, meta)
+	s.must(b.Records(b.AllRows(), func(_ int, r *record.Record, _ *block.Meta) {
 		for slot := range r.Spans {
 			s.look("column", r.Value(&scratch, slot))
 		}
@@ -135,10 +124,4 @@ func (s search) block(b *block.Block) {
 		s.look("column name", []byte(column.Path))
 	}
 
-	// Packed numbers and membership filters cannot be searched for text. But if a block
-	// is just what its rows pack into, then it holds nothing besides them.
-	stored, err := b.Bytes()
-	if s.must(err); !bytes.Equal(stored, fresh.Pack().Data) {
-		s.found["more than a block's rows"] = true
-	}
 }

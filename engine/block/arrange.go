@@ -33,11 +33,11 @@ type arrangement struct {
 
 type arrangedColumn struct {
 	record.Slot
-	count     int32
-	rows      int32 // that have a value
-	lastGroup int
-	playing   [len(storedRoles)]int32 // how many values play each role
-	isTime    bool
+	start, count int32 // among the block's values
+	rows         int32 // that have a value
+	lastGroup    int
+	playing      [len(storedRoles)]int32 // how many values play each role
+	isTime       bool
 }
 
 type stepKey struct {
@@ -71,12 +71,7 @@ func (a *arrangement) arrange(b *Builder) {
 	a.reset()
 	for number := range b.groups {
 		g := &b.groups[number]
-		traits, known := a.traitNumbers[g.Traits]
-		if !known {
-			traits = int32(len(a.traits))
-			a.traitNumbers[g.Traits], a.traits = traits, append(a.traits, g.Traits)
-		}
-		a.groups = append(a.groups, arrangedGroup{shape: a.shapeNumber(g.shape), traits: traits, pending: int32(number)})
+		a.groups = append(a.groups, arrangedGroup{shape: a.shapeNumber(g.shape), traits: a.traitNumber(&g.Traits), pending: int32(number)})
 	}
 	// Levels come first, so that a block's level counts alone say which rows have which.
 	slices.SortFunc(a.groups, func(x, y arrangedGroup) int {
@@ -99,6 +94,15 @@ func (a *arrangement) reset() {
 	clear(a.traitNumbers)
 	a.columns, a.steps, a.shapes, a.traits = a.columns[:0], a.steps[:0], a.shapes[:0], a.traits[:0]
 	a.groups, a.shapeMemory = a.groups[:0], a.shapeMemory[:0]
+}
+
+func (a *arrangement) traitNumber(traits *Traits) int32 {
+	number, known := a.traitNumbers[*traits]
+	if !known {
+		number = int32(len(a.traits))
+		a.traitNumbers[*traits], a.traits = number, append(a.traits, *traits)
+	}
+	return number
 }
 
 // shapeNumber goes by content: entries from different blocks or splitters bring equal shapes at different addresses.

@@ -7,6 +7,7 @@ import (
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/wire"
 )
 
 // A field's values are either traits, each one text for many adjacent rows, or runs of columns.
@@ -81,6 +82,18 @@ func (b *Block) runsOf(c *storedColumn, field query.Field) iter.Seq[run] {
 	return func(yield func(run) bool) {
 		if c.flags&oneToARow != 0 && int64(c.count) == b.Count && c.allBelongTo(field) {
 			yield(run{count: int32(c.count)})
+			return
+		}
+		if c.rows.size > 0 && c.allBelongTo(field) {
+			rows := b.decoder.Ints(wire.NewReader(b.load(&c.rows)), c.count)
+			for start, end := 0, 0; start < len(rows); start = end {
+				for end < len(rows) && rows[end]-rows[start] == uint64(end-start) {
+					end++
+				}
+				if !yield(run{row: int32(rows[start]), value: int32(start), count: int32(end - start)}) {
+					return
+				}
+			}
 			return
 		}
 		b.indexRuns()

@@ -20,7 +20,7 @@ func (b *Block) Columns() (columns []ColumnInfo, err error) {
 	b.readWhole()
 	for i := range b.columns {
 		c := &b.columns[i]
-		columns = append(columns, ColumnInfo{string(c.path), b.column(c).Encoding(), int64(c.count), int64(c.piece.size + c.filter.size)})
+		columns = append(columns, ColumnInfo{string(c.path), b.column(c).Encoding(), int64(c.count), int64(c.piece.size + c.filter.size + c.rows.size)})
 	}
 	return columns, nil
 }
@@ -37,6 +37,7 @@ func (b *Block) loadAll() {
 	for i := range b.columns {
 		b.load(&b.columns[i].piece)
 		b.load(&b.columns[i].filter)
+		b.load(&b.columns[i].rows)
 	}
 	b.load(&b.layoutPiece)
 	b.load(&b.timePiece)

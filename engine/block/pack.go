@@ -28,16 +28,18 @@ type Packed struct {
 	Users []uint32 // the distinct UserHash of its entries
 }
 
-// packer is the working memory of Pack.
+// packer is the working memory of Pack and Without.
 type packer struct {
 	arrangement
 	encoder     column.Encoder
 	users       userSet
 	header      wire.Writer
 	body, piece wire.Writer
-	values      [][]byte // column after column
-	times       []int64  // of the values in columns that hold times
-	ints        []uint64
+
+	times, ids []uint64 // of each row, as distances from the block's least
+	values     [][]byte // column after column
+	valueRows  []uint64 // the row of each
+	valueTimes []int64
 }
 
 var packers = sync.Pool{New: func() any { return new(packer) }}
@@ -47,106 +49,138 @@ func (b *Builder) Pack() Packed {
 	p := packers.Get().(*packer)
 	defer packers.Put(p)
 	defer b.Reset()
-	p.header, p.body = p.header[:0], p.body[:0]
-
 	p.arrange(b)
+	p.times, p.ids = p.times[:0], p.ids[:0]
+	for _, row := range p.rows {
+		p.times, p.ids = append(p.times, uint64(row.nanos-b.info.MinNanos)), append(p.ids, row.id-b.info.MinID)
+	}
+	p.placeValues()
 	p.gather(b.spans)
-	p.writeColumns()
-	p.spelling = p.spelling[:0]
-	p.write(&p.spelling)
-	p.encoder.Text(&p.piece, p.spelling, plainBytes)
-	p.endPiece()
-	p.writeTimes(b.info.MinNanos)
-	p.writeIDs(b.info.MinID)
-
-	var header wire.Writer
-	p.encoder.Text(&header, p.header, plainBytes)
-	prefix := binary.LittleEndian.AppendUint32(nil, uint32(len(header)))
-	prefix = binary.LittleEndian.AppendUint32(prefix, checksum(header))
-	packed := Packed{Info: b.info, Data: slices.Concat(prefix, header, p.body), Users: p.users.take()}
-	packed.Size = int64(len(packed.Data))
+	packed := p.assemble(b.info, func(c *arrangedColumn) column.Summary {
+		var times []int64
+		if c.isTime {
+			times = p.valueTimes[:0]
+			for _, row := range p.valueRows[c.start:][:c.count] {
+				times = append(times, p.rows[row].nanos)
+			}
+			p.valueTimes = times
+		}
+		return p.encoder.Column(&p.piece, p.values[c.start:][:c.count], times)
+	})
 	clear(p.values)
 	clear(p.rows)
 	return packed
 }
 
-// gather sorts every value into its column, and notes the users.
-func (p *packer) gather(spans []record.Span) {
-	free, total := make([]int32, len(p.columns)), int32(0) // the next place in each column
-	for i := range p.columns {
-		free[i], total = total, total+p.columns[i].count
-	}
-	p.values, p.times = slices.Grow(p.values[:0], int(total))[:total], slices.Grow(p.times[:0], int(total))[:total]
-	var scratch []byte
+// eachRun visits each slot of each group, with its column and the place of its values.
+func (p *packer) eachRun(visit func(g *arrangedGroup, slot int, c *arrangedColumn, place int32)) {
+	filled := make([]int32, len(p.columns))
 	for i := range p.groups {
 		g := &p.groups[i]
-		rows := p.rows[g.from:g.to]
 		for slot, step := range p.slots(g) {
 			number := p.steps[step].column
-			c, values := &p.columns[number], p.values[free[number]:][:len(rows)]
-			for at, row := range rows {
-				span := spans[int(row.spans)+slot]
-				values[at] = row.line[span.Start:span.End]
-			}
-			for at := 0; c.isTime && at < len(rows); at++ {
-				p.times[int(free[number])+at] = rows[at].nanos
-			}
-			for at := 0; int32(slot) == p.traits[g.traits].User && at < len(rows); at++ {
-				p.users.add(UserHash(c.Kind.Decode(&scratch, values[at])))
-			}
-			free[number] += int32(len(rows))
+			visit(g, slot, &p.columns[number], p.columns[number].start+filled[number])
+			filled[number] += g.to - g.from
 		}
 	}
 }
 
-func (p *packer) writeColumns() {
-	p.header.Len(len(p.columns))
-	start := int32(0)
+// placeValues lays the columns end to end, and notes each value's row where that is needed.
+func (p *packer) placeValues() {
+	total := int32(0)
 	for i := range p.columns {
-		c := &p.columns[i]
-		var times []int64
-		if c.isTime {
-			times = p.times[start : start+c.count]
-		}
-		summary := p.encoder.Column(&p.piece, p.values[start:start+c.count], times)
-		start += c.count
-		p.header.Text(c.Path)
-		p.header.Byte(byte(c.Kind))
-		p.header.Byte(byte(c.flags()))
-		p.header.Len(int(c.count))
-		p.header.Fixed64(uint64(summary.Alphabet))
-		p.header.Len(summary.Longest)
-		p.endPiece()
-		p.piece = append(p.piece, summary.Filter...)
-		p.endPiece()
+		p.columns[i].start, total = total, total+p.columns[i].count
 	}
+	p.valueRows = slices.Grow(p.valueRows[:0], int(total))[:total]
+	p.eachRun(func(g *arrangedGroup, _ int, c *arrangedColumn, place int32) {
+		if c.isTime || p.listsRows(c) {
+			for at := range g.to - g.from {
+				p.valueRows[place+at] = uint64(g.from + at)
+			}
+		}
+	})
 }
 
-// writeTimes stores times in the largest unit that loses nothing.
-func (p *packer) writeTimes(least int64) {
-	p.ints = p.ints[:0]
-	unit := uint64(1e9)
-	for _, row := range p.rows {
-		distance := uint64(row.nanos - least)
-		for unit > 1 && distance%unit != 0 {
-			unit /= 10
+// listsRows reports whether a column says which row each of its values is in. That spares a
+// search the layout, and is worth its bytes when the layout is large and the column common.
+func (p *packer) listsRows(c *arrangedColumn) bool {
+	const manyGroups, manyValues = 256, 16
+	everyRowOnce := c.rows == c.count && c.rows == p.groups[len(p.groups)-1].to
+	return len(p.groups) >= manyGroups && c.count >= manyValues && !everyRowOnce
+}
+
+// gather sorts every value into its column, and notes the users.
+func (p *packer) gather(spans []record.Span) {
+	p.values = slices.Grow(p.values[:0], len(p.valueRows))[:len(p.valueRows)]
+	var scratch []byte
+	p.eachRun(func(g *arrangedGroup, slot int, c *arrangedColumn, place int32) {
+		values := p.values[place:][:g.to-g.from]
+		for at, row := range p.rows[g.from:g.to] {
+			span := spans[int(row.spans)+slot]
+			values[at] = row.line[span.Start:span.End]
 		}
-		p.ints = append(p.ints, distance)
+		if int32(slot) == p.traits[g.traits].User {
+			for _, user := range values {
+				p.users.add(UserHash(c.Kind.Decode(&scratch, user)))
+			}
+		}
+	})
+}
+
+// assemble writes the arranged block. encode puts a column into p.piece.
+func (p *packer) assemble(info Info, encode func(*arrangedColumn) column.Summary) Packed {
+	p.header, p.body = p.header[:0], p.body[:0]
+	p.header.Len(len(p.columns))
+	for i := range p.columns {
+		p.writeColumn(&p.columns[i], encode(&p.columns[i]))
 	}
-	for i := 0; unit > 1 && i < len(p.ints); i++ {
-		p.ints[i] /= unit
+	p.spelling = p.spelling[:0]
+	p.write(&p.spelling)
+	p.encoder.Text(&p.piece, p.spelling, plainBytes)
+	p.endPiece()
+	p.writeTimes()
+	p.encoder.Ints(&p.piece, p.ids)
+	p.endPiece()
+
+	var header wire.Writer
+	p.encoder.Text(&header, p.header, plainBytes)
+	prefix := binary.LittleEndian.AppendUint32(nil, uint32(len(header)))
+	prefix = binary.LittleEndian.AppendUint32(prefix, checksum(header))
+	packed := Packed{Info: info, Data: slices.Concat(prefix, header, p.body), Users: p.users.take()}
+	packed.Size = int64(len(packed.Data))
+	return packed
+}
+
+func (p *packer) writeColumn(c *arrangedColumn, summary column.Summary) {
+	p.header.Text(c.Path)
+	p.header.Byte(byte(c.Kind))
+	p.header.Byte(byte(c.flags()))
+	p.header.Len(int(c.count))
+	p.header.Fixed64(uint64(summary.Alphabet))
+	p.header.Len(summary.Longest)
+	p.header.Len(summary.Word)
+	p.endPiece()
+	p.piece = append(p.piece, summary.Filter...)
+	p.endPiece()
+	if p.listsRows(c) {
+		p.encoder.Ints(&p.piece, p.valueRows[c.start:][:c.count])
 	}
-	p.piece.Uint(unit)
-	p.encoder.Ints(&p.piece, p.ints)
 	p.endPiece()
 }
 
-func (p *packer) writeIDs(least uint64) {
-	p.ints = p.ints[:0]
-	for _, row := range p.rows {
-		p.ints = append(p.ints, row.id-least)
+// writeTimes stores times in the largest unit that loses nothing.
+func (p *packer) writeTimes() {
+	unit := uint64(1e9)
+	for _, distance := range p.times {
+		for unit > 1 && distance%unit != 0 {
+			unit /= 10
+		}
 	}
-	p.encoder.Ints(&p.piece, p.ints)
+	for i := 0; unit > 1 && i < len(p.times); i++ {
+		p.times[i] /= unit
+	}
+	p.piece.Uint(unit)
+	p.encoder.Ints(&p.piece, p.times)
 	p.endPiece()
 }
 

@@ -120,8 +120,8 @@ func (b *Block) match(rows Rows, field query.Field, test *query.Test) Rows {
 func probeOf(test *query.Test) column.Probe {
 	probe := column.Probe{Match: test.Match, Exact: test.Exact()}
 	probe.Needle, probe.Sufficient = test.Needle()
-	if test.Numeric() {
-		probe.Number = test.MatchNumber
+	if probe.Numeric = test.Numeric(); probe.Numeric {
+		probe.Least, probe.Most = test.Interval()
 	}
 	return probe
 }

@@ -88,7 +88,7 @@ func (e *Encoder) symbols(w *wire.Writer, plane []byte) {
 	}
 	if len(plane) >= smallBlobBytes && isSkewed(plane) {
 		e.huffman.Reuse = huff0.ReusePolicyNone
-		e.huffman.WantLogLess = 4 // raw bytes are read in place, so save a sixteenth or nothing
+		e.huffman.WantLogLess = 3 // raw bytes are read in place, so save an eighth or nothing
 		if packed, _, err := huff0.Compress4X(plane, &e.huffman); err == nil {
 			writeBlob(w, huffmanMethod, len(plane), packed)
 			return
@@ -100,7 +100,7 @@ func (e *Encoder) symbols(w *wire.Writer, plane []byte) {
 // isSkewed judges by a sample whether some bytes are much commoner than others. Most
 // planes are random, and finding that out by building a code would cost ten times as much.
 func isSkewed(plane []byte) bool {
-	const samples, evenSymbols = 256, 150
+	const samples, evenSymbols = 256, 110
 	var seen [256]uint16
 	pairs, n := 0, 0 // of equal bytes
 	for i := 0; i < len(plane); i += len(plane)/samples + 1 {

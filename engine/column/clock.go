@@ -36,8 +36,6 @@ const (
 	dayNanos   = 24 * int64(time.Hour)
 )
 
-var powersOfTen = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9}
-
 // clock gives up, having written nothing, unless one layout spells every value.
 func (e *Encoder) clock(w *wire.Writer, values [][]byte, times []int64, summary *Summary) bool {
 	for _, l := range guessLayouts(values[0], times[0]) {
@@ -67,7 +65,7 @@ func guessLayouts(value []byte, nanos int64) []layout {
 		l.separator, l.offset, rest = value[10], wall.UnixNano()-(nanos-nanos%second), value[iso:]
 	} else {
 		const secondDigits = 10
-		l.unit = powersOfTen[nanoDigits-min(max(len(value)-len(rest)-secondDigits+1, 0)/3*3, nanoDigits)]
+		l.unit = int64(powersOfTen[nanoDigits-min(max(len(value)-len(rest)-secondDigits+1, 0)/3*3, nanoDigits)])
 	}
 	l.suffix = rest
 	if len(rest) > 0 && (rest[0] == '.' || rest[0] == ',') {

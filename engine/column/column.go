@@ -41,6 +41,8 @@ type Column interface {
 	Encoding() string
 
 	tally(marks Marks, counter *Counter)
+	// keep packs the marked values alone, and sets the summary's alphabet. See [Encoder.Keep].
+	keep(e *Encoder, w *wire.Writer, marks Marks, summary *Summary)
 }
 
 // Encoder packs columns, and keeps its working memory between them. The zero value is ready.
@@ -65,7 +67,7 @@ func (e *Encoder) Column(w *wire.Writer, values [][]byte, times []int64) Summary
 	for _, v := range values {
 		longest, total = max(longest, len(v)), total+len(v)
 	}
-	summary := Summary{Longest: longest}
+	summary := Summary{Longest: longest, Word: longest}
 	if times == nil {
 		e.byRepetition(w, values, total, &summary)
 	} else if !e.clock(w, values, times, &summary) {

@@ -88,7 +88,31 @@ func TestEveryEncodingAgreesWithASlice(t *testing.T) {
 		for range 12 {
 			compareProbe(t, c, &summary, d, texts, probeFrom(random, texts[random.IntN(len(texts))]))
 		}
+		compareKept(t, random, c, summary, d, texts)
 	})
+}
+
+func compareKept(t *rapid.T, random *rand.Rand, c column.Column, summary column.Summary, d *column.Decoder, texts []string) {
+	marks, share := d.NoMarks(len(texts)), rapid.SampledFrom([]float64{0, 0.1, 0.99}).Draw(t, "kept")
+	marks[random.IntN(len(marks))] = 1
+	var kept []string
+	for i := range marks {
+		if marks[i] == 1 || random.Float64() < share {
+			marks[i], kept = 1, append(kept, texts[i])
+		}
+	}
+	var w wire.Writer
+	summary = new(column.Encoder).Keep(&w, c, marks, summary)
+	smaller, n := d.Column(wire.NewReader(w), len(kept), record.String, nil), 0
+	for i := range marks.All() {
+		if got, want := smaller.Append(nil, n), c.Append(nil, i); string(got) != string(want) {
+			t.Fatalf("kept value %d of a %s is %q, want %q", n, c.Encoding(), got, want)
+		}
+		n++
+	}
+	for range 4 {
+		compareProbe(t, smaller, &summary, d, kept, probeFrom(random, kept[random.IntN(len(kept))]))
+	}
 }
 
 func TestTheMakersReachEveryEncoding(t *testing.T) {
@@ -110,6 +134,12 @@ func TestTheMakersReachEveryEncoding(t *testing.T) {
 func probeFrom(random *rand.Rand, text string) *column.Probe {
 	if random.IntN(3) == 0 {
 		return &column.Probe{Exact: []string{text}, Match: func(v []byte) bool { return string(v) == text }}
+	}
+	if bound, ok := query.Number([]byte(text)); ok && random.IntN(2) == 0 {
+		return &column.Probe{Numeric: true, Least: bound, Most: math.Inf(1), Match: func(v []byte) bool {
+			number, ok := query.Number(v)
+			return ok && number >= bound
+		}}
 	}
 	letters := []rune(strings.ToLower(text))
 	if random.IntN(3) > 0 {

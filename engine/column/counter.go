@@ -17,15 +17,15 @@ type Counter struct {
 	serials []*serial
 }
 
-// serial counts values such as u_000194, which are one small number in a constant
-// text, in an array: several times faster than spelling and hashing each.
+// serial counts values such as u_000194, which are one number in a constant text,
+// by that number: several times faster than spelling and hashing each.
 type serial struct {
 	before, after []byte
 	width         int
-	counts        []int64
+	counts        numberCounts
 }
 
-const maxSerials, maxSerialNumber = 4, 1 << 20
+const maxSerials = 4
 
 // Count counts a column's marked values.
 func (c *Counter) Count(column Column, marks Marks) { column.tally(marks, c) }
@@ -37,12 +37,8 @@ func (c *Counter) Take(other *Counter) {
 		if at < 0 {
 			return false
 		}
-		into := c.serials[at]
-		if len(into.counts) < len(from.counts) {
-			into.counts, from.counts = from.counts, into.counts
-		}
-		for number, count := range from.counts {
-			into.counts[number] += count
+		for number, count := range from.counts.all() {
+			c.serials[at].counts.add(number, count)
 		}
 		return true
 	})
@@ -51,8 +47,8 @@ func (c *Counter) Take(other *Counter) {
 // Held returns how many values Flush would tell of.
 func (c *Counter) Held() (values int) {
 	for _, s := range c.serials {
-		for _, count := range s.counts {
-			values += int(min(count, 1))
+		for range s.counts.all() {
+			values++
 		}
 	}
 	return values
@@ -68,11 +64,9 @@ func (c *Counter) find(before, after []byte, width int) int {
 func (c *Counter) Flush() {
 	var text []byte
 	for _, s := range c.serials {
-		for number, count := range s.counts {
-			if count > 0 {
-				text = append(appendDecimal(append(text[:0], s.before...), uint64(number), s.width), s.after...)
-				c.Add(text, count)
-			}
+		for number, count := range s.counts.all() {
+			text = append(appendDecimal(append(text[:0], s.before...), number, s.width), s.after...)
+			c.Add(text, count)
 		}
 	}
 	c.serials = nil
@@ -105,19 +99,18 @@ func (c *Counter) countSerial(f *form, marks Marks) bool {
 		return false
 	}
 	before, width, numbers := f.slots[0].before, f.slots[0].width(0), f.slots[0].values.all()
-	greatest := slices.Max(numbers)
 	at := c.find(before, f.tail, width)
-	if greatest >= maxSerialNumber || at < 0 && len(c.serials) == maxSerials {
+	if at < 0 && len(c.serials) == maxSerials {
 		return false
 	}
 	if at < 0 {
 		at = len(c.serials)
 		c.serials = append(c.serials, &serial{before: bytes.Clone(before), after: bytes.Clone(f.tail), width: width})
 	}
-	s := c.serials[at]
-	s.counts = append(s.counts, make([]int64, max(int(greatest)+1-len(s.counts), 0))...)
-	for i, number := range numbers[:len(marks)] {
-		s.counts[number] += int64(marks[i])
+	counts := &c.serials[at].counts
+	counts.addEach(numbers, marks)
+	if counts.used >= maxSparse {
+		c.Flush()
 	}
 	return true
 }

@@ -1,9 +1,6 @@
 package column
 
-import (
-	"slices"
-	"strconv"
-)
+import "slices"
 
 // A template is a value with a marker in place of each number. JSON strings cannot
 // hold these bytes; a plain line that does is stored some other way.
@@ -79,11 +76,11 @@ func (p *pieces) cut(value []byte) bool {
 
 // cutHexWord takes a UUID or a word of hex digits from the front of text, and returns
 // its length, or 0 when the word is better taken as a decimal number.
-func (p *pieces) cutHexWord(text []byte, length, decimalDigits int) int {
+func (p *pieces) cutHexWord(text []byte, length, decimals int) int {
 	if len(text) >= uuidBytes && p.cutUUID(text[:uuidBytes]) {
 		return uuidBytes
 	}
-	if decimalDigits == length && length <= maxDecimalDigits {
+	if decimals == length && length <= maxDecimalDigits {
 		return 0
 	}
 	taken := 0
@@ -134,25 +131,3 @@ var nibbles = func() (table [256]byte) {
 	}
 	return table
 }()
-
-func appendHex(dst []byte, value uint64, digits int) []byte {
-	dst = append(dst, hexDigits[:digits]...)
-	for i := len(dst) - 1; i >= len(dst)-digits; i-- {
-		dst[i] = hexDigits[value&15]
-		value >>= 4
-	}
-	return dst
-}
-
-// appendDecimal appends value in exactly that many digits, or with 0 in as many as it needs.
-func appendDecimal(dst []byte, value uint64, digits int) []byte {
-	if digits == 0 {
-		return strconv.AppendUint(dst, value, 10)
-	}
-	dst = append(dst, "0000000000000000000"[:digits]...)
-	for i := len(dst) - 1; i >= len(dst)-digits; i-- {
-		dst[i] += byte(value % 10)
-		value /= 10
-	}
-	return dst
-}

@@ -44,7 +44,7 @@ func (e *Encoder) dictionary(w *wire.Writer, values [][]byte, limit int, summary
 }
 
 func openDictionary(r *wire.Reader, shared common) *dictionary {
-	c := &dictionary{common: shared, size: r.Below(shared.count)}
+	c := &dictionary{common: shared, size: r.Below(shared.count + 1)}
 	c.codes = c.decoder.openInts(r, c.count)
 	if rest := r.Rest(); len(rest) > 0 && rest[0] == dictionaryEncoding {
 		r.Fail() // no encoder nests them, and a crafted file must not exhaust the stack

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"bytes"
 	"math/bits"
 	"slices"
 
@@ -78,6 +79,7 @@ type ints struct {
 	packed  []byte // the planes as stored, until they are unpacked
 	planes  [][]byte
 	values  []uint64
+	picks   int
 }
 
 func (d *Decoder) openInts(r *wire.Reader, count int) ints {
@@ -107,15 +109,18 @@ func (s *ints) unpack() {
 }
 
 func (s *ints) at(i int) uint64 {
-	if s.values != nil {
+	if i < len(s.values) {
 		return s.values[i]
 	}
-	if s.delta {
+	return s.pick(i)
+}
+
+// pick reads one integer from the planes, until that has been asked often enough to join them all.
+func (s *ints) pick(i int) uint64 {
+	if s.picks++; s.delta || s.picks > s.count/16+8 {
 		return s.all()[i]
 	}
-	if s.packed != nil {
-		s.unpack()
-	}
+	s.unpack()
 	var v uint64
 	for p, plane := range s.planes {
 		v |= uint64(plane[i]) << (8 * p & 63)
@@ -184,6 +189,10 @@ func join(values []uint64, planes [][]byte, base uint64) {
 
 // keep unmarks each place whose integer is not marked in wanted.
 func (s *ints) keep(marks, wanted Marks) {
+	if s.width > 1 && wanted.Count() == 1 {
+		s.keepEqual(marks, uint64(bytes.IndexByte(wanted, 1)))
+		return
+	}
 	if codes := s.small(); codes != nil {
 		var table [256]byte
 		copy(table[:], wanted)
@@ -202,6 +211,30 @@ func (s *ints) keep(marks, wanted Marks) {
 	}
 	for i, code := range s.all()[:len(marks)] {
 		marks[i] &= wanted[code]
+	}
+}
+
+// keepEqual unmarks each place whose integer is another. It lets the lowest plane find the candidates.
+func (s *ints) keepEqual(marks Marks, wanted uint64) {
+	if s.delta || s.constant() {
+		for i, v := range s.all()[:len(marks)] {
+			if v != wanted {
+				marks[i] = 0
+			}
+		}
+		return
+	}
+	s.unpack()
+	for low := s.planes[0]; len(marks) > 0; {
+		gap := bytes.IndexByte(low, byte(wanted-s.base))
+		if gap < 0 {
+			clear(marks)
+			return
+		}
+		if clear(marks[:gap]); s.at(s.count-len(low)+gap) != wanted {
+			marks[gap] = 0
+		}
+		marks, low = marks[gap+1:], low[gap+1:]
 	}
 }
 

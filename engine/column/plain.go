@@ -3,6 +3,7 @@ package column
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 
 	"github.com/shardlog/shardlog/engine/wire"
 )
@@ -40,14 +41,34 @@ func (p *plain) unpack() []byte {
 
 func (p *plain) value(i int) []byte {
 	if p.starts == nil {
-		joined, starts, start := p.unpack(), p.decoder.indexes.take(p.count+1), 0
-		for i := range p.count {
-			starts[i] = uint32(start)
-			start += bytes.IndexByte(joined[start:], '\n') + 1
-		}
-		starts[p.count], p.starts = uint32(start), starts
+		p.findStarts()
 	}
 	return p.joined[p.starts[i] : p.starts[i+1]-1]
+}
+
+// findStarts looks at eight bytes at a time: most values are too short for bytes.IndexByte to pay.
+func (p *plain) findStarts() {
+	joined, starts := p.unpack(), append(p.decoder.indexes.take(p.count + 1)[:0], 0)
+	at := 0
+	for ; at+8 <= len(joined); at += 8 {
+		for found := bytesEqual(binary.LittleEndian.Uint64(joined[at:]), '\n'); found != 0; found &= found - 1 {
+			starts = append(starts, uint32(at+bits.TrailingZeros64(found)/8+1))
+		}
+	}
+	for ; at < len(joined); at++ {
+		if joined[at] == '\n' {
+			starts = append(starts, uint32(at+1))
+		}
+	}
+	p.starts = starts
+}
+
+const ones, highs = 0x0101010101010101, 0x8080808080808080
+
+// bytesEqual sets the high bit of each byte of word that is b.
+func bytesEqual(word uint64, b byte) uint64 {
+	word ^= ones * uint64(b)
+	return ^(word&^highs + ones*0x7f | word) & highs
 }
 
 func (p *plain) Append(dst []byte, i int) []byte { return append(dst, p.value(i)...) }
@@ -85,7 +106,6 @@ const oddByte = 0xff
 
 // fold lower-cases ASCII, eight bytes at a time, and turns backslashes and all beyond ASCII into oddByte.
 func fold(dst, src []byte) (anyOdd bool) {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	var odds uint64
 	for i := 0; i < len(src); i += 8 {
 		var last [8]byte
@@ -97,7 +117,7 @@ func fold(dst, src []byte) (anyOdd bool) {
 		word := binary.LittleEndian.Uint64(from)
 		low := word &^ highs
 		upper := (low + ones*(0x80-'A')) &^ (low + ones*(0x7f-'Z')) & highs
-		odd := (word | ^((low ^ ones*'\\') + ones*0x7f)) & highs
+		odd := word&highs | bytesEqual(word, '\\')
 		binary.LittleEndian.PutUint64(to, word|upper>>2|odd>>7*oddByte)
 		if odds |= odd; len(src)-i < 8 {
 			copy(dst[i:], last[:])

@@ -4,35 +4,52 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"strings"
 )
 
 // Probe is a test of values. Match decides; the rest are facts about Match that let
 // a column skip work, and may be left out.
 type Probe struct {
 	Match      func(decoded []byte) bool
-	Exact      []string           // just these values pass
-	Needle     string             // every value that passes holds this, once it is lower-cased
-	Sufficient bool               // and every value that holds it passes
-	Number     func(float64) bool // decides for values that are numbers
+	Exact      []string // just these values pass
+	Needle     string   // every value that passes holds this, once it is lower-cased
+	Sufficient bool     // and every value that holds it passes
+
+	Numeric     bool // a number under 2^53 passes just when it is within these
+	Least, Most float64
 }
 
 // Summary is what can be known of a column without reading it.
 type Summary struct {
 	Alphabet Alphabet
 	Longest  int
+	Word     int    // no stretch between spaces is longer
 	Filter   Filter // nil unless the values look like ids
+
+	keepsFilter bool // for Keep: the column had one
 }
 
 // MayPass reports whether some value could pass, going by the alphabet and the length.
 func (s *Summary) MayPass(probe *Probe) bool {
-	if s.Alphabet == anyAlphabet {
-		return true
+	fits := func(text string) bool {
+		needed := symbolsOf(text)
+		// Decoding and lower-casing may lengthen a character, but never one that ends up as ASCII.
+		short := needed&beyondASCII != 0 || len(text) <= s.Word || len(text) <= s.Longest && len(longestWord(text)) <= s.Word
+		return short && needed&^s.Alphabet == 0
 	}
-	fits := func(text string) bool { return len(text) <= s.Longest && s.Alphabet.Covers(text) }
 	if probe.Exact != nil {
 		return slices.ContainsFunc(probe.Exact, fits)
 	}
 	return fits(probe.Needle)
+}
+
+func longestWord(text string) (longest string) {
+	for word := range strings.SplitSeq(text, " ") {
+		if len(word) > len(longest) {
+			longest = word
+		}
+	}
+	return longest
 }
 
 // Wholes returns what a value must equal, but for letter case, in order to pass.
@@ -67,8 +84,7 @@ var symbolBits = func() (table [256]Alphabet) {
 	return table
 }()
 
-// alphabetOf takes values as lines spell them. \u can spell anything, and
-// lower-casing maps some other letters into ASCII, so either gives up.
+// alphabetOf takes values as lines spell them.
 func alphabetOf(raw []byte) Alphabet {
 	var a Alphabet
 	for i, b := range raw {
@@ -78,18 +94,19 @@ func alphabetOf(raw []byte) Alphabet {
 		}
 	}
 	if a&beyondASCII != 0 {
-		return anyAlphabet
+		a |= symbolsOf("ki") // the Kelvin sign and the dotted capital I, in lower case
 	}
 	return a | otherASCII // what the other escapes spell
 }
 
 // Covers reports whether the alphabet may hold every character of text.
-func (a Alphabet) Covers(text string) bool {
-	var needed Alphabet
+func (a Alphabet) Covers(text string) bool { return symbolsOf(text)&^a == 0 }
+
+func symbolsOf(text string) (symbols Alphabet) {
 	for i := range len(text) {
-		needed |= symbolBits[text[i]]
+		symbols |= symbolBits[text[i]]
 	}
-	return needed&^a == 0
+	return symbols
 }
 
 // Within reports whether the alphabet has no letter, digit or common symbol beyond those of text.
@@ -107,7 +124,7 @@ const (
 // addFilter gives many long values of about one length a filter: they are ids, and get looked up.
 func (s *Summary) addFilter(values [][]byte) {
 	const manyValues, lengthSlack = 64, 4
-	if len(values) < manyValues || s.Alphabet.Covers(`\`) || s.Alphabet.Covers(" ") {
+	if len(values) < manyValues || s.Alphabet&(beyondASCII|symbolsOf(`\ `)) != 0 {
 		return
 	}
 	shortest := max(minIDBytes, s.Longest-lengthSlack)

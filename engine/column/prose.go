@@ -3,7 +3,6 @@ package column
 import (
 	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/shardlog/shardlog/engine/wire"
 )
@@ -38,17 +37,22 @@ func (e *Encoder) prose(w *wire.Writer, values [][]byte, summary *Summary) bool 
 		return false
 	}
 	start := len(*w)
-	w.Byte(proseEncoding)
-	w.Len(len(e.codes))
-	w.Len(len(e.words.values))
-	e.Ints(w, e.lengths)
-	e.Ints(w, e.codes)
-	if e.lines(w, e.words.values); len(*w)-start > budget {
-		*w = (*w)[:start]
+	if e.writeProse(w, e.lengths, e.codes, e.words.values, summary); len(*w)-start > budget {
+		*w, summary.Word = (*w)[:start], summary.Longest
 		return false
 	}
-	summary.Alphabet = alphabetOf(append(e.text, ' '))
 	return true
+}
+
+func (e *Encoder) writeProse(w *wire.Writer, lengths, codes []uint64, vocabulary [][]byte, summary *Summary) {
+	w.Byte(proseEncoding)
+	w.Len(len(codes))
+	w.Len(len(vocabulary))
+	e.Ints(w, lengths)
+	e.Ints(w, codes)
+	e.lines(w, vocabulary)
+	summary.Alphabet = alphabetOf(append(e.text, ' '))
+	summary.Word = len(slices.MaxFunc(vocabulary, func(a, b []byte) int { return len(a) - len(b) }))
 }
 
 // codeWords cuts the values at each space, and fails when more than limit words differ.
@@ -103,14 +107,14 @@ func (c *prose) span(i int) (from, to int) {
 func (c *prose) Append(dst []byte, i int) []byte {
 	from, to := c.span(i)
 	for at := from; at < to; at++ {
-		dst = append(append(dst, c.vocabulary.value(int(c.codes.at(at)))...), ' ')
+		dst = append(c.vocabulary.Append(dst, int(c.codes.at(at))), ' ')
 	}
 	return dst[:len(dst)-1]
 }
 
 // Narrow looks for the needle's longest word in the vocabulary.
 func (c *prose) Narrow(marks Marks, probe *Probe) {
-	word := slices.MaxFunc(strings.Split(probe.Needle, " "), func(a, b string) int { return len(a) - len(b) })
+	word := longestWord(probe.Needle)
 	if word != "" {
 		c.keepHolders(marks, word)
 	}
@@ -129,8 +133,9 @@ func (c *prose) keepHolders(marks Marks, word string) {
 	places := c.decoder.AllMarks(c.codes.count)
 	c.codes.keep(places, holding)
 	holders, i := c.decoder.NoMarks(c.count), 0
+	c.span(0)
 	for place := range places.All() {
-		for _, to := c.span(i); to <= place; _, to = c.span(i) {
+		for int(c.starts[i+1]) <= place {
 			i++
 		}
 		holders[i] = 1

@@ -1,20 +1,22 @@
 package column
 
-// slab hands out pieces of one allocation. A scan visits hundreds of blocks in a
-// few milliseconds, and fresh memory for each would cost more than the work.
+// slab hands out pieces of a few allocations, again and again. A scan visits hundreds of
+// blocks in a few milliseconds, and fresh memory for each would cost more than the work.
 type slab[T byte | uint32 | uint64 | int64 | float64] struct {
-	free  []T
-	chunk []T
-	taken int
+	chunks [][]T // each as long as what has been taken of it
 }
 
 func (s *slab[T]) take(n int) []T {
-	if n > len(s.free) {
-		s.free = make([]T, max(n, s.taken/2))
+	for i, chunk := range s.chunks {
+		if start := len(chunk); n <= cap(chunk)-start {
+			s.chunks[i] = chunk[:start+n]
+			return chunk[start : start+n : start+n]
+		}
 	}
-	piece := s.free[:n:n]
-	s.free, s.taken = s.free[n:], s.taken+n
-	return piece
+	// Chunks double, so they stay few; what is never taken of them is never real memory.
+	const first = 1 << 15
+	s.chunks = append(s.chunks, make([]T, n, max(n, first<<min(len(s.chunks), 8))))
+	return s.chunks[len(s.chunks)-1][:n:n]
 }
 
 func (s *slab[T]) zeros(n int) []T {
@@ -23,10 +25,9 @@ func (s *slab[T]) zeros(n int) []T {
 	return piece
 }
 
-// reset takes every piece back, and makes room for as much in one chunk.
+// reset takes every piece back.
 func (s *slab[T]) reset() {
-	if s.taken > len(s.chunk) {
-		s.chunk = make([]T, s.taken+s.taken/4)
+	for i := range s.chunks {
+		s.chunks[i] = s.chunks[i][:0]
 	}
-	s.free, s.taken = s.chunk, 0
 }

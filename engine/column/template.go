@@ -1,6 +1,7 @@
 package column
 
 import (
+	"bytes"
 	"math"
 
 	"github.com/shardlog/shardlog/engine/wire"
@@ -11,9 +12,10 @@ import (
 // stream for each of its variables.
 type template struct {
 	common
-	forms []form
-	codes ints
-	ranks []uint32 // each value's place among those of its form
+	forms   []form
+	codes   ints
+	ranks   []uint32 // each value's place among those of its form
+	lookUps int      // that have done without ranks
 }
 
 // form is one template, with the numbers of the values that follow it.
@@ -35,7 +37,7 @@ type slot struct {
 func openTemplate(r *wire.Reader, shared common) *template {
 	c := &template{common: shared}
 	d := c.decoder
-	c.forms = make([]form, r.Below(min(c.count, len(r.Rest()))))
+	c.forms = make([]form, r.Below(min(c.count+1, len(r.Rest()))))
 	texts := plain{common: common{decoder: d, count: len(c.forms)}, blob: readBlob(r)}
 	c.codes = d.openInts(r, c.count)
 	for code := range c.forms {
@@ -69,6 +71,11 @@ func (c *template) locate(i int) (*form, int) {
 		return f, 0
 	}
 	if c.ranks == nil {
+		const fewLookUps = 16
+		if codes := c.codes.small(); codes != nil && c.lookUps < fewLookUps {
+			c.lookUps++
+			return f, bytes.Count(codes[:i], codes[i:i+1])
+		}
 		c.ranks = c.decoder.indexes.take(c.count)
 		seen := c.decoder.indexes.zeros(len(c.forms))
 		for i, code := range c.codes.all() {
@@ -83,12 +90,19 @@ func (c *template) Append(dst []byte, i int) []byte {
 	f, rank := c.locate(i)
 	for n := range f.slots {
 		s := &f.slots[n]
-		dst = append(dst, s.before...)
+		if len(s.before) == 1 {
+			dst = append(dst, s.before[0]) // without a call
+		} else if len(s.before) > 1 {
+			dst = append(dst, s.before...)
+		}
 		if s.marker == decimalMarker {
 			dst = appendDecimal(dst, s.values.at(rank), s.width(rank))
 		} else {
 			dst = appendHex(dst, s.values.at(rank), int(s.marker-hexMarker)+1)
 		}
+	}
+	if len(f.tail) == 0 {
+		return dst
 	}
 	return append(dst, f.tail...)
 }
@@ -102,42 +116,57 @@ func (s *slot) width(rank int) int {
 }
 
 func (c *template) Numbers() []float64 {
-	numbers := c.decoder.floats.take(c.count)
-	for i := range numbers {
-		numbers[i] = c.number(i)
+	byForm := make([][]float64, len(c.forms))
+	for code := range c.forms {
+		byForm[code] = c.forms[code].numbers(c.decoder)
+	}
+	if len(c.forms) == 1 && byForm[0] != nil {
+		return byForm[0]
+	}
+	numbers, seen := c.decoder.floats.take(c.count), c.decoder.indexes.zeros(len(c.forms))
+	for i, code := range c.codes.all() {
+		if known := byForm[code]; known != nil {
+			numbers[i] = known[seen[code]]
+			seen[code]++
+		} else {
+			numbers[i] = c.numberOf(c, i)
+		}
 	}
 	return numbers
 }
 
-// number works a plain decimal out from its variables, to the bit that parsing it would give.
-func (c *template) number(i int) float64 {
-	const exactDigits, exactLimit = 15, 1e15 // a float64 holds these whole
-	f, rank := c.locate(i)
-	sign, text := 1.0, f.text
-	if len(text) > 0 && text[0] == '-' {
-		sign, text = -1, text[1:]
+// numbers works plain decimals out from their variables, to the bit that parsing them would
+// give. It returns nil for any other form, and when a float64 cannot hold their digits whole.
+func (f *form) numbers(d *Decoder) []float64 {
+	const exactLimit = 1e15
+	text, negative := bytes.CutPrefix(f.text, []byte("-"))
+	if string(text) != "\x00" && string(text) != "\x00.\x00" {
+		return nil
 	}
-	if string(text) != "\x00" && string(text) != "\x00.\x00" || f.slots[0].width(rank) != 0 {
-		return c.numberOf(c, i)
+	numbers, greatest := d.floats.take(f.count), uint64(0)
+	for i, whole := range f.slots[0].values.all() {
+		numbers[i], greatest = float64(int64(whole)), greatest|whole
 	}
-	scaled, scale := float64(f.slots[0].values.at(rank)), 1.0
+	if greatest >= exactLimit {
+		return nil
+	}
 	if len(f.slots) == 2 {
-		fraction, digits := f.slots[1].values.at(rank), f.slots[1].width(rank)
-		if digits == 0 {
-			for rest := fraction; digits == 0 || rest > 0; rest /= 10 {
-				digits++
+		for i, fraction := range f.slots[1].values.all() {
+			digits := f.slots[1].width(i)
+			if digits == 0 {
+				digits = decimalDigits(fraction)
+			}
+			scale := math.Pow10(digits)
+			scaled := numbers[i]*scale + float64(fraction)
+			if numbers[i] = scaled / scale; scaled >= exactLimit {
+				return nil
 			}
 		}
-		if digits > exactDigits {
-			return c.numberOf(c, i)
-		}
-		scale = math.Pow10(digits)
-		scaled = scaled*scale + float64(fraction)
 	}
-	if scaled >= exactLimit {
-		return c.numberOf(c, i)
+	for i := 0; negative && i < len(numbers); i++ {
+		numbers[i] = -numbers[i]
 	}
-	return sign * scaled / scale
+	return numbers
 }
 
 func (c *template) Encoding() string { return "template" }

@@ -23,13 +23,7 @@ func (e *Encoder) template(w *wire.Writer, values [][]byte, summary *Summary) bo
 	if !t.cutAll(values) {
 		return false
 	}
-	w.Byte(templateEncoding)
-	w.Len(len(t.distinct.values))
-	e.lines(w, t.distinct.values)
-	summary.Alphabet = alphabetOf(e.text) | alphabetOf([]byte(hexDigits[:10]))
-	if slices.ContainsFunc(e.text, func(b byte) bool { return b&0xf0 == hexMarker }) {
-		summary.Alphabet |= alphabetOf([]byte(hexDigits))
-	}
+	e.forms(w, t.distinct.values, summary)
 	summary.addFilter(values)
 	e.Ints(w, t.codes)
 	for code, text := range t.distinct.values {
@@ -44,6 +38,17 @@ func (e *Encoder) template(w *wire.Writer, values [][]byte, summary *Summary) bo
 		}
 	}
 	return true
+}
+
+// forms starts a column of templates.
+func (e *Encoder) forms(w *wire.Writer, texts [][]byte, summary *Summary) {
+	w.Byte(templateEncoding)
+	w.Len(len(texts))
+	e.lines(w, texts)
+	summary.Alphabet = alphabetOf(e.text) | alphabetOf([]byte(hexDigits[:10]))
+	if slices.ContainsFunc(e.text, func(b byte) bool { return b&0xf0 == hexMarker }) {
+		summary.Alphabet |= alphabetOf([]byte(hexDigits))
+	}
 }
 
 // variable appends one variable's stream and, for a decimal, the stream of its widths:

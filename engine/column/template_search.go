@@ -20,7 +20,7 @@ func (c *template) Narrow(marks Marks, probe *Probe) {
 	switch {
 	case probe.Exact != nil && len(probe.Exact) <= fewExact && !slices.ContainsFunc(c.forms, form.escaped):
 		c.narrowToExact(marks, probe.Exact)
-	case probe.Number != nil:
+	case probe.Numeric:
 		c.narrowByNumber(marks, probe)
 	default:
 		c.narrowByForm(marks, probe)
@@ -64,17 +64,13 @@ func (c *template) candidates(marks Marks, code int, variables []variable) Marks
 		return candidates
 	}
 	last := len(f.slots) - 1
-	numbers, wanted := f.slots[last].values.all(), variables[last].value
+	numbers, wanted := &f.slots[last].values, variables[last].value
 	if len(c.forms) == 1 {
-		for i, number := range numbers[:len(candidates)] {
-			if number != wanted {
-				candidates[i] = 0
-			}
-		}
+		numbers.keepEqual(candidates, wanted)
 		return candidates
 	}
 	for i := range candidates.All() {
-		if _, rank := c.locate(i); numbers[rank] != wanted {
+		if _, rank := c.locate(i); numbers.at(rank) != wanted {
 			candidates[i] = 0
 		}
 	}
@@ -83,16 +79,20 @@ func (c *template) candidates(marks Marks, code int, variables []variable) Marks
 
 func (c *template) narrowByNumber(marks Marks, probe *Probe) {
 	const exactLimit = 1 << 53
-	for i := range marks.All() {
-		var passes bool
-		if number := c.number(i); math.Abs(number) < exactLimit {
-			passes = probe.Number(number)
-		} else {
-			passes = probe.Match(c.text(c, i))
+	for i, number := range c.Numbers()[:len(marks)] {
+		var passes byte
+		if number >= probe.Least {
+			passes = 1
 		}
-		if !passes {
-			marks[i] = 0
+		if number > probe.Most {
+			passes = 0
 		}
+		if math.Abs(number) >= exactLimit && marks[i] == 1 {
+			if passes = 0; probe.Match(c.text(c, i)) {
+				passes = 1
+			}
+		}
+		marks[i] &= passes
 	}
 }
 

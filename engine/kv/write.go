@@ -124,6 +124,8 @@ func buildTable(pairs []Pair) ([]byte, error) {
 	var value []byte
 	for _, p := range pairs {
 		value = append(append(value[:0], p.Value...), p.Rest...)
+		// A page that is allocated to fit a large value is not grown twice over.
+		builder.Opts().BlockSize = max(pageBytes, len(value))
 		builder.Add(y.KeyWithTs([]byte(p.Key), 1), y.ValueStruct{Value: value}, 0) // Badger's Get misses version 0
 	}
 	return builder.Finish(), nil

@@ -87,9 +87,21 @@ func comparisonTest(op, text string) (*Test, error) {
 	return &Test{kind: compare, order: orderOf(op), bound: bound, texts: []string{text}}, nil
 }
 
-// MatchNumber answers a comparison. It agrees with [Test.Match] for numbers of a magnitude under 2^53.
-func (t *Test) MatchNumber(number float64) bool {
-	return t.order.holds(cmp.Compare(number, t.bound))
+// Interval returns the numbers that pass a comparison, ends included. It agrees with
+// [Test.Match] for numbers of a magnitude under 2^53.
+func (t *Test) Interval() (least, most float64) {
+	least, most = t.bound, t.bound
+	if t.order.less {
+		least = math.Inf(-1)
+	} else if !t.order.equal {
+		least = math.Nextafter(least, math.Inf(1))
+	}
+	if t.order.greater {
+		most = math.Inf(1)
+	} else if !t.order.equal {
+		most = math.Nextafter(most, math.Inf(-1))
+	}
+	return least, most
 }
 
 func (t *Test) matchComparison(value []byte) bool {
@@ -105,7 +117,7 @@ func (t *Test) matchComparison(value []byte) bool {
 			return t.order.holds(sign * cmp.Compare(number, 0))
 		}
 	}
-	return t.MatchNumber(number)
+	return t.order.holds(cmp.Compare(number, t.bound))
 }
 
 func magnitude(number string) string { return strings.TrimLeft(trimSign(number), "0") }

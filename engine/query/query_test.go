@@ -162,7 +162,7 @@ func TestMatch(t *testing.T) {
 	check(AtLeast(entry.Error).Test, values{"error", "fatal"}, values{"warn", ""})
 }
 
-// checkShortcuts holds Exact, Needle and MatchNumber to what Match says.
+// checkShortcuts holds Exact, Needle and Interval to what Match says.
 func checkShortcuts(t rapid.TB, test *Test, value []byte) {
 	t.Helper()
 	matched := test.Match(value)
@@ -173,8 +173,9 @@ func checkShortcuts(t rapid.TB, test *Test, value []byte) {
 	if holds := bytes.Contains(bytes.ToLower(value), []byte(needle)); matched && !holds || sufficient && holds != matched {
 		t.Errorf("Needle() = %q, %v, but Match(%q) = %v", needle, sufficient, value, matched)
 	}
-	if n, ok := Number(value); test.Numeric() && ok && max(n, -n) < 1<<53 && test.MatchNumber(n) != matched {
-		t.Errorf("MatchNumber(%v) differs from Match(%q) = %v", n, value, matched)
+	least, most := test.Interval()
+	if n, ok := Number(value); test.Numeric() && ok && max(n, -n) < 1<<53 && (least <= n && n <= most) != matched {
+		t.Errorf("the interval, for %v, differs from Match(%q) = %v", n, value, matched)
 	}
 }
 

@@ -83,7 +83,7 @@ func (t *Test) Needle() (lower string, sufficient bool) {
 	return t.needle, t.needle != "" && t.kind == wildcard && len(t.texts) == 3 && t.texts[0] == "" && t.texts[2] == ""
 }
 
-// Numeric reports whether the test is a comparison, which [Test.MatchNumber] can answer.
+// Numeric reports whether the test is a comparison, which [Test.Interval] can answer.
 func (t *Test) Numeric() bool { return t.kind == compare }
 
 // Presence reports whether the test is `f:*`, which every value passes.

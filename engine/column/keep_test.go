@@ -1,0 +1,90 @@
+package column
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/wire"
+)
+
+// texts returns every text that a column stores, whether or not a value still uses it.
+func texts(c Column) []byte {
+	switch c := c.(type) {
+	case *plain:
+		return c.unpack()
+	case *dictionary:
+		return texts(c.distinct)
+	case *prose:
+		return texts(&c.vocabulary)
+	case *template:
+		var all []byte
+		for _, f := range c.forms {
+			all = append(all, f.text...)
+		}
+		return all
+	}
+	return nil
+}
+
+func TestKeepLeavesNoTextAndNoFilterBitOfTheOthers(t *testing.T) {
+	const secret = "quentin-was-here-for-a-little-while"
+	random := rand.New(rand.NewPCG(1, 2))
+	letters := func(n int) string {
+		return string(bytes.Map(func(rune) rune { return 'g' + random.Int32N(20) }, make([]byte, n)))
+	}
+	vocabulary := strings.Fields("lease stalled quota refused peer snapshots volume replica")
+	for encoding, value := range map[string]func() string{
+		"dictionary": func() string { return vocabulary[random.IntN(8)] },
+		"text":       func() string { return letters(len(secret)) },
+		"template":   func() string { return fmt.Sprintf("%016x%016x", random.Uint64(), random.Uint64()) },
+		"words": func() (text string) {
+			for range 20 {
+				text += vocabulary[random.IntN(8)] + " "
+			}
+			return text
+		},
+	} {
+		values := [][]byte{[]byte(secret)}
+		for range 1000 {
+			values = append(values, []byte(value()))
+		}
+		var before, after wire.Writer
+		var d Decoder
+		summary := new(Encoder).Column(&before, values, nil)
+		c := d.Column(wire.NewReader(before), len(values), record.String, nil)
+		if c.Encoding() != encoding || !bytes.Contains(texts(c), []byte(secret)) {
+			t.Fatalf("%s: packed as %s, or without the secret", encoding, c.Encoding())
+		}
+		marks := d.AllMarks(len(values))
+		marks[0] = 0
+		kept := new(Encoder).Keep(&after, c, marks, summary)
+		if bytes.Contains(texts(d.Column(wire.NewReader(after), len(values)-1, record.String, nil)), []byte("quentin")) {
+			t.Errorf("%s: the secret remains", encoding)
+		}
+		fresh := Summary{Alphabet: kept.Alphabet, Longest: kept.Longest}
+		if fresh.addFilter(values[1:]); summary.Filter != nil && (kept.Filter == nil || !slices.Equal(kept.Filter, fresh.Filter)) {
+			t.Errorf("%s: the filter is not that of the survivors", encoding)
+		}
+	}
+}
+
+func TestNumbersAreSpelledAsStrconvWould(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		n, padding := rapid.Uint64().Draw(t, "n"), rapid.IntRange(0, 3).Draw(t, "padding")
+		for _, n := range []uint64{n, powersOfTen[n%20], powersOfTen[n%20] - 1} {
+			decimal, hex := strconv.FormatUint(n, 10), strconv.FormatUint(n, 16)
+			got := appendHex(appendDecimal(appendDecimal(nil, n, 0), n, len(decimal)+padding), n, len(hex))
+			if want := decimal + strings.Repeat("0", padding) + decimal + hex; string(got) != want {
+				t.Fatalf("got %s, want %s", got, want)
+			}
+		}
+	})
+}
