@@ -22,8 +22,8 @@ type arrangement struct {
 	groups  []arrangedGroup
 	rows    []*pendingRow // group after group
 
-	columnNumbers map[record.Slot]int32
-	stepNumbers   map[stepKey]int32
+	columnNumbers [record.Wrapped + 1]map[string]int32 // by kind and path
+	newestEnd     int32                                // the newest step that ends a shape, plus one
 	shapeNumbers  map[*record.Shape]int32
 	shapesBySteps map[string]int32
 	traitNumbers  map[Traits]int32
@@ -37,13 +37,8 @@ type arrangedColumn struct {
 	rows         int32 // that have a value
 	lastGroup    int
 	playing      [len(storedRoles)]int32 // how many values play each role
+	newestStep   int32                   // that leads to it, plus one
 	isTime       bool
-}
-
-type stepKey struct {
-	gap  string
-	slot record.Slot
-	end  ending
 }
 
 // ending says whether a step is the last of its shape.
@@ -56,9 +51,11 @@ const (
 )
 
 type arrangedStep struct {
-	stepKey
+	gap    string
+	end    ending
 	column int32
 	next   int32 // the step that last followed it, which is a good guess
+	older  int32 // the step before it with the same column, plus one
 }
 
 type arrangedGroup struct {
@@ -83,17 +80,20 @@ func (a *arrangement) arrange(b *Builder) {
 }
 
 func (a *arrangement) reset() {
-	if a.columnNumbers == nil {
-		a.columnNumbers, a.stepNumbers, a.traitNumbers = map[record.Slot]int32{}, map[stepKey]int32{}, map[Traits]int32{}
-		a.shapeNumbers, a.shapesBySteps = map[*record.Shape]int32{}, map[string]int32{}
+	if a.shapeNumbers == nil {
+		a.shapeNumbers, a.shapesBySteps, a.traitNumbers = map[*record.Shape]int32{}, map[string]int32{}, map[Traits]int32{}
+		for kind := range a.columnNumbers {
+			a.columnNumbers[kind] = map[string]int32{}
+		}
 	}
-	clear(a.columnNumbers)
-	clear(a.stepNumbers)
+	for _, numbers := range a.columnNumbers {
+		clear(numbers)
+	}
 	clear(a.shapeNumbers)
 	clear(a.shapesBySteps)
 	clear(a.traitNumbers)
 	a.columns, a.steps, a.shapes, a.traits = a.columns[:0], a.steps[:0], a.shapes[:0], a.traits[:0]
-	a.groups, a.shapeMemory = a.groups[:0], a.shapeMemory[:0]
+	a.groups, a.shapeMemory, a.newestEnd = a.groups[:0], a.shapeMemory[:0], 0
 }
 
 func (a *arrangement) traitNumber(traits *Traits) int32 {
@@ -112,17 +112,18 @@ func (a *arrangement) shapeNumber(shape *record.Shape) int32 {
 		return number
 	}
 	start, previous := len(a.shapeMemory), int32(-1)
-	a.spelling = a.spelling[:0]
-	for i, gap := range shape.Gaps {
-		key := stepKey{gap: gap, end: endOfText}
-		if i < len(shape.Slots) {
-			key.slot, key.end = shape.Slots[i], notTheEnd
-		} else if shape.JSON {
-			key.end = endOfJSON
-		}
-		previous = a.stepNumber(&key, previous)
+	for i := range shape.Slots {
+		previous = a.stepAfter(previous, shape.Gaps[i], &shape.Slots[i])
 		a.shapeMemory = append(a.shapeMemory, previous)
-		a.spelling.Len(int(previous))
+	}
+	last := arrangedStep{gap: shape.Gaps[len(shape.Slots)], end: endOfText}
+	if shape.JSON {
+		last.end = endOfJSON
+	}
+	a.shapeMemory = append(a.shapeMemory, a.stepNumber(last, &a.newestEnd))
+	a.spelling = a.spelling[:0]
+	for _, step := range a.shapeMemory[start:] {
+		a.spelling.Len(int(step))
 	}
 	if number, known = a.shapesBySteps[string(a.spelling)]; !known {
 		number = int32(len(a.shapes))
@@ -132,35 +133,35 @@ func (a *arrangement) shapeNumber(shape *record.Shape) int32 {
 	return number
 }
 
-func (a *arrangement) stepNumber(key *stepKey, previous int32) int32 {
-	guess := int32(0)
+func (a *arrangement) stepAfter(previous int32, gap string, slot *record.Slot) int32 {
 	if previous >= 0 {
-		guess = a.steps[previous].next
-	}
-	if len(a.steps) > 0 && a.steps[guess].stepKey == *key {
-		return guess
-	}
-	number, known := a.stepNumbers[*key]
-	if !known {
-		number = int32(len(a.steps))
-		a.stepNumbers[*key], a.steps = number, append(a.steps, arrangedStep{stepKey: *key})
-		if key.end == notTheEnd {
-			a.steps[number].column = a.columnNumber(key.slot)
+		guess := a.steps[previous].next
+		if s := &a.steps[guess]; s.gap == gap && s.end == notTheEnd && a.columns[s.column].Slot == *slot {
+			return guess
 		}
 	}
+	column, known := a.columnNumbers[slot.Kind][slot.Path]
+	if !known {
+		column = int32(len(a.columns))
+		a.columnNumbers[slot.Kind][slot.Path], a.columns = column, append(a.columns, arrangedColumn{Slot: *slot, lastGroup: -1})
+	}
+	number := a.stepNumber(arrangedStep{gap: gap, column: column}, &a.columns[column].newestStep)
 	if previous >= 0 {
 		a.steps[previous].next = number
 	}
 	return number
 }
 
-func (a *arrangement) columnNumber(slot record.Slot) int32 {
-	number, known := a.columnNumbers[slot]
-	if !known {
-		number = int32(len(a.columns))
-		a.columnNumbers[slot], a.columns = number, append(a.columns, arrangedColumn{Slot: slot, lastGroup: -1})
+// stepNumber finds a step in a chain, or adds it. It looks only so far: a twin costs just its bytes.
+func (a *arrangement) stepNumber(step arrangedStep, newest *int32) int32 {
+	for at, looked := *newest, 0; at != 0 && looked < longestChain; at, looked = a.steps[at-1].older, looked+1 {
+		if s := &a.steps[at-1]; s.gap == step.gap && s.end == step.end {
+			return at - 1
+		}
 	}
-	return number
+	step.older, *newest = *newest, int32(len(a.steps)+1)
+	a.steps = append(a.steps, step)
+	return *newest - 1
 }
 
 // placeRows gives each group its rows, and joins groups that are twins.

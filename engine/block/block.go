@@ -73,7 +73,7 @@ func Open(source io.ReaderAt, info Info, instance string) (_ *Block, err error) 
 
 const (
 	maxValues        = 1 << 24 // more than a block of legal lines can hold: a value takes two bytes
-	leastColumnBytes = 17      // in the header
+	leastColumnBytes = 6       // in the header
 )
 
 // readHeader undoes Pack. offset is where the pieces that are not inline start.
@@ -91,11 +91,14 @@ func (b *Block) readHeader(r *wire.Reader, offset int) {
 		c := &b.columns[i]
 		c.path, c.kind, c.flags = r.Bytes(), record.Kind(r.Below(int(record.Wrapped)+1)), columnFlags(r.Byte())
 		c.count = r.Below(maxValues - values)
+		values += c.count
+		if readPiece(&c.piece); c.count < summarizedValues {
+			c.summary = column.Unsummarized()
+			continue
+		}
 		c.summary.Alphabet, c.summary.Longest, c.summary.Word = column.Alphabet(r.Fixed64()), int(r.Uint()), int(r.Uint())
-		readPiece(&c.piece)
 		readPiece(&c.filter)
 		readPiece(&c.rows)
-		values += c.count
 	}
 	readPiece(&b.layoutPiece)
 	readPiece(&b.timePiece)

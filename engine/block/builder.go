@@ -30,6 +30,7 @@ type Builder struct {
 	rows   []pendingRow
 	spans  []record.Span // row after row
 	groups []pendingGroup
+	slots  int                     // of the groups' shapes
 	newest map[*record.Shape]int32 // each shape's newest group, plus one
 }
 
@@ -48,6 +49,9 @@ type pendingGroup struct {
 	older int32 // the shape's group before this one, plus one
 }
 
+// longestChain bounds the searches of lists that are nearly always short.
+const longestChain = 32
+
 // Add takes an entry. It keeps r.Line, but not r, until the builder is reset.
 func (b *Builder) Add(r *record.Record, meta *Meta) {
 	number := b.group(r.Shape, &meta.Traits)
@@ -59,9 +63,8 @@ func (b *Builder) Add(r *record.Record, meta *Meta) {
 
 // group looks only so far back. If it starts a twin of an older group, Pack joins them.
 func (b *Builder) group(shape *record.Shape, traits *Traits) int32 {
-	const farthest = 16
 	newest := b.newest[shape]
-	for at, steps := newest, 0; at != 0 && steps < farthest; at, steps = b.groups[at-1].older, steps+1 {
+	for at, steps := newest, 0; at != 0 && steps < longestChain; at, steps = b.groups[at-1].older, steps+1 {
 		if g := &b.groups[at-1]; g.Level == traits.Level && g.Traits == *traits {
 			return at - 1
 		}
@@ -70,6 +73,7 @@ func (b *Builder) group(shape *record.Shape, traits *Traits) int32 {
 		b.newest = map[*record.Shape]int32{}
 	}
 	b.groups = append(b.groups, pendingGroup{Traits: *traits, shape: shape, older: newest})
+	b.slots += len(shape.Slots)
 	b.newest[shape] = int32(len(b.groups))
 	return int32(len(b.groups) - 1)
 }
@@ -78,7 +82,9 @@ func (b *Builder) group(shape *record.Shape, traits *Traits) int32 {
 func (b *Builder) Info() Info { return b.info }
 
 // Full reports that it is time to pack.
-func (b *Builder) Full() bool { return b.info.Count >= FullRows || b.info.RawBytes >= FullBytes }
+func (b *Builder) Full() bool {
+	return b.info.Count >= FullRows || b.info.RawBytes >= FullBytes || b.slots >= fullSlots
+}
 
 // All yields the entries in the order in which they were added. Each is valid until the next.
 func (b *Builder) All() iter.Seq2[*record.Record, *Meta] {

@@ -14,11 +14,12 @@ import (
 	"github.com/shardlog/shardlog/engine/wire"
 )
 
-// A block is full at either limit. Larger blocks scan a little faster; smaller ones are
+// A block is full at any of these limits. Larger blocks scan a little faster; smaller ones are
 // quicker to fetch one row from, and to rewrite for a delete.
 const (
 	FullBytes = 2 << 20
 	FullRows  = 1 << 14
+	fullSlots = 50_000 // in all its groups; it bounds the memory for a log whose keys never repeat
 )
 
 // Extent is how many entries there are in a block or a shard, and between what bounds.

@@ -17,6 +17,8 @@ const (
 	// inlineBytes is the size up to which a piece lives in the header, where it
 	// needs no read or checksum of its own, and is compressed with its neighbours.
 	inlineBytes = 100
+	// summarizedValues is how many values a column needs for its summary to be smaller than they are.
+	summarizedValues = 4
 	// plainBytes is the size up to which a header or a layout is not compressed: most scans read both.
 	plainBytes = 2000
 )
@@ -156,10 +158,12 @@ func (p *packer) writeColumn(c *arrangedColumn, summary column.Summary) {
 	p.header.Byte(byte(c.Kind))
 	p.header.Byte(byte(c.flags()))
 	p.header.Len(int(c.count))
+	if p.endPiece(); c.count < summarizedValues {
+		return
+	}
 	p.header.Fixed64(uint64(summary.Alphabet))
 	p.header.Len(summary.Longest)
 	p.header.Len(summary.Word)
-	p.endPiece()
 	p.piece = append(p.piece, summary.Filter...)
 	p.endPiece()
 	if p.listsRows(c) {

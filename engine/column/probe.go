@@ -2,6 +2,7 @@ package column
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 	"strings"
@@ -27,6 +28,11 @@ type Summary struct {
 	Filter   Filter // nil unless the values look like ids
 
 	keepsFilter bool // for Keep: the column had one
+}
+
+// Unsummarized returns the summary that rules nothing out.
+func Unsummarized() Summary {
+	return Summary{Alphabet: anyAlphabet, Longest: math.MaxInt, Word: math.MaxInt}
 }
 
 // MayPass reports whether some value could pass, going by the alphabet and the length.
