@@ -51,13 +51,15 @@ func (s *Store) setAside(err error) bool {
 func (s *Store) chores(state *registry.State) []chore {
 	var chores []chore
 	for parts := range state.Months() {
-		var active, small []registry.Part
+		var active, crumbs, small []registry.Part
 		for _, p := range parts {
 			if _, aside := s.unmergeable.Load(p.ID); aside {
 				continue
 			}
 			if p.Active {
-				active = append(active, p)
+				if active = append(active, p); len(active) > 1 && s.isCrumb(p) { // the first gives the shard its id
+					crumbs = append(crumbs, p)
+				}
 			} else if s.isSmall(p) {
 				small = append(small, p)
 			}
@@ -65,13 +67,20 @@ func (s *Store) chores(state *registry.State) []chore {
 		switch {
 		case len(active) > 0 && s.isRipe(active):
 			chores = append(chores, chore{active, s.merge})
-		case len(active) > s.limits.activeParts:
-			chores = append(chores, chore{tailToMerge(active[1:]), s.fold}) // the first gives the shard its id
+		case len(crumbs) >= s.limits.activeParts:
+			chores = append(chores, chore{tailToMerge(crumbs), s.fold})
 		case len(small) >= s.limits.smallShards:
 			chores = append(chores, chore{tailToMerge(small), s.merge})
 		}
 	}
 	return chores
+}
+
+// isCrumb says that an active part is worth folding. Larger ones cannot be many before
+// the seal, and a page is quicker for packing only the few that it needs.
+func (s *Store) isCrumb(p registry.Part) bool {
+	parts := int64(s.limits.activeParts)
+	return p.Count*parts < s.limits.activeRows && p.RawBytes*parts < s.limits.activeBytes
 }
 
 // isSmall also asks whether two such shards' blocks would fit in one: very regular
