@@ -136,7 +136,7 @@ func TestKillsLoseNothingDoubleNothingAndBringNothingBack(t *testing.T) {
 			window[args[0]] = window[args[0]] * 3 / 4
 		}
 		partImported := args[0] == "import" && len(got) > len(before) && len(got) < len(log.kept) && slices.Equal(got, log.kept[:len(got)])
-		if !done && !(wasKilled && (slices.Equal(got, before) || partImported)) {
+		if cutShort := wasKilled && (slices.Equal(got, before) || partImported); !done && !cutShort {
 			t.Fatalf("%q left %d lines, from %d on the way to %d", args, len(got), len(before), len(log.kept))
 		}
 

@@ -18,7 +18,7 @@ import (
 var damages = flag.Int("damages", 60, "how many random damages the damage test makes")
 
 // filesOf returns the bytes of every database's files, by path.
-func filesOf(t *testing.T, dir string) map[string]string {
+func filesOf(dir string) map[string]string {
 	files := map[string]string{}
 	for _, pattern := range []string{"/registry/*", "/cache/*", "/ledger/*/*", "/shards/*/*/*"} {
 		paths, _ := filepath.Glob(dir + pattern)
@@ -33,7 +33,7 @@ func filesOf(t *testing.T, dir string) map[string]string {
 
 // harm damages a file, or swaps two, and returns the folders of the databases that have changed.
 func (w *world) harm(t *testing.T, dir string) (how string, harmed []string) {
-	files := filesOf(t, dir)
+	files := filesOf(dir)
 	suffix := w.pick(".sst", ".sst", ".sst", ".sst", ".sst", ".sst", "registry/000001.sst", "MANIFEST")
 	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(path string) bool { return !strings.HasSuffix(path, suffix) })
 	path, other := w.pick(paths...), w.pick(paths...)
@@ -63,7 +63,7 @@ func (w *world) harm(t *testing.T, dir string) (how string, harmed []string) {
 			noError(t, errors.Join(os.Remove(path), os.Mkdir(path, 0o700)))
 		}
 	}
-	after := filesOf(t, dir)
+	after := filesOf(dir)
 	for path := range files {
 		if after[path] != files[path] {
 			harmed = append(harmed, strings.TrimPrefix(filepath.Dir(path), dir+"/"))
@@ -90,10 +90,10 @@ func TestDamageIsNamedAndConfined(t *testing.T) {
 				how, harmed = w.harm(t, dir)
 				t.Log(how, harmed)
 			}
-			damaged := filesOf(t, dir)
+			damaged := filesOf(dir)
 			atRisk := w.atRisk(t, harmed)
 			w.readDamaged(t, dir, harmed, atRisk)
-			if !maps.Equal(filesOf(t, dir), damaged) {
+			if !maps.Equal(filesOf(dir), damaged) {
 				t.Fatal("reading changed the files")
 			}
 			deleted := w.writeDamaged(t, dir, harmed, damaged)
@@ -177,7 +177,7 @@ func (w *world) writeDamaged(t *testing.T, dir string, harmed []string, damaged 
 		t.Fatal("compact: ", err)
 	}
 	// A damaged shard may be merged only if all of its entries could still be verified.
-	if after := filesOf(t, dir); slices.ContainsFunc(harmed, func(name string) bool {
+	if after := filesOf(dir); slices.ContainsFunc(harmed, func(name string) bool {
 		table := filepath.Join(dir, name, "000001.sst")
 		return name != "registry" && after[table] != damaged[table]
 	}) && len(harmed) == 1 {
