@@ -23,7 +23,7 @@ const (
 
 // limits are the thresholds of the write path. Tests shrink them.
 type limits struct {
-	// A month's share of a commit goes to the active shard while it is below both of these.
+	// A commit goes to the active shards while it is below both of these.
 	keyedRows, keyedBytes int64
 	// The active shard is sealed at any of these. Every read that reaches it packs it in
 	// memory first, so it is kept small.

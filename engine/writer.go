@@ -110,7 +110,7 @@ func (w *Writer) Commit(ctx context.Context, marks ...MarkChange) error {
 	defer txn.Abandon()
 	built := make([][]registry.Part, len(months))
 	err = parallel(ctx, len(months), workers(), func(_, i int) (err error) {
-		built[i], err = w.build(txn, months[i], before.LastID+1)
+		built[i], err = w.build(txn, months[i], before.LastID+1, count)
 		return err
 	})
 	if err != nil {
@@ -131,10 +131,11 @@ func (w *Writer) Commit(ctx context.Context, marks ...MarkChange) error {
 	return err
 }
 
-// build writes a month's entries: a few as a part of the active shard, and more as sealed shards.
-func (w *Writer) build(txn *registry.Txn, m *monthLoad, firstID uint64) ([]registry.Part, error) {
+// build writes a month's share of a commit of count entries: a few as a part of the
+// active shard, and more as sealed shards.
+func (w *Writer) build(txn *registry.Txn, m *monthLoad, firstID, count uint64) ([]registry.Part, error) {
 	s, out := w.store, w.store.newOutput(txn, w.instance, m.name)
-	if info := m.loose.Info(); len(m.blocks) == 0 && info.Count < s.limits.keyedRows && info.RawBytes < s.limits.keyedBytes {
+	if len(m.blocks) == 0 && int64(count) < s.limits.keyedRows && m.loose.Info().RawBytes < s.limits.keyedBytes {
 		err := out.build(func(label *shard.Label) []kv.Pair { return shard.Keyed(label, &m.loose, firstID) })
 		return out.parts, err
 	}

@@ -107,6 +107,7 @@ type Decoder struct {
 	floats  slab[float64]
 	times   slab[int64]
 	huffman *huff0.Scratch
+	holders smallHolders
 	raw     []byte
 	decoded []byte
 }

@@ -2,6 +2,7 @@ package column
 
 import (
 	"encoding/binary"
+	"iter"
 	"math"
 	"math/bits"
 	"slices"
@@ -49,10 +50,12 @@ func (s *Summary) MayPass(probe *Probe) bool {
 	return fits(probe.Needle)
 }
 
-func longestWord(text string) (longest string) {
-	for word := range strings.SplitSeq(text, " ") {
-		if len(word) > len(longest) {
-			longest = word
+func longestWord(text string) string { return longestOf(strings.SplitSeq(text, " ")) }
+
+func longestOf(texts iter.Seq[string]) (longest string) {
+	for text := range texts {
+		if len(text) > len(longest) {
+			longest = text
 		}
 	}
 	return longest

@@ -95,16 +95,19 @@ func (c *template) Append(dst []byte, i int) []byte {
 		} else if len(s.before) > 1 {
 			dst = append(dst, s.before...)
 		}
-		if s.marker == decimalMarker {
-			dst = appendDecimal(dst, s.values.at(rank), s.width(rank))
-		} else {
-			dst = appendHex(dst, s.values.at(rank), int(s.marker-hexMarker)+1)
-		}
+		dst = s.append(dst, s.values.at(rank), rank)
 	}
 	if len(f.tail) == 0 {
 		return dst
 	}
 	return append(dst, f.tail...)
+}
+
+func (s *slot) append(dst []byte, number uint64, rank int) []byte {
+	if s.marker == decimalMarker {
+		return appendDecimal(dst, number, s.width(rank))
+	}
+	return appendHex(dst, number, int(s.marker-hexMarker)+1)
 }
 
 // width returns how many digits a decimal has, or 0 for as many as it needs.

@@ -115,6 +115,9 @@ func (c *template) narrowByForm(marks Marks, probe *Probe) {
 	if !open.Any() {
 		return
 	}
+	if digits := longestDigits(probe.Needle); digits != "" && marks.Count() > len(marks)/16 {
+		c.keepHolders(marks, open, []byte(digits))
+	}
 	for i := range marks.All() {
 		if open[c.codes.at(i)] == 1 && !probe.Match(c.text(c, i)) {
 			marks[i] = 0
