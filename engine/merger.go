@@ -22,7 +22,7 @@ type merger struct {
 	selector *selector
 	request  Request // its Cursor follows what has been emitted
 	wanted   int
-	emit     func([]entry.Entry) bool
+	emit     emitter
 	damage   damageLog
 
 	state  *registry.State
@@ -222,31 +222,36 @@ func (m *merger) hold(run []entry.Entry) {
 	m.runs = slices.DeleteFunc(m.runs, func(run []entry.Entry) bool { return len(run) == 0 })
 }
 
-// through returns how many entries of a run come no later than a place.
+// through returns how many entries of a run come no later than a place. It gallops from
+// the start, since among interleaved runs the answer is mostly one or two.
 func (m *merger) through(run []entry.Entry, place entry.Cursor) int {
-	return sort.Search(len(run), func(i int) bool { return m.compare(run[i].Cursor(), place) > 0 })
+	after := func(i int) bool { return m.compare(run[i].Cursor(), place) > 0 }
+	from, to := 0, 0
+	for to < len(run) && !after(to) {
+		from, to = to+1, 2*to+1
+	}
+	return from + sort.Search(min(to, len(run))-from, func(i int) bool { return after(from + i) })
 }
 
 // emitBefore emits what is held up to the frontier, if there is one, and reports whether more is wanted.
 func (m *merger) emitBefore(frontier entry.Cursor, bounded bool) bool {
 	byHead := func(a, b []entry.Entry) int { return m.compare(a[0].Cursor(), b[0].Cursor()) }
 	slices.SortFunc(m.runs, byHead)
-	for len(m.runs) > 0 {
+	var ready [][]entry.Entry
+	for len(m.runs) > 0 && m.wanted > 0 {
 		best, rest := m.runs[0], m.runs[1:]
 		n := min(len(best), m.wanted)
-		if bounded {
-			n = m.through(best[:n], frontier)
-		}
 		if len(rest) > 0 {
 			n = m.through(best[:n], rest[0][0].Cursor())
+		}
+		if bounded {
+			n = m.through(best[:n], frontier)
 		}
 		if n == 0 {
 			break
 		}
+		ready = append(ready, best[:n:n])
 		m.request.Cursor, m.wanted, m.held = best[n-1].Cursor(), m.wanted-n, m.held-n
-		if !m.emit(best[:n:n]) || m.wanted == 0 {
-			return false
-		}
 		if best = best[n:]; len(best) == 0 {
 			m.runs[0], m.runs = nil, rest
 			continue
@@ -255,5 +260,5 @@ func (m *merger) emitBefore(frontier entry.Cursor, bounded bool) bool {
 		copy(m.runs, rest[:place])
 		m.runs[place] = best
 	}
-	return true
+	return (len(ready) == 0 || m.emit(ready)) && m.wanted > 0
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/shardlog/shardlog/engine/entry"
@@ -40,8 +41,10 @@ func (s *Store) Page(ctx context.Context, r Request) (Page, error) {
 	}
 	r.Limit = size + 1 // the extra one says whether there is more
 	page := Page{Entries: make([]entry.Entry, 0, r.Limit)}
-	err := s.read(ctx, r, func(run []entry.Entry) bool {
-		page.Entries = append(page.Entries, run...)
+	err := s.read(ctx, r, func(runs [][]entry.Entry) bool {
+		for _, run := range runs {
+			page.Entries = append(page.Entries, run...)
+		}
 		return true
 	})
 	if len(page.Entries) > size {
@@ -53,14 +56,32 @@ func (s *Store) Page(ctx context.Context, r Request) (Page, error) {
 // Entries streams the matches in bounded memory. An error is the last thing that it yields.
 func (s *Store) Entries(ctx context.Context, r Request) iter.Seq2[entry.Entry, error] {
 	return func(yield func(entry.Entry, error) bool) {
-		more := true
-		err := s.read(ctx, r, func(run []entry.Entry) bool {
-			for i := 0; more && i < len(run); i++ {
-				more = yield(run[i], nil)
+		// The next blocks are read while the caller is busy with the last.
+		ctx, cancel := context.WithCancel(ctx)
+		ahead := make(chan [][]entry.Entry)
+		var err error
+		go func() {
+			defer close(ahead)
+			err = s.read(ctx, r, func(runs [][]entry.Entry) bool {
+				ahead <- runs
+				return true
+			})
+		}()
+		defer func() {
+			cancel()
+			for range ahead { //nolint:revive // waits for the reader to close its files
 			}
-			return more
-		})
-		if more && err != nil {
+		}()
+		for runs := range ahead {
+			for _, run := range runs {
+				for i := range run {
+					if !yield(run[i], nil) {
+						return
+					}
+				}
+			}
+		}
+		if err != nil {
 			yield(entry.Entry{}, err)
 		}
 	}
@@ -77,8 +98,8 @@ func (s *Store) Follow(ctx context.Context, f Filter) iter.Seq2[[]entry.Entry, e
 			state, err := s.load()
 			if err == nil && state.LastID > f.AfterID {
 				f.MaxID = state.LastID
-				err = s.read(ctx, Request{Filter: f, OldestFirst: true}, func(run []entry.Entry) bool {
-					for ; more && len(run) > 0; run = run[min(len(run), MaxPageSize):] {
+				err = s.read(ctx, Request{Filter: f, OldestFirst: true}, func(runs [][]entry.Entry) bool {
+					for run := slices.Concat(runs...); more && len(run) > 0; run = run[min(len(run), MaxPageSize):] {
 						more = yield(run[:min(len(run), MaxPageSize)], nil)
 					}
 					return more
@@ -98,9 +119,12 @@ func (s *Store) Follow(ctx context.Context, f Filter) iter.Seq2[[]entry.Entry, e
 	}
 }
 
-// read hands the matches to emit in order, a run at a time, until emit returns false.
-func (s *Store) read(ctx context.Context, r Request, emit func([]entry.Entry) bool) error {
-	sel, err := r.compile()
+// An emitter takes the next entries, as runs that follow one another, and reports whether it wants more.
+type emitter func(runs [][]entry.Entry) bool
+
+// read hands the matches to emit in order.
+func (s *Store) read(ctx context.Context, r Request, emit emitter) error {
+	sel, err := s.compileRead(ctx, r.Filter)
 	if err != nil {
 		return err
 	}
