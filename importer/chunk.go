@@ -46,7 +46,7 @@ func (c *chunk) fits(text []byte) bool {
 	return len(c.ends) == 0 || len(c.text)+len(text) <= engine.BatchBytes && len(c.ends) < maxChunkLines
 }
 
-func (c *chunk) add(it item) {
+func (c *chunk) add(it *item) {
 	if c.text == nil {
 		c.text = make([]byte, 0, engine.BatchBytes)
 	}

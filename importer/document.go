@@ -34,16 +34,16 @@ func (s *scanner) startsRecord() bool {
 }
 
 // frame takes one step through text that may be other than an entry to a line.
-func (s *scanner) frame(it *item) outcome {
+func (s *scanner) frame() outcome {
 	c := s.buf[s.pos]
 	switch {
 	case c == 0:
 		s.advance(len(s.buf) - s.pos - len(bytes.TrimLeft(s.buf[s.pos:], "\x00")))
 		return skipped
 	case s.offset() < s.plainUntil:
-		return s.line(it)
+		return s.line()
 	case s.framing >= inArray:
-		return s.element(it)
+		return s.element()
 	case s.framing == afterDocument:
 		if c == ',' || c != '\n' && isSpace(c) {
 			s.advance(1)
@@ -60,8 +60,29 @@ func (s *scanner) frame(it *item) outcome {
 		if step, ok := s.openArray(); ok {
 			return step
 		}
+		if c == '{' && s.framing == atDocument && s.adjoinedObject() {
+			return found
+		}
 	}
-	return s.line(it)
+	return s.line()
+}
+
+// adjoinedObject takes an object that another follows on its line, as Firehose writes them.
+func (s *scanner) adjoinedObject() bool {
+	value, err := s.value(record.MaxLineBytes)
+	if err != nil || s.fragment > 0 {
+		return false
+	}
+	next := len(value)
+	for s.have(next+1) && next < len(value)+maxGap && (s.buf[s.pos+next] == ' ' || s.buf[s.pos+next] == ',') {
+		next++
+	}
+	if !s.have(next+1) || s.buf[s.pos+next] != '{' {
+		return false
+	}
+	s.framing = afterDocument
+	s.takeValue(s.buf[s.pos : s.pos+len(value)])
+	return true
 }
 
 // openArray enters an array of objects, bare or as the one member of {"Records":[...]}.
@@ -106,7 +127,7 @@ func (s *scanner) onlyArray(inside framing) bool {
 }
 
 // element takes one step through an array.
-func (s *scanner) element(it *item) outcome {
+func (s *scanner) element() outcome {
 	c := s.buf[s.pos]
 	switch {
 	case isSpace(c), c == ',' && s.framing != afterRecords:
@@ -120,7 +141,7 @@ func (s *scanner) element(it *item) outcome {
 	default:
 		value, err := s.value(record.MaxLineBytes)
 		if err == nil {
-			return s.takeValue(it, value)
+			return s.takeValue(value)
 		}
 		return s.giveUp(err)
 	}
@@ -139,7 +160,7 @@ func (s *scanner) opensObject(line []byte) bool {
 }
 
 // prettyObject takes an object that spans lines, if there is one at pos.
-func (s *scanner) prettyObject(it *item) (outcome, bool) {
+func (s *scanner) prettyObject() (outcome, bool) {
 	value, err := s.value(record.MaxLineBytes)
 	if err != nil {
 		step := s.giveUp(err)
@@ -149,14 +170,14 @@ func (s *scanner) prettyObject(it *item) (outcome, bool) {
 		return skipped, false
 	}
 	s.framing = afterDocument
-	return s.takeValue(it, value), true
+	return s.takeValue(value), true
 }
 
-func (s *scanner) takeValue(it *item, value []byte) outcome {
+func (s *scanner) takeValue(value []byte) outcome {
 	r := s.documents
 	r.compact = append(r.compact[:0], value...)
 	_ = r.compact.Compact() // it has been validated
-	*it = item{text: r.compact, line: s.lines + 1}
+	s.item = item{text: r.compact, line: s.lines + 1}
 	s.skip(len(value))
 	return found
 }

@@ -96,11 +96,11 @@ func (f *feed) read(src *source, s *scanner, offset func() int64) error {
 		} else {
 			f.chunk.add(it)
 		}
-		s.accept(it)
+		s.accept()
 	}
 }
 
-func (f *feed) insist(it item) error {
+func (f *feed) insist(it *item) error {
 	if it.tooLong {
 		return record.ErrTooLong
 	}

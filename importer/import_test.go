@@ -216,3 +216,12 @@ func BenchmarkImport(b *testing.B) {
 		in.imports(500_000, 0, "a")
 	}
 }
+
+func TestTheSummaryQuotesATimeThatCannotBeRead(t *testing.T) {
+	b := newBench(t)
+	b.write("a", `{"time":12}`+"\n"+`{"time":"02/10/2026 08:00"}`+"\n"+`{"time":"03/10/2026 08:00"}`+"\n")
+	s, err := b.run(t.Context(), Options{}, "a")
+	if b.check(err); s.WithoutTime != 3 || s.UnreadTime != "02/10/2026 08:00" {
+		t.Errorf("%d lines have no time, and the example is %q", s.WithoutTime, s.UnreadTime)
+	}
+}

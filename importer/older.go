@@ -26,7 +26,7 @@ func (f *feed) skipOlderCopy(file *file, at place, longer []*mark, ended bool) (
 	var last tail
 	for it, ok := s.next(); ok; it, ok = s.next() {
 		last.add(it)
-		s.accept(it)
+		s.accept()
 	}
 	end := s.position()
 	var vouch *move
@@ -50,7 +50,7 @@ type tail struct {
 	torn []byte
 }
 
-func (t *tail) add(it item) {
+func (t *tail) add(it *item) {
 	if it.torn > 0 {
 		t.torn = bytes.Clone(it.text)
 		return

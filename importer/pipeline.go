@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/record"
 )
 
 // maxWorkers is about as many as one reader keeps busy.
@@ -103,10 +104,16 @@ func (p *pipeline) collect(writers [2]*engine.Writer) {
 		}
 		runs = append(runs, c.runs...)
 		due, stored := c.commit || writer == nil || writer.Full(), c.stored
-		if c.huge() {
+		huge, size := c.huge(), len(c.text)
+		if c.reset(); size > record.MaxLineBytes/2 {
+			// Left to its own pace, Go lets the buffers of several such lines pile up.
+			// It takes two rounds to free those that lie in pools.
+			runtime.GC()
+			runtime.GC()
+		}
+		if huge {
 			<-p.huge
 		}
-		c.reset()
 		p.free <- c
 		if due {
 			p.commits <- &commit{writer, runs, stored} // taken only once the other writer is done with

@@ -22,6 +22,7 @@ type tally struct {
 	bytes          int64
 	oldest, newest int64
 	unparsed       []int64
+	unreadTime     string
 	rejected       []Problem
 	played         roleSet
 	roles          map[roleKey]*roleUse
@@ -32,7 +33,9 @@ func (t *tally) count(r *record.Record, found *record.Found, nanos, line int64) 
 	t.bytes += int64(len(r.Line))
 	t.oldest, t.newest = min(t.oldest, nanos), max(t.newest, nanos)
 	if !found.HasTime {
-		t.WithoutTime++
+		if t.WithoutTime++; t.unreadTime == "" && found.UnreadTime != record.NoSlot {
+			t.unreadTime = example(r.Value(new([]byte), int(found.UnreadTime)))
+		}
 	} else if found.AssumedZone {
 		t.AssumedZone++
 	}
@@ -98,6 +101,7 @@ func (r *report) settle(runs []run) {
 			r.oldest, r.newest = min(r.oldest, t.oldest), max(r.newest, t.newest)
 		}
 		r.played |= t.played
+		r.summary.UnreadTime = cmp.Or(r.summary.UnreadTime, t.unreadTime)
 		mergeRoles(r.roles, t.roles)
 	}
 }

@@ -90,9 +90,9 @@ func (t *tally) noteRoles(r *record.Record, found *record.Found) {
 func firstUse(r *record.Record, found *record.Found, role int, slot int32) *roleUse {
 	value := r.Line
 	if slot != record.NoSlot {
-		value = r.Shape.Slots[slot].Kind.Decode(new([]byte), r.Raw(int(slot)))
+		value = r.Value(new([]byte), int(slot))
 	}
-	use := &roleUse{count: 1, example: strings.ToValidUTF8(string(value[:min(len(value), maxExampleBytes)]), "")}
+	use := &roleUse{count: 1, example: example(value)}
 	switch role {
 	case timeRole:
 		use.readAs = time.Unix(0, found.Nanos).UTC().Format(time.RFC3339Nano)
@@ -102,6 +102,10 @@ func firstUse(r *record.Record, found *record.Found, role int, slot int32) *role
 		use.readAs = string(record.Address(value))
 	}
 	return use
+}
+
+func example(value []byte) string {
+	return strings.ToValidUTF8(string(value[:min(len(value), maxExampleBytes)]), "")
 }
 
 func mergeRoles(into, from map[roleKey]*roleUse) {

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/shardlog/shardlog/engine/record"
 )
 
@@ -21,12 +19,12 @@ type window = [2 * readBytes]byte
 
 var windows = sync.Pool{New: func() any { return new(window) }}
 
-// An item is the text of one entry.
+// An item is the text of one entry. It is valid until its scanner's next call.
 type item struct {
-	text    []byte // valid until the scanner's next call
-	line    int64  // where it starts, from 1
-	tooLong bool   // and so it has no text
-	torn    int    // the length of an unfinished last line, which may yet grow
+	text    []byte
+	line    int64 // where it starts, from 1
+	tooLong bool  // and so it has no text
+	torn    int   // the length of an unfinished last line, which may yet grow
 }
 
 // A scanner cuts text into entries, and knows the mark of those that were accepted.
@@ -49,7 +47,8 @@ type scanner struct {
 	plainUntil int64 // a broken document reaches this far: look for no other in it
 	documents  *documentReader
 
-	peeked   *item
+	item     item // the last that was found
+	peeked   bool // and next has yet to return it
 	digest   digest
 	accepted position
 	unhashed bool // accepted lacks its hash
@@ -64,27 +63,26 @@ func newScanner(in io.Reader, from position, before digest, ended bool) *scanner
 }
 
 // next returns false when there is no whole entry for now; err says why.
-func (s *scanner) next() (item, bool) {
-	if it := s.peeked; it != nil {
-		s.peeked = nil
-		return *it, true
+func (s *scanner) next() (*item, bool) {
+	if s.peeked {
+		s.peeked = false
+		return &s.item, true
 	}
 	for s.pos < len(s.buf) || s.fill() || s.dropping {
-		var it item
 		var step outcome
 		switch {
 		case s.framing == inLines && s.startsRecord():
-			step = s.line(&it)
+			step = s.line()
 		case s.dropping:
-			step = s.dropLine(&it)
+			step = s.dropLine()
 		default:
-			step = s.frame(&it)
+			step = s.frame()
 		}
 		if step != skipped {
-			return it, step == found
+			return &s.item, step == found
 		}
 	}
-	return item{}, false
+	return nil, false
 }
 
 // An outcome is the result of one step through the text.
@@ -96,18 +94,16 @@ const (
 	starved                // it cannot be told without more text
 )
 
-func (s *scanner) peek() (item, bool) {
+func (s *scanner) peek() (*item, bool) {
 	it, ok := s.next()
-	if ok {
-		s.peeked = &it
-	}
+	s.peeked = ok
 	return it, ok
 }
 
 // accept moves the mark past the item that next has just returned.
-func (s *scanner) accept(it item) {
+func (s *scanner) accept() {
 	s.accepted.length, s.accepted.lines = s.offset(), s.lines
-	s.accepted.framing, s.accepted.torn = s.framing, it.torn
+	s.accepted.framing, s.accepted.torn = s.framing, s.item.torn
 	s.accepted.entries++
 	s.unhashed = true
 }
@@ -176,14 +172,14 @@ func (s *scanner) discardRead() []byte {
 // park gives up the buffers, so that any number of scanners can wait for their files to grow.
 func (s *scanner) park() {
 	buf := s.buf
-	s.buf, s.documents = slices.Clip(bytes.Clone(s.discardRead())), nil
+	s.buf, s.documents, s.item = slices.Clip(bytes.Clone(s.discardRead())), nil, item{}
 	if cap(buf) == len(window{}) {
 		windows.Put((*window)(buf[:cap(buf)]))
 	}
 }
 
 // line takes the line at pos.
-func (s *scanner) line(it *item) outcome {
+func (s *scanner) line() outcome {
 	n, whole := s.lineLength()
 	if !whole && n > record.MaxLineBytes+len("\r") {
 		s.dropping = true
@@ -191,14 +187,19 @@ func (s *scanner) line(it *item) outcome {
 	}
 	text := trimLine(s.buf[s.pos : s.pos+n])
 	if s.opensObject(text) {
-		if step, ok := s.prettyObject(it); ok {
+		if step, ok := s.prettyObject(); ok {
 			return step
 		}
 		text = trimLine(s.buf[s.pos : s.pos+n])
 	}
+	if len(text) > 0 && text[len(text)-1] == ',' && record.IsObject(text[:len(text)-1]) {
+		text = text[:len(text)-1] // an element of an array that was never opened
+	}
+	it := &s.item
+	it.text, it.torn = nil, 0
 	known := len(text) <= s.fragment || isBlank(text)
 	if !whole {
-		complete := isObject(text)
+		complete := record.IsObject(text)
 		if known || !complete && !s.atEnd() {
 			return starved
 		}
@@ -211,7 +212,11 @@ func (s *scanner) line(it *item) outcome {
 	if known {
 		return skipped
 	}
-	if it.torn == 0 && s.framing < inArray {
+	switch {
+	case it.torn > 0 || s.framing >= inArray:
+	case !whole && s.framing == atDocument:
+		s.framing = afterDocument // more objects may adjoin this one
+	default:
 		s.framing = inLines
 	}
 	if it.tooLong = len(text) > record.MaxLineBytes; !it.tooLong {
@@ -221,7 +226,7 @@ func (s *scanner) line(it *item) outcome {
 }
 
 // dropLine passes over the rest of a line that is too long to keep.
-func (s *scanner) dropLine(it *item) outcome {
+func (s *scanner) dropLine() outcome {
 	n, whole := s.lineLength()
 	if !whole && s.err == nil {
 		s.advance(n - 1) // the last byte may be half of a run of NULs
@@ -230,7 +235,7 @@ func (s *scanner) dropLine(it *item) outcome {
 	if !whole && !s.atEnd() {
 		return starved
 	}
-	*it = item{line: s.lines + 1, tooLong: true}
+	s.item = item{line: s.lines + 1, tooLong: true}
 	s.endLine(n)
 	s.dropping, s.framing = false, inLines
 	return found
@@ -283,10 +288,6 @@ func trimLine(line []byte) []byte {
 		line = line[:len(line)-1]
 	}
 	return line
-}
-
-func isObject(text jsontext.Value) bool {
-	return text.Kind() == '{' && text.IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
 func isBlank(line []byte) bool {

@@ -23,7 +23,7 @@ func drain(s *scanner) (entries []string, positions []position) {
 		if it.tooLong {
 			text = "too long"
 		}
-		s.accept(it)
+		s.accept()
 		entries, positions = append(entries, fmt.Sprintf("%d:%s", it.line, text)), append(positions, s.position())
 	}
 	return entries, positions
@@ -80,7 +80,6 @@ func TestPrettyObjects(t *testing.T) {
 	checkFraming(t, "{\n  a: 1\n}\n", "1:{", "2:  a: 1", "3:}")
 	checkFraming(t, "{\"a\":1,\n{\"b\":2}\n", `1:{"a":1,`, `2:{"b":2}`)
 	checkFraming(t, "{\"a\":[\n{\"b\":2}\n{\"c\":3}\n", `1:{"a":[`, `2:{"b":2}`, `3:{"c":3}`)
-	checkFraming(t, "{\"a\": 1},\n", `1:{"a": 1},`)
 	checkFraming(t, "{\n \"a\": 1,\n{\n \"b\": 2\n}\n", "1:{", `2: "a": 1,`, `3:{"b":2}`)
 	checkFraming(t, "{\n \"a\": 1", "1:{", `2: "a": 1`)
 }
@@ -100,6 +99,12 @@ func TestArrays(t *testing.T) {
 	checkFraming(t, "a\n[{\"b\":1}]\n{\"Records\":[{}]}\n[]\n", "1:a", `2:[{"b":1}]`, `3:{"Records":[{}]}`, "4:[]")
 }
 
+func TestObjectsWithoutTheirArray(t *testing.T) {
+	checkFraming(t, "{\"a\": 1},\r\n{\"b\":NaN},\n{\"c\":3}\n{oops},\n", `1:{"a": 1}`, `2:{"b":NaN}`, `3:{"c":3}`, "4:{oops},")
+	checkFraming(t, `{"a":1}{"b":2} {"c":3},{"d":4}`, `1:{"a":1}`, `1:{"b":2}`, `1:{"c":3}`, `1:{"d":4}`)
+	checkFraming(t, `{"a":1} done`, `1:{"a":1} done`)
+}
+
 func TestUnfinishedEndWaits(t *testing.T) {
 	check := func(text string, entries int, pending bool) {
 		t.Helper()
@@ -112,6 +117,8 @@ func TestUnfinishedEndWaits(t *testing.T) {
 	check("a\n \r", 1, false)
 	check("a\nb", 1, true)
 	check(`{"a":1}`, 1, false)
+	check(`{"a":NaN}`, 1, false)
+	check(`{"a":1}{"b"`, 1, true)
 	check(`{"a":{"b":1}`, 0, true)
 	check("{\n \"a\": 1,\n", 0, true)
 	check("[\n", 0, true)

@@ -8,16 +8,17 @@ import (
 // Summary says what an import stored or, in a dry run, would store.
 type Summary struct {
 	Counts
-	Bytes     int64     `json:"bytes"` // of the imported lines
-	Oldest    time.Time `json:"oldest,omitzero"`
-	Newest    time.Time `json:"newest,omitzero"`
-	Zone      string    `json:"zone,omitempty"` // the one that was assumed
-	Instance  string    `json:"instance"`
-	DryRun    bool      `json:"dryRun"`
-	Files     []File    `json:"files"`
-	Problems  []Problem `json:"problems"`            // any at all means that the import was done in part
-	Roles     []Role    `json:"roles,omitempty"`     // only in a dry run
-	Unmatched []string  `json:"unmatched,omitempty"` // roles whose field in Options.Names no record had
+	Bytes      int64     `json:"bytes"` // of the imported lines
+	Oldest     time.Time `json:"oldest,omitzero"`
+	Newest     time.Time `json:"newest,omitzero"`
+	Zone       string    `json:"zone,omitempty"`       // the one that was assumed
+	UnreadTime string    `json:"unreadTime,omitempty"` // the first time that was in no known form
+	Instance   string    `json:"instance"`
+	DryRun     bool      `json:"dryRun"`
+	Files      []File    `json:"files"`
+	Problems   []Problem `json:"problems"`            // any at all means that the import was done in part
+	Roles      []Role    `json:"roles,omitempty"`     // only in a dry run
+	Unmatched  []string  `json:"unmatched,omitempty"` // roles whose field in Options.Names no record had
 }
 
 // Counts are numbers of lines.

@@ -28,7 +28,7 @@ func Address(value []byte) []byte {
 	return value
 }
 
-// looksLikeAddress tells an IP address from "-", "[local]" or a host's name. It does not validate it.
+// looksLikeAddress tells an IP address from "-", a host's name or a MAC address. It does not validate it.
 func looksLikeAddress(value []byte) bool {
 	if isDotted(value) {
 		return true
@@ -39,7 +39,7 @@ func looksLikeAddress(value []byte) bool {
 			return false
 		}
 	}
-	return isDotted(address) || bytes.Count(address, []byte(":")) >= 2
+	return isDotted(address) || bytes.Contains(address, []byte("::")) || bytes.Count(address, []byte(":")) >= 6
 }
 
 func isDotted(address []byte) bool {

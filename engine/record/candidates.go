@@ -5,20 +5,25 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/shardlog/shardlog/engine/entry"
 )
 
 // candidates are the slots of one shape that may play each role, best first.
 // Which of them does depends on a line's values.
 type candidates struct {
+	finder     *Finder // whose names chose them
 	roles      [roleCount][]candidate
 	guesses    []candidate // for a time under an unknown name
 	hasGuesses bool        // they are listed when a line first needs them
+	prefixed   bool        // the first slot is text before the object
 	syslog     bool        // levels from 0 to 7 are syslog's
-	clef       bool        // Serilog leaves out the level Information
+	implied    entry.Level // of a record that names none
 }
 
 type candidate struct {
 	slot  int32
+	finer int32 // unless NoSlot, the slot of the clock time to this date, or of the nanoseconds to these seconds
 	order int32 // lower is better
 	kind  Kind
 	scale scale // of a level
@@ -29,6 +34,7 @@ type candidate struct {
 const (
 	perContainer   = 1 << 8
 	maxContainers  = 3
+	lastResort     = 1 << 12
 	outsideWrapper = 1 << 16
 
 	// More than this many slots for a role are a list of things, not spellings of one.
@@ -37,15 +43,18 @@ const (
 	maxRolePathBytes = 200
 )
 
-func (f *Finder) list(shape *Shape) *candidates {
-	c := new(candidates)
+func (f *Finder) list(shape *Shape) candidates {
+	c := candidates{finder: f, implied: impliedLevel(shape)}
+	c.prefixed = len(shape.Slots) > 0 && shape.Slots[0].Kind == Text
+	arrays := 0 // that are open
 	for i, slot := range shape.Slots {
+		arrays += strings.Count(shape.Gaps[i], "[") - strings.Count(shape.Gaps[i], "]")
 		if !mayPlayRole(shape, i) {
 			continue
 		}
 		f.folded = fold(f.folded[:0], slot.Path)
 		base := candidate{slot: int32(i), kind: slot.Kind}
-		outside := shape.wrapped != Span{} && (uint32(i) < shape.wrapped.Start || uint32(i) >= shape.wrapped.End)
+		outside := shape.wrapped != Span{} && !shape.Wraps(i)
 		if outside {
 			base.order = outsideWrapper
 		}
@@ -53,31 +62,68 @@ func (f *Finder) list(shape *Shape) *candidates {
 			if override != "" && override == string(f.folded) {
 				chosen := base
 				chosen.named, chosen.scale = true, anyScale
-				c.add(shape, role(r), chosen)
+				c.add(shape, role(r), chosen, arrays > 0)
 			}
 		}
 		m, name, depth := f.known.lookUp(f.folded)
 		c.syslog = c.syslog || m.syslog
-		c.clef = c.clef || slot.Path == "@t"
 		// An envelope's time stays the fallback of a field that was asked for.
 		if m.rank > 0 && (f.overrides[m.role] == "" || m.role == timeRole && outside) {
 			base.order += int32(depth*perContainer + m.rank)
 			base.scale = scaleOf(name, slot.Path)
-			c.add(shape, m.role, base)
+			c.add(shape, m.role, base, arrays > 0)
 		}
 	}
-	for _, list := range c.roles {
+	for i, t := range c.roles[timeRole] {
+		c.roles[timeRole][i].finer = finerSlot(shape, t.slot)
+	}
+	together := slices.Concat(c.roles[:]...) // among thousands of shapes, each list would be a cache miss
+	for r, list := range c.roles {
+		list, together = together[:len(list)], together[len(list):]
+		c.roles[r] = list
 		slices.SortStableFunc(list, func(a, b candidate) int { return cmp.Compare(a.order, b.order) })
 	}
 	return c
 }
 
-// add lists a candidate. Of a repeated key, only the last counts.
-func (c *candidates) add(shape *Shape, r role, next candidate) {
+// finerSlot finds the second half of a time that takes two fields, or returns NoSlot.
+func finerSlot(shape *Shape, slot int32) int32 {
+	path := shape.Slots[slot].Path
+	for _, pair := range timePairs {
+		if at := len(path) - len(pair[0]); at >= 0 && strings.EqualFold(path[at:], pair[0]) {
+			finer := path[:at] + pair[1]
+			return int32(slices.IndexFunc(shape.Slots, func(s Slot) bool { return strings.EqualFold(s.Path, finer) }))
+		}
+	}
+	return NoSlot
+}
+
+// impliedLevel knows the two loggers that leave levels out: Serilog its Information, and klog all of them.
+func impliedLevel(shape *Shape) entry.Level {
+	has := func(path string) bool {
+		return slices.ContainsFunc(shape.Slots, func(s Slot) bool { return s.Path == path })
+	}
+	switch {
+	case has("@t"):
+		return entry.Info
+	case !has("ts") || !has("msg"):
+		return entry.NoLevel
+	case has("v"):
+		return entry.Info
+	case has("err") && has("caller"):
+		return entry.Error
+	}
+	return entry.NoLevel
+}
+
+// add lists a candidate. Of a repeated key only the last counts, and of an array's elements the first.
+func (c *candidates) add(shape *Shape, r role, next candidate, inArray bool) {
 	list, worst := c.roles[r], 0
 	for i, old := range list {
 		if old.order == next.order && shape.Slots[old.slot].Path == shape.Slots[next.slot].Path {
-			list[i] = next
+			if !inArray {
+				list[i] = next
+			}
 			return
 		}
 		if old.order > list[worst].order {
@@ -123,7 +169,7 @@ func (f *Finder) listGuesses(shape *Shape) []candidate {
 		}
 		f.folded = fold(f.folded[:0], slot.Path)
 		name := string(f.folded)
-		guess := candidate{slot: int32(i), kind: slot.Kind, order: int32(strings.Count(name, "."))}
+		guess := candidate{slot: int32(i), finer: NoSlot, kind: slot.Kind, order: int32(strings.Count(name, "."))}
 		guess.named = slices.ContainsFunc(f.known.timeSuffixes, func(suffix string) bool { return endsInWord(slot.Path, suffix) })
 		if !guess.named {
 			guess.order += unnamed

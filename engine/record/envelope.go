@@ -8,16 +8,24 @@ import (
 // wrapperSlot is where Docker and log shippers put the line that a program wrote.
 var wrapperSlot = Slot{Path: "log", Kind: String}
 
-// unwraps reports whether a string may be a record inside a wrapper.
-func unwraps(path, raw []byte) bool {
-	return string(path) == wrapperSlot.Path && len(raw) > 0 && raw[0] == '{'
+const space = " \t\r\n"
+
+// trimLineEnd leaves the line end that a wrapper keeps to the gap, so that the value is the line.
+func trimLineEnd(raw []byte) []byte {
+	for _, end := range [...]string{`\n`, `\r`} {
+		rest, found := bytes.CutSuffix(raw, []byte(end))
+		if escaped := (len(rest)-len(bytes.TrimRight(rest, `\`)))%2 == 1; found && !escaped {
+			raw = rest
+		}
+	}
+	return raw
 }
 
 // unwrap adds the values of the object that raw spells, if it does. Raw lies at base in the line.
 func (l *learner) unwrap(raw []byte, base int) bool {
 	first := len(l.spans)
 	l.unwrapped = appendUnescaped(l.unwrapped[:0], raw)
-	if l.wrapped != (Span{}) || l.document(l.inner.reset(l.unwrapped), 0, Wrapped) != nil || !l.rebase(first, raw, base) {
+	if l.wrapped != (Span{}) || l.document(&l.inner, l.unwrapped, 0, Wrapped) != nil || !l.rebase(first, raw, base) {
 		l.spans, l.values = l.spans[:first], l.values[:first]
 		return false
 	}
@@ -56,7 +64,6 @@ func objectStart(line []byte) int {
 	if len(line) > 0 && line[0] == '{' {
 		return 0
 	}
-	const space = " \t\r\n"
 	if rest := bytes.TrimLeft(line, space); len(rest) > 0 && rest[0] == '{' {
 		return 0
 	}
@@ -88,7 +95,7 @@ func isEnvelope(prefix []byte) bool {
 	if criPrefixEnd(prefix) == len(prefix) {
 		return true
 	}
-	if _, rest, isCompose := bytes.Cut(prefix, []byte("| ")); isCompose {
+	if _, rest, isCompose := bytes.Cut(prefix, []byte("|")); isCompose && len(rest) > 0 && rest[0] <= ' ' {
 		prefix = rest
 	}
 	return bytes.IndexByte(bytes.TrimSpace(prefix), ' ') < 0 && bytes.IndexByte(prefix, '\t') < 0 // a timestamp or a pod's name

@@ -17,8 +17,9 @@ type Found struct {
 	Roles
 	LevelSlot   int32
 	Nanos       int64
-	HasTime     bool // it may hold without a time slot, for a timestamp at the start of a Text value
-	AssumedZone bool // the time named no zone
+	HasTime     bool  // it may hold without a time slot, for a timestamp at the start of a Text value
+	AssumedZone bool  // the time named no zone
+	UnreadTime  int32 // without HasTime: the slot of a string that is named as the time, but is in no known form
 }
 
 // Finder finds the roles of records, for one goroutine.
@@ -27,10 +28,7 @@ type Finder struct {
 	zone      *time.Location
 	known     *vocabulary
 
-	byShape    map[*Shape]*candidates
-	cacheBytes int
-
-	folded, scratch []byte
+	folded, scratch, joined []byte
 }
 
 // NewFinder returns a finder that takes times without a zone to be in zone, or with nil in the machine's.
@@ -38,7 +36,7 @@ func NewFinder(names Names, zone *time.Location) *Finder {
 	if zone == nil {
 		zone = time.Local
 	}
-	f := &Finder{zone: zone, known: knownNames(), byShape: map[*Shape]*candidates{}}
+	f := &Finder{zone: zone, known: knownNames()}
 	for r, name := range [roleCount]string{timeRole: names.Time, levelRole: names.Level, messageRole: names.Message, userRole: names.User, ipRole: names.IP} {
 		f.overrides[r] = string(fold(nil, strings.TrimPrefix(name, ".")))
 	}
@@ -46,21 +44,21 @@ func NewFinder(names Names, zone *time.Location) *Finder {
 }
 
 // Find gives each role to the first field, in order of precedence, whose value suits it.
-func (f *Finder) Find(r *Record) Found {
-	found := Found{Roles: Roles{Time: NoSlot, Message: NoSlot, User: NoSlot, IP: NoSlot}, LevelSlot: NoSlot}
-	if r.Shape.Plain() {
+func (f *Finder) Find(r *Record) (found Found) {
+	found = Found{Roles: Roles{Time: NoSlot, Message: NoSlot, User: NoSlot, IP: NoSlot}, LevelSlot: NoSlot, UnreadTime: NoSlot}
+	if r.leaf == nil && r.Shape.Plain() {
 		found.Message = int32(len(r.Spans) - 1)
 		found.Level = levelOfText(r.Raw(int(found.Message)))
 		found.Nanos, found.AssumedZone, found.HasTime = when.Leading(r.Line, f.zone)
 		return found
 	}
-	c := f.candidates(r.Shape)
+	c := f.candidates(r)
 	found.Message = firstValue(r, c.roles[messageRole], isMessage)
 	found.User = firstValue(r, c.roles[userRole], isUser)
 	found.IP = firstValue(r, c.roles[ipRole], isAddress)
 	f.findLevel(r, c, &found)
 	f.findTime(r, c.roles[timeRole], false, &found)
-	if len(r.Spans) > 0 && r.Shape.Slots[0].Kind == Text {
+	if c.prefixed {
 		f.readPrefix(r.Raw(0), &found)
 	}
 	if !found.HasTime && f.overrides[timeRole] == "" {
@@ -72,22 +70,14 @@ func (f *Finder) Find(r *Record) Found {
 	return found
 }
 
-func (f *Finder) candidates(shape *Shape) *candidates {
-	c := f.byShape[shape]
-	if c != nil {
-		return c
+func (f *Finder) candidates(r *Record) *candidates {
+	if r.leaf == nil { // no Splitter made this record
+		return new(f.list(r.Shape))
 	}
-	c = f.list(shape)
-	if shape.bytes > maxShapeBytes {
-		return c
+	if r.leaf.finder != f {
+		r.leaf.candidates = f.list(r.Shape)
 	}
-	const bytesPerEntry = 384
-	if f.cacheBytes += shape.bytes + bytesPerEntry; f.cacheBytes > maxCacheBytes {
-		clear(f.byShape)
-		f.cacheBytes = 0
-	}
-	f.byShape[shape] = c
-	return c
+	return &r.leaf.candidates
 }
 
 func firstValue(r *Record, list []candidate, suits func(c candidate, raw []byte) bool) int32 {
@@ -105,9 +95,10 @@ func isMessage(c candidate, raw []byte) bool {
 
 func isUser(c candidate, raw []byte) bool {
 	if c.kind == Literal {
-		return !isLetter(raw[0])
+		point := bytes.IndexByte(raw, '.') // 0.25 is a share of the processor; 7.0 is an id that has been a float
+		return isDigit(raw[len(raw)-1]) && (point < 0 || string(raw[point:]) == ".0")
 	}
-	return len(raw) > 0 && string(raw) != "-"
+	return len(raw) > 0 && string(raw) != "-" && string(raw) != "undefined" && string(raw) != "<nil>"
 }
 
 func isAddress(c candidate, raw []byte) bool {
@@ -118,12 +109,15 @@ func isAddress(c candidate, raw []byte) bool {
 }
 
 func (f *Finder) value(r *Record, c candidate) []byte {
-	return c.kind.Decode(&f.scratch, r.Raw(int(c.slot)))
+	return r.Value(&f.scratch, int(c.slot))
 }
 
 func (f *Finder) findTime(r *Record, list []candidate, guessing bool, found *Found) {
 	for _, c := range list {
 		value := f.value(r, c)
+		if c.finer != NoSlot {
+			value = f.join(value, r.Raw(int(c.finer)), r.Shape.Slots[c.finer].Path)
+		}
 		// Under just any name, a number may be an id, and a day a birthday.
 		if guessing && !c.named && bytes.IndexByte(value, ':') < 0 {
 			continue
@@ -132,7 +126,23 @@ func (f *Finder) findTime(r *Record, list []candidate, guessing bool, found *Fou
 			found.Time = c.slot
 			return
 		}
+		if !guessing && found.UnreadTime == NoSlot && c.kind != Literal && len(value) >= len("1/2/26") {
+			found.UnreadTime = c.slot
+		}
 	}
+}
+
+// join adds a clock time to a date, or nanoseconds to seconds. It leaves any other value as it is.
+func (f *Finder) join(coarse, fine []byte, fineName string) []byte {
+	const zeros = "000000000"
+	f.joined = append(f.joined[:0], coarse...)
+	switch {
+	case !endsInWord(fineName, "time") && digitsEnd(fine, 0) == len(fine) && len(fine) <= len(zeros):
+		f.joined = append(append(append(f.joined, '.'), zeros[len(fine):]...), fine...)
+	case bytes.IndexByte(coarse, ':') < 0 && bytes.IndexByte(fine, ':') > 0:
+		f.joined = append(append(f.joined, ' '), fine...)
+	}
+	return f.joined
 }
 
 func (f *Finder) findLevel(r *Record, list *candidates, found *Found) {
@@ -143,8 +153,8 @@ func (f *Finder) findLevel(r *Record, list *candidates, found *Found) {
 		}
 	}
 	switch {
-	case list.clef:
-		found.Level = entry.Info
+	case list.implied != entry.NoLevel:
+		found.Level = list.implied
 	case found.Message != NoSlot && r.Shape.Slots[found.Message] == wrapperSlot:
 		found.Level = levelOfText(r.Raw(int(found.Message)))
 	}

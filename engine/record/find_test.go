@@ -20,7 +20,7 @@ func rolesOf(t *testing.T, names Names, line string) string {
 		if slot == NoSlot {
 			return nil
 		}
-		return r.Shape.Slots[slot].Kind.Decode(new([]byte), r.Raw(int(slot)))
+		return r.Value(new([]byte), int(slot))
 	}
 	clock := ""
 	if found.HasTime {
@@ -41,6 +41,36 @@ func TestRoles(t *testing.T) {
 			if got := rolesOf(t, Names{}, lines[i-1]); got != want {
 				t.Errorf("testdata/roles.txt:%d: got %s, want %s", i+1, got, want)
 			}
+		}
+	}
+}
+
+func TestColours(t *testing.T) {
+	const text = "\x1b[90m2026-02-10 08:00:00\x1b[0m \x1b[1;31mERROR\x1b[0m m"
+	for line, want := range map[string]string{
+		text:                                   "08:00|error|" + text + "||",
+		"\x1b[36mweb-1  |\x1b[0m {\"user\":7}": "|||7|",
+	} {
+		if got := rolesOf(t, Names{}, line); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestATimeInTwoFields(t *testing.T) {
+	for line, want := range map[string]string{
+		`{"instant":{"epochSecond":1770710400,"nanoOfSecond":1200}}`: "2026-02-10T08:00:00.0000012Z",
+		`{"timestamp":{"nanos":500000000,"seconds":1770710400}}`:     "2026-02-10T08:00:00.5Z",
+		`{"time":"08:00:01","date":"2026-02-10"}`:                    "2026-02-10T08:00:01Z",
+		`{"date":"2026-02-10T08:00:00Z","time":12}`:                  "2026-02-10T08:00:00Z",
+		`{"date":1770710400,"time":12}`:                              "2026-02-10T08:00:00Z",
+	} {
+		r, err := new(Splitter).Split([]byte(line))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := time.Unix(0, NewFinder(Names{}, time.UTC).Find(r).Nanos).UTC().Format(time.RFC3339Nano); got != want {
+			t.Errorf("%s: got %s, want %s", line, got, want)
 		}
 	}
 }
@@ -79,7 +109,7 @@ func TestTheManualListsTheNames(t *testing.T) {
 	}
 	for label, names := range map[string]string{
 		"Time": roleNames[timeRole], "Level": roleNames[levelRole], "Message": roleNames[messageRole], "User": roleNames[userRole], "Address": roleNames[ipRole],
-		"Containers": containerNames, "Signs of syslog": syslogNames, "Time endings": timeSuffixes, "Other times": otherTimeWords,
+		"Message stand-ins": messageStandIns, "Containers": containerNames, "Signs of syslog": syslogNames, "Time endings": timeSuffixes, "Other times": otherTimeWords,
 	} {
 		_, row, _ := strings.Cut(string(manual), "\n| "+label+" | ")
 		row, _, _ = strings.Cut(row, " |\n")
@@ -91,7 +121,7 @@ func TestTheManualListsTheNames(t *testing.T) {
 
 func TestNoNameIsListedTwice(t *testing.T) {
 	seen := map[string]bool{}
-	for name := range strings.FieldsSeq(strings.Join(roleNames[:], " ")) {
+	for name := range strings.FieldsSeq(strings.Join(roleNames[:], " ") + " " + messageStandIns) {
 		folded := string(fold(nil, name))
 		if seen[folded] {
 			t.Errorf("%s is listed twice", name)

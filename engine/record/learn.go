@@ -13,6 +13,7 @@ var errNotObject = errors.New("not a JSON object")
 
 // learner is the slow path: it has the JSON library validate a line, and notes where the values are.
 type learner struct {
+	line   []byte
 	spans  []Span
 	values []value
 	paths  []byte // every path of the line, end to end
@@ -22,6 +23,7 @@ type learner struct {
 	unwrapped    []byte
 	wrapped      Span // the values that came out of a wrapper, by their numbers
 	falseWrapper bool // a wrapper began with a brace, but held no object
+	mended       bool // the line is not quite JSON
 }
 
 // value is a slot whose path still lies in the learner's buffer.
@@ -44,19 +46,33 @@ func (t *tokens) reset(text []byte) *jsontext.Decoder {
 
 // learn reads the object that runs from start to the end of line. What is before it becomes a Text value.
 func (l *learner) learn(line []byte, start int) (*Shape, error) {
-	l.spans, l.values, l.paths = l.spans[:0], l.values[:0], l.paths[:0]
-	l.wrapped, l.falseWrapper = Span{}, false
+	l.line, l.spans, l.values, l.paths = line, l.spans[:0], l.values[:0], l.paths[:0]
+	l.wrapped, l.falseWrapper, l.mended = Span{}, false, false
 	if start > 0 {
 		l.add(Span{}, Text, 0, start)
 	}
-	if err := l.document(l.outer.reset(line[start:]), start, String); err != nil {
+	if err := l.document(&l.outer, line[start:], start, String); err != nil {
 		return nil, err
 	}
 	return l.shape(line), nil
 }
 
 // document reads one object and nothing else. Its strings are of the kind quoted.
-func (l *learner) document(d *jsontext.Decoder, base int, quoted Kind) error {
+func (l *learner) document(t *tokens, text []byte, base int, quoted Kind) error {
+	values, paths, wrapped := len(l.values), len(l.paths), l.wrapped
+	err := l.object(t.reset(text), base, quoted)
+	if err == nil {
+		return nil
+	}
+	if mended := mend(text); mended != nil {
+		l.mended = l.mended || quoted == String
+		l.spans, l.values, l.paths, l.wrapped = l.spans[:values], l.values[:values], l.paths[:paths], wrapped
+		return l.object(t.reset(mended), base, quoted)
+	}
+	return err
+}
+
+func (l *learner) object(d *jsontext.Decoder, base int, quoted Kind) error {
 	if d.PeekKind() != '{' {
 		return errNotObject
 	}
@@ -77,6 +93,9 @@ func (l *learner) value(d *jsontext.Decoder, path Span, base int, quoted Kind) e
 	if err != nil {
 		return err
 	}
+	if len(l.spans) >= MaxValues {
+		return ErrTooWide
+	}
 	end := base + int(d.InputOffset())
 	start := end - len(raw)
 	if raw[0] != '"' {
@@ -84,13 +103,17 @@ func (l *learner) value(d *jsontext.Decoder, path Span, base int, quoted Kind) e
 		return nil
 	}
 	inside := raw[1 : len(raw)-1]
-	if quoted == String && unwraps(l.paths[path.Start:path.End], inside) {
-		if l.unwrap(inside, start+1) {
-			return nil
+	if quoted == String && string(l.paths[path.Start:path.End]) == wrapperSlot.Path {
+		if bytes.HasPrefix(inside, []byte("{")) {
+			// What was mended here might be a key or a space of the inner object.
+			if intact := bytes.HasPrefix(l.line[start+1:], inside); intact && l.unwrap(inside, start+1) {
+				return nil
+			}
+			l.falseWrapper = true
 		}
-		l.falseWrapper = true
+		inside = trimLineEnd(inside)
 	}
-	l.add(path, quoted, start+1, end-1)
+	l.add(path, quoted, start+1, start+1+len(inside))
 	return nil
 }
 

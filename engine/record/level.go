@@ -39,6 +39,8 @@ func (s scale) level(value []byte, syslog bool) entry.Level {
 	switch {
 	case len(value) == 0:
 		return entry.NoLevel
+	case value[0] <= ' ' || value[0] == '[' || value[len(value)-1] == ' ':
+		return s.level(undecorated(value), syslog)
 	case isDigit(value[0]):
 		return s.levelOfNumber(value, syslog)
 	case len(value) == 1 || len(value) == 2 && isDigit(value[1]):
@@ -47,6 +49,18 @@ func (s scale) level(value []byte, syslog bool) entry.Level {
 		return entry.NoLevel
 	}
 	return levelOfWord(value)
+}
+
+// undecorated drops the padding, brackets and colours that a console format puts before a level.
+func undecorated(value []byte) []byte {
+	for len(value) > 0 && (value[0] <= ' ' || value[0] == '[') {
+		if value[0] == '\x1b' {
+			_, value, _ = bytes.Cut(value, []byte("m"))
+		} else {
+			value = value[1:]
+		}
+	}
+	return bytes.TrimRight(value, " ")
 }
 
 func (s scale) levelOfNumber(value []byte, syslog bool) entry.Level {
@@ -93,7 +107,7 @@ func levelOfWord(text []byte) entry.Level {
 		return entry.Info
 	case "warn", "warning", "wrn", "deprecation":
 		return entry.Warn
-	case "error", "err", "eror", "severe":
+	case "error", "err", "eror", "severe", "exception":
 		return entry.Error
 	case "fatal", "ftl", "critical", "crit", "alert", "emerg", "emergency", "panic", "dpanic":
 		return entry.Fatal
@@ -110,6 +124,10 @@ func levelOfText(text []byte) entry.Level {
 		return levelOfLetter(text[0]) // klog
 	}
 	for at, words := 0, 0; at < len(text) && words < maxWords; at++ {
+		if text[at] == '\x1b' {
+			at += max(0, bytes.IndexByte(text[at:], 'm')) // a colour
+			continue
+		}
 		start := at
 		for at < len(text) && isLetter(text[at]) {
 			at++

@@ -11,7 +11,7 @@ type Kind uint8
 // The kinds of value. Their numbers are part of the storage format.
 const (
 	Text    Kind = iota // as it stands: a plain line, or a prefix before a record
-	Literal             // a JSON number, true, false or null
+	Literal             // a JSON number, true, false or null; or a number that is [NonFinite]
 	String              // the inside of a JSON string
 	Wrapped             // the inside of a JSON string that is itself inside one: escaped twice
 )
@@ -29,7 +29,7 @@ type Slot struct {
 type Shape struct {
 	Gaps  []string // one more than Slots
 	Slots []Slot
-	JSON  bool // the line as a whole is a JSON object in valid UTF-8
+	JSON  bool // the line as a whole is a flawless JSON object in valid UTF-8
 
 	wrapped Span // the slots that lie inside a wrapper, by their numbers
 	bytes   int  // roughly what it takes in memory
@@ -37,6 +37,11 @@ type Shape struct {
 
 // Plain reports whether the line holds no JSON object, and so is all Text.
 func (s *Shape) Plain() bool { return s.Gaps[len(s.Gaps)-1] == "" }
+
+// Wraps reports whether a slot lies inside a wrapper, and so in a string of the outer object.
+func (s *Shape) Wraps(slot int) bool {
+	return s.wrapped.Start <= uint32(slot) && uint32(slot) < s.wrapped.End
+}
 
 // Span is where a value lies in its line.
 type Span struct{ Start, End uint32 }
@@ -47,6 +52,9 @@ type Record struct {
 	Line  []byte
 	Shape *Shape
 	Spans []Span // one for each slot
+
+	leaf   *leaf // where a Finder keeps what it knows of the shape
+	simple bool  // it is known that no value holds an escape
 }
 
 // Raw returns a value as the line spells it.
@@ -54,6 +62,9 @@ func (r *Record) Raw(slot int) []byte { return r.Line[r.Spans[slot].Start:r.Span
 
 // Value returns a value with its escapes decoded, into scratch if it has any.
 func (r *Record) Value(scratch *[]byte, slot int) []byte {
+	if r.simple {
+		return r.Raw(slot)
+	}
 	return r.Shape.Slots[slot].Kind.Decode(scratch, r.Raw(slot))
 }
 

@@ -3,25 +3,45 @@ package record
 import (
 	"encoding/binary"
 	"math/bits"
+	"unicode/utf8"
 )
 
 // The functions here find the end of a value whose kind a known shape predicts. They accept nothing
 // that the JSON library would refuse, and return noValue for the rest, which the library then judges.
 const noValue = -1
 
+const ones, highs = 0x0101010101010101, 0x8080808080808080
+
+// specials sets the high bit of a word's first quote, backslash or control byte, and of no ASCII
+// byte before it. A subtraction borrows in the first byte that is below its operand. Flipping
+// bit 1 moves the quote to just above the control bytes, so that one test finds both.
+func specials(word uint64) uint64 {
+	return ((word ^ ones*2) - ones*0x21) | ((word ^ ones*'\\') - ones)
+}
+
 // plainEnd returns the place of the first quote, backslash or control byte, or the end of the line.
 func plainEnd(line []byte, at int) int {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for ; at+8 <= len(line); at += 8 {
 		word := binary.LittleEndian.Uint64(line[at : at+8])
-		// A subtraction borrows in the first byte that is below its operand. Flipping bit 1
-		// moves the quote to just above the control bytes, so that one test finds both.
-		special := ((word ^ ones*2) - ones*0x21 | ((word ^ ones*'\\') - ones)) &^ word & highs
-		if special != 0 {
-			return at + bits.TrailingZeros64(special)/8
+		if found := specials(word) &^ word & highs; found != 0 {
+			return at + bits.TrailingZeros64(found)/8
 		}
 	}
 	for at < len(line) && line[at] >= ' ' && line[at] != '"' && line[at] != '\\' {
+		at++
+	}
+	return at
+}
+
+// asciiEnd is plainEnd, but also stops at a byte beyond ASCII.
+func asciiEnd(line []byte, at int) int {
+	for ; at+8 <= len(line); at += 8 {
+		word := binary.LittleEndian.Uint64(line[at : at+8])
+		if found := (specials(word) | word) & highs; found != 0 {
+			return at + bits.TrailingZeros64(found)/8
+		}
+	}
+	for at < len(line) && line[at]-' ' < utf8.RuneSelf-' ' && line[at] != '"' && line[at] != '\\' {
 		at++
 	}
 	return at

@@ -3,6 +3,7 @@ package record
 import (
 	"bytes"
 	"errors"
+	"slices"
 	"sync"
 	"unicode/utf8"
 )
@@ -10,27 +11,30 @@ import (
 // Limits on a line.
 const (
 	MaxLineBytes   = 16 << 20
-	MaxDepth       = 512 // objects and arrays within each other
-	MaxPrefixBytes = 256 // text before an object; with more, the line is plain text
-	MaxPathBytes   = 512 // a longer path is cut; the line itself is kept whole
+	MaxValues      = 1_000_000 // each takes far more memory than its text
+	MaxDepth       = 512       // objects and arrays within each other
+	MaxPrefixBytes = 256       // text before an object; with more, the line is plain text
+	MaxPathBytes   = 512       // a longer path is cut; the line itself is kept whole
 
 	// Once a line's paths add up to this, nested values take the path of their parent.
 	maxLinePathBytes = 64 << 20
 )
 
-// Limits on what a Splitter or a Finder remembers. A full cache is emptied: shapes that matter are soon back.
+// Limits on what a Splitter remembers. A full cache is emptied: shapes that matter are soon back.
 const (
 	maxCacheBytes = 16 << 20
 	maxShapeBytes = maxCacheBytes / 16
 
 	bytesPerSlot = 40
-	bytesPerNode = 112
+	bytesPerNode = 128
+	bytesPerLeaf = 384
 )
 
 // The errors of [Splitter.Split].
 var (
 	ErrTooLong = errors.New("the line is longer than 16 MiB")
 	ErrTooDeep = errors.New("the line nests deeper than 512 levels")
+	ErrTooWide = errors.New("the line holds more than a million values")
 )
 
 // The shapes of lines without an object.
@@ -57,7 +61,7 @@ func (s *Splitter) Split(line []byte) (*Record, error) {
 	if cap(r.Spans)*bytesPerSlot > maxShapeBytes {
 		r.Spans = nil
 	}
-	r.Line, r.Spans = line, r.Spans[:0]
+	r.Line, r.Spans, r.leaf, r.simple = line, r.Spans[:0], nil, false
 	start := objectStart(line)
 	if start < 0 {
 		return s.plain(), nil
@@ -66,24 +70,13 @@ func (s *Splitter) Split(line []byte) (*Record, error) {
 	if start > 0 {
 		root, r.Spans = &s.prefixed, append(r.Spans, Span{0, uint32(start)})
 	}
-	var known *shapes
-	if known, r.Spans = root.match(line, start, r.Spans); known == nil {
-		var err error
-		if known, err = s.learn(root, start); errors.Is(err, ErrTooDeep) {
-			return nil, err
-		}
+	var odd bool
+	if r.leaf, r.Spans, odd = root.match(line, start, r.Spans); r.leaf == nil {
+		return s.learn(root, start)
 	}
-	if known == nil {
-		return s.plain(), nil
-	}
-	r.Shape = known.valid
-	if r.Shape.JSON && !utf8.Valid(line) {
-		if known.invalidUTF8 == nil {
-			twin := *r.Shape
-			twin.JSON = false
-			known.invalidUTF8 = &twin
-		}
-		r.Shape = known.invalidUTF8
+	r.Shape, r.simple = r.leaf.shape, !odd
+	if odd && r.Shape.JSON && (!utf8.Valid(line) || r.hasNonFinite()) {
+		r.Shape = r.leaf.twin()
 	}
 	return r, nil
 }
@@ -99,37 +92,62 @@ func (s *Splitter) plain() *Record {
 	return r
 }
 
-// learn splits the current line the slow way, and remembers its shape.
-func (s *Splitter) learn(root *node, start int) (*shapes, error) {
+// learn splits the current line the slow way.
+func (s *Splitter) learn(root *node, start int) (*Record, error) {
 	r, l := &s.record, &s.learner
 	if len(r.Line) > maxShapeBytes {
 		// Buffers this large are not kept, nor grown a step at a time.
-		most := bytes.Count(r.Line, []byte(",")) + 2
+		most := min(bytes.Count(r.Line, []byte(",")), MaxValues) + 2
 		l = &learner{spans: make([]Span, 0, most), values: make([]value, 0, most)}
 	}
 	shape, err := l.learn(r.Line, start)
-	if err != nil {
+	if errors.Is(err, ErrTooDeep) || errors.Is(err, ErrTooWide) {
 		return nil, err
 	}
+	if shape == nil {
+		return s.plain(), nil
+	}
 	r.Spans, l.spans = l.spans, r.Spans
-	shape.JSON = start == 0
+	// Flaws in the gaps are those of every line of the shape.
+	shape.JSON = start == 0 && FinalComma(r.Line) < 0 &&
+		!slices.ContainsFunc(shape.Gaps, func(gap string) bool { return !utf8.ValidString(gap) })
 	// A shape with a false wrapper would also match the lines whose wrapper is real.
 	if shape.bytes > maxShapeBytes || l.falseWrapper {
-		return &shapes{valid: shape}, nil
+		r.leaf = &leaf{shape: shape}
+	} else {
+		r.leaf = s.remember(root, shape, min(start, 1))
 	}
+	if r.Shape = r.leaf.shape; r.Shape.JSON && (l.mended || !utf8.Valid(r.Line)) {
+		r.Shape = r.leaf.twin()
+	}
+	return r, nil
+}
+
+// remember caches a shape, but for its prefix if it has one, which the root stands for.
+func (s *Splitter) remember(root *node, shape *Shape, prefixes int) *leaf {
 	if s.cacheBytes > maxCacheBytes {
 		s.bare, s.prefixed, s.cacheBytes = node{}, node{}, 0
 	}
-	prefixes := min(start, 1)
 	last, added := root.insert(shape.Gaps[prefixes:], shape.Slots[prefixes:])
 	if last.end == nil {
-		last.end = &shapes{valid: shape}
-		s.cacheBytes += shape.bytes + added*bytesPerNode
+		last.end = &leaf{shape: shape}
+		s.cacheBytes += shape.bytes + added*bytesPerNode + bytesPerLeaf
 	}
-	return last.end, nil
+	return last.end
 }
 
 var splitters = sync.Pool{New: func() any { return new(Splitter) }}
+
+// IsObject reports whether a line is one object, with no prefix. It is safe for concurrent use.
+func IsObject(line []byte) bool {
+	if objectStart(line) != 0 {
+		return false
+	}
+	s := splitters.Get().(*Splitter)
+	defer splitters.Put(s)
+	r, err := s.Split(line)
+	return err == nil && !r.Shape.Plain()
+}
 
 // Fields returns every value of a line in order, decoded. It is safe for concurrent use.
 // A line past the limits is one Text value.
@@ -143,7 +161,7 @@ func Fields(line []byte) []Field {
 	var scratch []byte
 	fields := make([]Field, len(r.Spans))
 	for i, slot := range r.Shape.Slots {
-		fields[i] = Field{slot, string(slot.Kind.Decode(&scratch, r.Raw(i)))}
+		fields[i] = Field{slot, string(r.Value(&scratch, i))}
 	}
 	return fields
 }

@@ -37,7 +37,17 @@ func TestFields(t *testing.T) {
 	check(`web-1  | {"a":1}`, "T =web-1  | ", "L a=1")
 	check(`2026-02-10T08:00:00Z stderr F oops`, "T =2026-02-10T08:00:00Z stderr F ", "T =oops")
 	check(`{"log":"{\"a\":{\"b\":\"\u003c\\\"é\\\\\"},\"n\":7}\n","stream":"stdout"}`, `W a.b=<"é\`, "L n=7", "S stream=stdout")
-	check(`{"log":"{torn\n"}`, "S log={torn\n")
+	check(`{"log":"{torn\n"}`, "S log={torn")
+	check(`{"log":"a\r\n","b":"c\n"}`, "S log=a", "S b=c\n")
+	check(`{"log":"C:\\n"}`, `S log=C:\n`)
+	check(`{"a": NaN, "b":[-Infinity,Infinity],"c":":NaN,"}`, "L a=NaN", "L b=-Infinity", "L b=Infinity", "S c=:NaN,")
+	check(`{"log":"{\"a\":NaN}\n"}`, "L a=NaN")
+	check("{\"a\":\"\t\\x16\\n\"}", "S a=\t\\x16\n")
+	check(`{"log":"{\"a\":\"\\x16\"}"}`, `W a=\x16`)
+	plain(`{"a":NaN1}`)
+	check(`{"a":1, }`, "L a=1")
+	plain(`{"a":1,,}`)
+	plain(`{"a":-NaN}`)
 	check(`{"log":"{\"n\":\u0031}"}`, `S log={"n":1}`)
 	plain(``)
 	plain(`[{"a":1}]`)
@@ -45,7 +55,7 @@ func TestFields(t *testing.T) {
 	plain(`{"a":01}`)
 	plain(`{"a":1}{"a":2}`)
 	plain(`{"a":"torn`)
-	plain("{\"a\":\"\t\"}")
+	plain(`{"\x16":1}`)
 	plain(`loaded config {}`)
 	plain(strings.Repeat("x", MaxPrefixBytes+1) + `{"a":1}`)
 }
@@ -98,12 +108,11 @@ func checkSplit(t interface{ Fatalf(string, ...any) }, warm *Splitter, line []by
 	var scratch []byte
 	for i, slot := range r.Shape.Slots {
 		want := string(r.Raw(i))
-		for kind := slot.Kind; kind >= String; kind-- {
-			if err := json.Unmarshal([]byte(`"`+want+`"`), &want); err != nil {
-				t.Fatalf("%q: value %d: %v", line, i, err)
-			}
+		valid := utf8.Valid(line)
+		for kind := slot.Kind; kind >= String && valid; kind-- {
+			valid = json.Unmarshal([]byte(`"`+want+`"`), &want) == nil
 		}
-		if got := slot.Kind.Decode(&scratch, r.Raw(i)); utf8.Valid(line) && string(got) != want {
+		if got := r.Value(&scratch, i); valid && string(got) != want {
 			t.Fatalf("%q: value %d is %q, want %q", line, i, got, want)
 		}
 	}
@@ -113,12 +122,12 @@ func checkSplit(t interface{ Fatalf(string, ...any) }, warm *Splitter, line []by
 // drawLine fills one of a few templates, so that most lines meet a known shape, with values that are often nearly valid.
 func drawLine(t *rapid.T) []byte {
 	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{
-		"1", "0", "-", ".", "e", "+", "12", "null", "true", "fals", "abcdefgh", " ", "!#", "é", "\xff", "\t", "\x7f", `"`, `\`, `\"`, `\\`, `\\\"`, `\\\\`,
+		"1", "0", "-", ".", "e", "+", "12", "null", "true", "fals", "NaN", "Infinity", `\r`, "abcdefgh", " ", "!#", "é", "\xff", "\t", "\x7f", `"`, `\`, `\"`, `\\`, `\\\"`, `\\\\`,
 		`\n`, `\\n`, `\/`, `\\/`, `\\\/`, `\x`, `\u003c`, `\\u003c`, `\u005c`, `\u0022`, `\ud83d`, `\\ud83d`, `\ude00`, `\u12`, "{", "}", ",", `{\"a\":1}`,
 	}), 0, 3)
 	template := rapid.SampledFrom([]string{
 		`{"a":"%"}`, `{"a":%}`, `{"a":[%,"%"]}`, `{"a":{"b":%},"msg":"%"}`, `{"log":"%"}`, `{"log":"{\"a\":\"%\"}\n"}`,
-		`{"log":"{\"a\":%}"}`, `{"log":"%","log":"%"}`, `%{"a":"%"}%`, `{"%":1}`, `{"ip":"%","level":%,"user":%}`,
+		`{"log":"{\"a\":%}"}`, `{"log":"%","log":"%"}`, `{"log":"{\"a\":%}","b":%}`, `{"a key of some length":"%","0123456789":"%","and another one":%}`, `%{"a":"%"}%`, `{"%":1}`, `{"a":1%}`, `{"log":"{\"%\":1}"}`, `{"ip":"%","level":%,"user":%}`,
 	}).Draw(t, "template")
 	parts := strings.Split(template, "%")
 	line := parts[0]
@@ -171,6 +180,9 @@ func TestLimits(t *testing.T) {
 	}
 	if _, err := s.Split(nested(MaxDepth + 1)); !errors.Is(err, ErrTooDeep) {
 		t.Errorf("past the limit of depth: %v", err)
+	}
+	if _, err := s.Split([]byte(`{"a":[` + strings.Repeat("1,", MaxValues) + `1]}`)); !errors.Is(err, ErrTooWide) {
+		t.Errorf("past the limit of values: %v", err)
 	}
 	if _, err := s.Split(make([]byte, MaxLineBytes+1)); !errors.Is(err, ErrTooLong) {
 		t.Errorf("past the limit of length: %v", err)

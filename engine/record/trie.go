@@ -1,58 +1,110 @@
 package record
 
-import "slices"
+import "encoding/binary"
 
 // node is part of a radix trie of the known shapes, whose edges are the bytes of their gaps and
 // the kinds of their values. JSON can be read in only one way, so a match never has to back up,
 // and costs the same among thousands of shapes as among a few.
 type node struct {
-	text string // gap bytes that the line must have here
+	head, mask [2]uint64 // the start of text, to be compared without a call or a cache miss
+	text       string    // gap bytes that the line must have here
 
 	// After text comes a value, or more of a gap, or the end of the line.
 	afterValue *node
 	kind       Kind
-	wrapper    bool // a String here that begins with a brace may be a record: see [unwraps]
-
-	firsts   []byte // the first byte of each branch's text
-	branches []*node
-
-	end *shapes
+	wrapper    bool // the value is a [wrapperSlot]
+	branches   []branch
+	end        *leaf
 }
 
-// shapes are the two shapes that lines with the same gaps can have.
-type shapes struct{ valid, invalidUTF8 *Shape }
+const headBytes = 16
 
-// match follows line from at, and appends its values to spans. It returns nil for a shape that is not known.
-func (n *node) match(line []byte, at int, spans []Span) (*shapes, []Span) {
-	for hasAt(line, at, n.text) {
-		if at += len(n.text); at == len(line) {
-			return n.end, spans
+type branch struct {
+	first byte // of the node's text
+	node  *node
+}
+
+// A leaf is what is known of all lines with the same gaps.
+type leaf struct {
+	shape   *Shape
+	notJSON *Shape
+	candidates
+}
+
+// twin returns the shape of the lines whose values JSON does not allow.
+func (l *leaf) twin() *Shape {
+	if l.notJSON == nil {
+		l.notJSON = new(*l.shape)
+		l.notJSON.JSON = false
+	}
+	return l.notJSON
+}
+
+func newNode(text string) *node {
+	n := new(node)
+	n.setText(text)
+	return n
+}
+
+func (n *node) setText(text string) {
+	n.text, n.head, n.mask = text, [2]uint64{}, [2]uint64{}
+	for i := range min(len(text), headBytes) {
+		n.head[i/8] |= uint64(text[i]) << (i % 8 * 8)
+		n.mask[i/8] |= 0xff << (i % 8 * 8)
+	}
+}
+
+func (n *node) branch(first byte) *node {
+	for _, b := range n.branches {
+		if b.first == first {
+			return b.node
 		}
-		if n.afterValue != nil {
-			end := noValue
-			switch {
-			case n.kind == Literal:
-				end = literalEnd(line, at)
-			case n.kind == Wrapped:
-				end = wrappedEnd(line, at)
-			case !n.wrapper || line[at] != '{':
-				if end = plainEnd(line, at); end == len(line) || line[end] != '"' {
-					end = stringEnd(line, end)
-				}
+	}
+	return nil
+}
+
+// match follows line from at, and appends its values to spans. It returns nil for a shape that is
+// not known. Unless odd is set, all values are finite, ASCII and free of escapes.
+func (n *node) match(line []byte, at int, spans []Span) (_ *leaf, _ []Span, odd bool) {
+	for n != nil {
+		if rest := line[at:]; len(rest) >= headBytes && len(n.text) <= headBytes {
+			first, second := binary.LittleEndian.Uint64(rest), binary.LittleEndian.Uint64(rest[8:])
+			if first&n.mask[0] != n.head[0] || second&n.mask[1] != n.head[1] {
+				break
 			}
-			if end != noValue {
-				spans = append(spans, Span{uint32(at), uint32(end)})
-				n, at = n.afterValue, end
-				continue
-			}
-		}
-		i := slices.Index(n.firsts, line[at])
-		if i < 0 {
+		} else if !hasAt(line, at, n.text) {
 			break
 		}
-		n = n.branches[i]
+		if at += len(n.text); at == len(line) {
+			return n.end, spans, odd
+		}
+		end := noValue
+		switch {
+		case n.afterValue == nil:
+		case n.kind == String && !n.wrapper:
+			if end = asciiEnd(line, at); end == len(line) || line[end] != '"' {
+				end, odd = stringEnd(line, end), true
+			}
+		case n.kind == Literal:
+			if end = literalEnd(line, at); end == noValue {
+				end = nonFiniteEnd(line, at)
+				odd = odd || end != noValue
+			}
+		case n.kind == Wrapped:
+			end, odd = wrappedEnd(line, at), true
+		case line[at] != '{':
+			if end, odd = stringEnd(line, at), true; end != noValue {
+				end = at + len(trimLineEnd(line[at:end]))
+			}
+		}
+		if end == noValue {
+			n = n.branch(line[at])
+			continue
+		}
+		spans = append(spans, Span{uint32(at), uint32(end)})
+		n, at = n.afterValue, end
 	}
-	return nil, spans
+	return nil, spans, odd
 }
 
 // insert adds the way through gaps and slots, and returns its last node and how many nodes are new.
@@ -60,7 +112,7 @@ func (n *node) insert(gaps []string, slots []Slot) (last *node, added int) {
 	n = n.extend(gaps[0], &added)
 	for i, slot := range slots {
 		if n.afterValue == nil {
-			n.afterValue, n.kind, n.wrapper = &node{text: gaps[i+1]}, slot.Kind, slot == wrapperSlot
+			n.afterValue, n.kind, n.wrapper = newNode(gaps[i+1]), slot.Kind, slot == wrapperSlot
 			added++
 		}
 		n = n.afterValue.extend(gaps[i+1], &added)
@@ -75,21 +127,22 @@ func (n *node) extend(gap string, added *int) *node {
 		for common < len(gap) && common < len(n.text) && gap[common] == n.text[common] {
 			common++
 		}
-		if common < len(n.text) {
+		if text := n.text; common < len(text) {
 			tail := *n
-			tail.text = n.text[common:]
-			*n = node{text: n.text[:common], firsts: []byte{tail.text[0]}, branches: []*node{&tail}}
+			tail.setText(text[common:])
+			*n = node{branches: []branch{{text[common], &tail}}}
+			n.setText(text[:common])
 			*added++
 		}
 		if gap = gap[common:]; gap == "" {
 			return n
 		}
-		i := slices.Index(n.firsts, gap[0])
-		if i < 0 {
-			i = len(n.firsts)
-			n.firsts, n.branches = append(n.firsts, gap[0]), append(n.branches, &node{text: gap})
+		next := n.branch(gap[0])
+		if next == nil {
+			next = newNode(gap)
+			n.branches = append(n.branches, branch{gap[0], next})
 			*added++
 		}
-		n = n.branches[i]
+		n = next
 	}
 }

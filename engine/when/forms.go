@@ -48,6 +48,9 @@ func (s *scanner) date(c *civil) bool {
 	switch width {
 	case 1, 2: // 10/Feb/2026, 10 Feb 2026, 10-Feb-2026
 		s.field(&c.day, 1, 2)
+		if s.skip('.') { // 10.02.2026: with dots, the day comes first everywhere
+			return s.field(&c.month, 1, 2) && s.skip('.') && s.year(c)
+		}
 		s.separator()
 		return s.month(c) && s.year(c)
 	case 4: // 2026-02-10, 2026/02/10, 2026.02.10
@@ -125,12 +128,23 @@ func (s *scanner) clock(c *civil) bool {
 	}
 	if afterMinute := s.at; s.skip(':') == colons && s.field(&c.second, 2, 2) {
 		c.nanos = s.fraction()
+		s.colonMillis(c)
 	} else {
 		s.at = afterMinute
 	}
 	s.meridiem(c)
 	c.hasClock = true
 	return true
+}
+
+// colonMillis reads the end of 08:00:00:123.
+func (s *scanner) colonMillis(c *civil) {
+	start, millis := s.at, 0
+	if c.nanos == 0 && s.skip(':') && s.field(&millis, 3, 3) && !isDigit(s.peek()) {
+		c.nanos = millis * 1e6
+	} else {
+		s.at = start
+	}
 }
 
 func (s *scanner) meridiem(c *civil) {

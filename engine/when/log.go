@@ -23,6 +23,10 @@ func Log(text []byte, zone *time.Location) (nanos int64, assumedZone, ok bool) {
 		return nanos, false, true
 	}
 	s := scanner{text: bytes.Trim(text, " []")}
+	if s.skipText("/Date(") { // .NET's milliseconds, which an offset after them does not move
+		nanos, ok = epoch(s.digits())
+		return nanos, false, ok
+	}
 	var c civil
 	if !s.stamp(&c) || !s.finished() {
 		return 0, false, false
@@ -65,6 +69,9 @@ func (s *scanner) leadingEpoch() (int64, bool) {
 
 // opening skips what is joined to the front of a timestamp.
 func (s *scanner) opening() {
+	for s.skipText("\x1b[") { // a colour
+		s.at += bytes.IndexByte(s.text[s.at:], 'm') + 1
+	}
 	switch s.peek() {
 	case '[':
 		s.at++
