@@ -16,7 +16,7 @@ func (a *app) auditCommand() *cobra.Command {
 		Use:   "audit",
 		Short: "List the receipts of deletes, anonymizings and retention runs",
 		Long: `List receipts, newest first. Each was committed with its change, and none names anybody:
-user ids are kept as keyed hashes, which --user can look up, and query values are masked.
+user ids are kept as keyed hashes, which --user can look up, and a query's keys and values are masked.
 With --json: [{id, time, operator, action, scope, userHashes, deleted, anonymized,
 shardsDropped, shardsRewritten, shards, incomplete}].`,
 		Example: `  shardlog audit

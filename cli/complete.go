@@ -43,6 +43,7 @@ func (a *app) addCompletion(root *cobra.Command) {
 	flags := map[string]cobra.CompletionFunc{
 		"user":     a.complete(lookUpUsers, offerOnly),
 		"instance": a.complete(lookUpInstances, offerOnly),
+		"shard":    a.complete(lookUpShards, offerOnly),
 		"by":       a.complete(lookUpFields, offerOnly),
 		"fields":   a.complete(lookUpFieldList, offerOnly|cobra.ShellCompDirectiveNoSpace),
 		"level":    cobra.FixedCompletions([]string{"trace", "debug", "info", "warn", "error", "fatal"}, offerOnly),

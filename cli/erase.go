@@ -47,7 +47,7 @@ func (a *app) anonymizeCommand() *cobra.Command {
 		Long: `Rewrite the entries that match so that they stay valid and countable but name nobody:
 the user is replaced wherever the line has it, addresses are cut to /24 and /48, e-mail
 addresses are masked, and locations are cut to the country. There is no way back.
-Entries that are anonymized already are skipped.` + eraseHelp,
+Entries that are anonymized already are skipped, unless --mentions finds the id in them.` + eraseHelp,
 		Example: `  shardlog anonymize --user u_000194
   shardlog anonymize --until 30d --yes`,
 	})

@@ -32,7 +32,7 @@ func plannedJSON(plan retention.Plan) erasureJSON {
 func (a *app) reportPlan(plan retention.Plan, planErr error, preview func(io.Writer)) error {
 	err := a.report(plannedJSON(plan), planErr, preview)
 	a.printNotes(plan)
-	a.printRemains(plan.Remains, true)
+	a.printRemains(plan, plan.Remains, "It would leave")
 	a.notef("This was a dry run: nothing was changed.")
 	return err
 }
@@ -56,7 +56,7 @@ func (a *app) applyPlan(ctx context.Context, store *engine.Store, plan retention
 	if receipt.ID == "" {
 		return err
 	}
-	a.printRemains(outcome.Remains, false)
+	a.printRemains(plan, outcome.Remains, "Still in the store")
 	a.notef("%s", retention.Untouched)
 	if receipt.Incomplete {
 		a.warnf("the receipt is marked incomplete: a damaged shard may hold more; run 'shardlog check --repair', and then this again")
@@ -89,17 +89,17 @@ func (a *app) printNotes(plan retention.Plan) {
 	}
 }
 
-func (a *app) printRemains(r retention.Remains, dryRun bool) {
-	left := "Still in the store"
-	if dryRun {
-		left = "It would leave"
+func (a *app) printRemains(plan retention.Plan, r retention.Remains, left string) {
+	remedy := retention.Delete
+	if len(plan.Anonymize) > 0 && !plan.Anonymize[0].Mentions {
+		remedy = retention.Anonymize
 	}
 	if r.RemainingEntries > 0 {
 		a.notef("%s: %s of the same user, outside the filter.", left, counted(r.RemainingEntries, "entry", "entries"))
 	}
 	if r.RemainingMentions > 0 {
-		a.notef("%s: %s the id; 'delete --mentions' takes those too.", left,
-			counted(r.RemainingMentions, "other entry that mentions", "other entries that mention"))
+		a.notef("%s: %s the id; '%s --mentions' takes those too.", left,
+			counted(r.RemainingMentions, "other entry that mentions", "other entries that mention"), remedy)
 	}
 }
 

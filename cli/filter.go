@@ -58,7 +58,7 @@ func (a *app) filter(f *filterFlags, queryArgs []string) (engine.Filter, error) 
 		Users:    f.users,
 		Instance: f.instance,
 	}
-	err := refuseEmpty(f.cmd, "since", "until", "level", "instance")
+	err := refuseEmpty(f.cmd, "since", "until", "level", "instance", "shard")
 	if err != nil {
 		return filter, err
 	}

@@ -104,10 +104,10 @@ func (a *app) runQuery(ctx context.Context, s selection, o queryOptions) (err er
 			return usagef("%w", err)
 		}
 	}
-	named := slices.DeleteFunc(slices.Clone(o.fields), format.NamesTime)
+	s.shown = slices.DeleteFunc(slices.Clone(o.fields), format.NamesTime)
 	if a.json {
 		page, err := s.store.Page(ctx, request)
-		return a.explain(ctx, s, a.report(pageJSON(page, o.fields), err, nil), len(page.Entries) > 0, named...)
+		return a.explain(ctx, s, a.report(pageJSON(page, o.fields), err, nil), len(page.Entries) > 0)
 	}
 
 	output := format.Options{
@@ -128,7 +128,7 @@ func (a *app) runQuery(ctx context.Context, s selection, o queryOptions) (err er
 	p := &printer{store: s.store, out: format.NewWriter(a.stdout, output)}
 
 	if o.follow {
-		a.warnOfTypos(ctx, s, false, named...)
+		a.warnOfTypos(ctx, s, false)
 		return a.whileRead(ctx, func() error { return p.follow(ctx, request, a.warnf) })
 	}
 	return a.whileRead(ctx, func() error {
@@ -136,7 +136,7 @@ func (a *app) runQuery(ctx context.Context, s selection, o queryOptions) (err er
 		if !result.more.IsZero() {
 			a.hintf("There is more: go on with --cursor %s, or take all with --limit 0.", result.more)
 		}
-		return a.explain(ctx, s, err, result.matches > 0, named...)
+		return a.explain(ctx, s, err, result.matches > 0)
 	})
 }
 

@@ -18,12 +18,16 @@ type selection struct {
 	store  *engine.Store
 	filter engine.Filter
 	query  *query.Node
+	shown  []string // the fields of --fields, each of which also shows those under it
 }
 
 // reading completes a command whose arguments are some operands, such as FIELD, and then QUERY.
 // It adds the filter flags, and hands run the selection.
 func (a *app) reading(cmd *cobra.Command, operands []string, run func(ctx context.Context, s selection, args []string) error) *cobra.Command {
 	flags := a.addFilterFlags(cmd)
+	var shard string
+	cmd.Flags().StringVar(&shard, "shard", "", "in the shard with this `ID`, as 'shardlog shards' lists it")
+	cmd.Flag("shard").Annotations = map[string][]string{filterAnnotation: {}}
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		for i, operand := range operands {
 			if i >= len(args) || args[i] == "" {
@@ -44,42 +48,43 @@ func (a *app) reading(cmd *cobra.Command, operands []string, run func(ctx contex
 		if s.store, err = a.openStore(); err != nil {
 			return err
 		}
+		if shard != "" {
+			if s.filter.Shard, err = s.store.ShardID(shard); err != nil {
+				return err
+			}
+		}
 		return run(cmd.Context(), s, args[:len(operands)])
 	}
 	return cmd
 }
 
-// warnOfTypos names the fields and the instance that the store has never seen. Looking is costly,
-// so it looks only where a typo would mislead: when nothing matched, when a field is negated,
-// and among the extra fields, whose absence would only leave blanks.
+// warnOfTypos names the fields and the instance that the store has never seen, and syntax that was
+// read as text. Looking is costly, so it looks only where a typo would mislead: when nothing matched,
+// under a NOT, and among the shown and extra fields, whose absence would only leave blanks.
 func (a *app) warnOfTypos(ctx context.Context, s selection, matched bool, extra ...string) {
 	if !matched && s.filter.Instance != "" {
 		if state, err := s.store.State(); err == nil && !slices.Contains(state.Instances, s.filter.Instance) {
 			a.warnf("the store has no instance %q; it has: %s", s.filter.Instance, strings.Join(state.Instances, ", "))
 		}
 	}
-	suspect := ""
-	if negatesField(s.query) || !matched && len(s.query.Paths()) > 0 {
-		suspect = s.filter.Query
+	suspect, suspectText := s.query.Negations(), ""
+	if !matched {
+		suspect = s.query
 	}
-	extra = slices.DeleteFunc(slices.Clone(extra), func(name string) bool {
-		return name == "" || query.ParseField(name).Role != query.Key
-	})
-	if suspect == "" && len(extra) == 0 {
-		return
+	if doubt := suspect.Doubt(); doubt != "" {
+		a.warnf("%s", doubt)
 	}
-	unknown, _ := s.store.UnknownFields(ctx, suspect, extra...) // the read itself has reported any trouble
+	if len(suspect.Paths()) > 0 {
+		suspectText = s.filter.Query
+	}
+	for _, name := range s.shown {
+		suspectText += " " + query.ParseField(name).String() + ":*"
+	}
+	extra = slices.DeleteFunc(slices.Clone(extra), func(name string) bool { return name == "" })
+	unknown, _ := s.store.UnknownFields(ctx, suspectText, extra...) // the read itself has reported any trouble
 	for _, field := range unknown {
-		if field.Nearest == "" {
-			a.warnf("no entry has the field %q; 'shardlog fields' lists them", field.Name)
-		} else {
-			a.warnf("no entry has the field %q; did you mean %q?", field.Name, field.Nearest)
-		}
+		a.warnf("%s", field)
 	}
-}
-
-func negatesField(n *query.Node) bool {
-	return n.Op == query.Not && len(n.Paths()) > 0 || slices.ContainsFunc(n.Children, negatesField)
 }
 
 // explain follows a result, which was printed with printErr, by what may have misled: that nothing

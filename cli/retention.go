@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -91,7 +92,12 @@ func (a *app) setRule(cmd *cobra.Command, key retention.Key) error {
 	if err != nil {
 		return err
 	}
-	store, err := a.createStore()
+	store, err := a.openStore()
+	if errors.Is(err, engine.ErrNoStore) {
+		if err = retention.CheckFirst(key, edit); err == nil {
+			store, err = a.createStore()
+		}
+	}
 	if err != nil {
 		return err
 	}

@@ -229,7 +229,8 @@ func (ed *editor) addAnonymized(line []byte, old *record.Record, meta *block.Met
 func (e *erasure) users() []string {
 	var users []string
 	for _, sel := range e.selectors() {
-		users = slices.Concat(users, sel.Users, sel.users)
+		named, _ := sel.query.NamedUsers()
+		users = append(users, named...)
 	}
 	slices.Sort(users)
 	return slices.Compact(users)

@@ -57,7 +57,11 @@ func (f Filter) compile() (*selector, error) {
 	} else {
 		all.Children = append(all.Children, parsed)
 	}
-	return &selector{Filter: f, bounds: f.bounds(), query: all, users: requiredUsers(all)}, nil
+	sel := &selector{Filter: f, bounds: f.bounds(), query: all}
+	if users, only := all.NamedUsers(); only {
+		sel.users = users
+	}
+	return sel, nil
 }
 
 func (f Filter) bounds() block.Bounds {
@@ -77,32 +81,6 @@ func (f Filter) bounds() block.Bounds {
 
 // nanosOf is UnixNano, but stops at the ends of the range where that wraps around.
 func nanosOf(t time.Time) int64 { return int64(t.Sub(time.Unix(0, 0))) }
-
-func requiredUsers(q *query.Node) []string {
-	switch q.Op {
-	case query.Match:
-		if q.Field.Role == query.User {
-			return q.Test.Exact()
-		}
-	case query.And:
-		for _, child := range q.Children {
-			if users := requiredUsers(child); users != nil {
-				return users
-			}
-		}
-	case query.Or:
-		var all []string
-		for _, child := range q.Children {
-			users := requiredUsers(child)
-			if users == nil {
-				return nil
-			}
-			all = append(all, users...)
-		}
-		return all
-	}
-	return nil
-}
 
 // reaches reports whether a part could hold a match.
 func (sel *selector) reaches(state *registry.State, p *registry.Part) bool {

@@ -76,6 +76,19 @@ func describe(parts []registry.Part) ShardInfo {
 	return info
 }
 
+// ShardID returns the id of the shard that has this id or full name.
+func (s *Store) ShardID(name string) (string, error) {
+	state, err := s.load()
+	if err != nil {
+		return "", err
+	}
+	parts, err := partsOfShard(state, name)
+	if err != nil {
+		return "", err
+	}
+	return state.ShardID(&parts[0]), nil
+}
+
 // partsOfShard takes a shard's id or its full name.
 func partsOfShard(state *registry.State, name string) ([]registry.Part, error) {
 	id := name[strings.LastIndexByte(name, ':')+1:]

@@ -13,7 +13,8 @@ import (
 )
 
 // Change is an erasure. An entry that any Delete filter matches goes. Otherwise, one that
-// any Anonymize filter matches has its line replaced and loses its user, once.
+// any Anonymize filter matches has its line replaced and loses its user: once, unless
+// the filter takes mentions.
 type Change struct {
 	Action    string // for the receipt: "delete", "anonymize" or "retention"
 	Delete    []Filter
@@ -194,8 +195,11 @@ func (e *erasure) judge(p *registry.Part, b *block.Block) (doomed, edited block.
 		return all
 	}
 	doomed, edited = matching(e.deletes), matching(e.anonymize)
+	err = errors.Join(err, b.DropAnonymized(edited))
+	// An entry that was anonymised for one person may still mention another.
+	edited.Add(matching(slices.DeleteFunc(slices.Clone(e.anonymize), func(sel *selector) bool { return !sel.Mentions })))
 	edited.Remove(doomed)
-	return doomed, edited, errors.Join(err, b.DropAnonymized(edited))
+	return doomed, edited, err
 }
 
 // tally adds victims up, and names their shards. An active shard counts once, however many of its parts change.

@@ -19,7 +19,7 @@ type view struct {
 
 // view opens what a filter reaches. Close it, and end with v.damage.or(err).
 func (s *Store) view(ctx context.Context, f Filter) (*view, error) {
-	sel, err := f.compile()
+	sel, err := s.compileRead(ctx, f)
 	if err != nil {
 		return nil, err
 	}
@@ -73,7 +73,7 @@ func (v *view) scan(ctx context.Context, visit func(worker int, c candidate) err
 
 // Count returns how many entries match.
 func (s *Store) Count(ctx context.Context, f Filter) (int64, error) {
-	sel, err := f.compile()
+	sel, err := s.compileRead(ctx, f)
 	if err != nil {
 		return 0, err
 	}

@@ -215,3 +215,33 @@ func TestTheCorpusReachesEveryEncoding(t *testing.T) {
 		}
 	}
 }
+
+func TestAFieldTestIsTextUntilAnEntryHasTheField(t *testing.T) {
+	store := storeOfLines(t,
+		`{"msg":"panic at main.go:91, http.status:500","db":{"op":"read"}}`,
+		`{"msg":"dial db:5432: refused, retries=3","http":{"status":500}}`)
+	check := func(text string, want int64) {
+		t.Helper()
+		f := engine.Filter{Query: text}
+		count, err := store.Count(t.Context(), f)
+		page, pageErr := store.Page(t.Context(), engine.Request{Filter: f})
+		if err != nil || pageErr != nil || count != want || len(page.Entries) != int(want) {
+			t.Errorf("%s counts %d and finds %d, %v, %v; want %d", text, count, len(page.Entries), err, pageErr, want)
+		}
+	}
+	check("main.go:91", 1)
+	check("main.go:7 OR main.go:91", 1)
+	check("-main.go:91", 1)
+	check("dial db:5432: refused, retries=3", 1)
+	check("http.status:500 panic", 0)
+
+	plan, err := store.Plan(t.Context(), engine.Change{Delete: []engine.Filter{{Query: "main.go:91"}}})
+	if err != nil || plan.Deleted != 0 {
+		t.Errorf("an erasure would take %d entries, %v", plan.Deleted, err)
+	}
+	if err := store.Append(t.Context(), "default", []byte(`{"retries":4}`)); err != nil {
+		t.Fatal(err)
+	}
+	check("retries=3", 0)
+	check("retries=4", 1)
+}

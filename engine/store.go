@@ -38,6 +38,7 @@ type Store struct {
 	limits  limits
 
 	unmergeable                sync.Map // ids of the parts whose merge has failed
+	keySearches                sync.Map // for hasKey: by path, the id up to which no entry has it
 	shardsOpened, blocksOpened atomic.Int64
 }
 

@@ -206,7 +206,8 @@ func TestUnknownFields(t *testing.T) {
 	store := storeOfLines(t, `{"service":"a","http":{"status":200},"gone":null}`)
 	got, err := store.UnknownFields(t.Context(), "sevrice:a http:* NOT gone:1 user:u word lveel:x htt:1", "status", "ip", "sevrice", ".zzz")
 	want := []engine.UnknownField{
-		{Name: "sevrice", Nearest: "service"}, {Name: "lveel", Nearest: "level"}, {Name: "htt", Nearest: "http"},
+		{Name: "sevrice", Nearest: "service", Phrase: `"sevrice:a"`}, {Name: "lveel", Nearest: "level", Phrase: `"lveel:x"`},
+		{Name: "htt", Nearest: "http", Phrase: `"htt:1"`},
 		{Name: "status", Nearest: "http.status"}, {Name: "zzz"},
 	}
 	if err != nil || !slices.Equal(got, want) {

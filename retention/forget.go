@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/query"
@@ -59,61 +58,11 @@ func forget(where string, f engine.Filter) (_ string, needed bool) {
 	if narrowed(f) {
 		return where, true
 	}
-	before := where
-	for _, id := range f.Users {
-		_, spelling, _ := strings.Cut(query.Term("user", id), ":")
-		where = replaceUser(replaceUser(where, id, spelling), id, id)
+	after := query.ReplaceUsers(where, f.Users, erasedUser)
+	tree, err := query.Parse(after)
+	if err != nil || after == where {
+		return where, true
 	}
-	tree, err := query.Parse(where)
-	return where, err != nil || where == before || !onlyErased(tree)
-}
-
-// replaceUser replaces each spelling in the query that the parser takes for that user's id.
-func replaceUser(where, id, spelling string) string {
-	for at := len(where) - len(spelling); at >= 0; at-- {
-		if rest, found := strings.CutPrefix(where[at:], spelling); found {
-			changed := where[:at] + erasedUser + rest
-			if userTerms(changed, id) < userTerms(where, id) && userTerms(changed, erasedUser) > 0 {
-				where = changed
-			}
-		}
-	}
-	return where
-}
-
-// userTerms counts how often a query asks for exactly that user.
-func userTerms(text, id string) int {
-	tree, err := query.Parse(text)
-	if err != nil {
-		return 0
-	}
-	count := 0
-	for pending := []*query.Node{tree}; len(pending) > 0; pending = append(pending[1:], pending[0].Children...) {
-		for _, user := range exactUsers(pending[0]) {
-			if user == id {
-				count++
-			}
-		}
-	}
-	return count
-}
-
-func exactUsers(n *query.Node) []string {
-	if n.Op != query.Match || n.Field.Role != query.User {
-		return nil
-	}
-	return n.Test.Exact()
-}
-
-// onlyErased reports whether a query can match nothing but entries of erased users.
-func onlyErased(n *query.Node) bool {
-	switch n.Op {
-	case query.And:
-		return slices.ContainsFunc(n.Children, onlyErased)
-	case query.Or:
-		return !slices.ContainsFunc(n.Children, func(child *query.Node) bool { return !onlyErased(child) })
-	default:
-		users := exactUsers(n)
-		return len(users) > 0 && !slices.ContainsFunc(users, func(user string) bool { return user != erasedUser })
-	}
+	users, only := tree.NamedUsers()
+	return after, !only || !slices.Equal(users, []string{erasedUser})
 }

@@ -50,8 +50,10 @@ func (p Plan) Empty() bool { return p.Deleted == 0 && p.Anonymized == 0 }
 // Prepare plans a request. Its error is a [Refusal] if the request looks like a mistake.
 func Prepare(ctx context.Context, store *engine.Store, r Request) (Plan, error) {
 	// The query user:ann is as much a request about a person as the filter is.
-	if tree, err := query.Parse(r.Filter.Query); err == nil && len(r.Filter.Users) == 0 && len(exactUsers(tree)) > 0 {
-		r.Filter.Users, r.Filter.Query = exactUsers(tree), ""
+	if tree, err := query.Parse(r.Filter.Query); err == nil && len(r.Filter.Users) == 0 && tree.Op == query.Match {
+		if users, only := tree.NamedUsers(); only {
+			r.Filter.Users, r.Filter.Query = users, ""
+		}
 	}
 	if err := r.check(ctx, store); err != nil {
 		return Plan{}, err
@@ -91,12 +93,15 @@ func (p Plan) Apply(ctx context.Context, store *engine.Store, progress engine.Pr
 		return Outcome{Receipt: receipt}, err // it has an id if the change was committed first
 	}
 	outcome := Outcome{Receipt: receipt, Remains: p.Remains}
-	if len(p.filter.Users) == 0 {
-		return outcome, damaged.err()
-	}
 
 	// The erasure is committed: an interrupt must not leave the rest undone.
 	ctx = context.WithoutCancel(ctx)
+	if err := forgetInHistory(ctx, store, p.filter); err != nil {
+		return outcome, err
+	}
+	if len(p.filter.Users) == 0 {
+		return outcome, damaged.err()
+	}
 	if err := forgetInRules(ctx, store, p.filter); err != nil {
 		return outcome, err
 	}
@@ -104,7 +109,7 @@ func (p Plan) Apply(ctx context.Context, store *engine.Store, progress engine.Pr
 	if err != nil {
 		return outcome, err
 	}
-	// The prediction misses later imports, and mentions in entries that were anonymised before.
+	// The prediction misses later imports, and what anonymising leaves or takes besides.
 	if state.LastID != p.MaxID || Action(p.Action) == Anonymize {
 		if outcome.Remains, err = countRemains(ctx, store, engine.Filter{Users: p.filter.Users}, &damaged); err != nil {
 			return outcome, err

@@ -110,7 +110,7 @@ func TestAnErasedUserLeavesTheRules(t *testing.T) {
 	check(`user:"a b" level:error`, user("a b"), "", "goes with")
 	check("user:(77 OR 7)", user("7"), "user:(77 OR erased-user)", "becomes")
 	check("user:(7 OR erased-user)", user("7"), "", "goes with")
-	check(`NOT user:"7"`, user("7"), `NOT user:"erased-user"`, "becomes")
+	check(`NOT user:"7"`, user("7"), "NOT user:erased-user", "becomes")
 	check("user:7 OR retries:7", user("7"), "user:erased-user OR retries:7", "keeps the id")
 	check("user:7", engine.Filter{Users: []string{"7"}, Until: today.Add(-9 * day)}, "user:7", "keeps the id")
 }

@@ -24,16 +24,13 @@ func Rules(store *engine.Store) ([]Rule, error) {
 // Set creates or changes the rule for a key, and returns it. Edit sets limits on the rule as
 // it stands; with a nil edit the rule keeps entries for [DefaultKeep]. Nothing is deleted yet.
 func Set(ctx context.Context, store *engine.Store, key Key, edit func(*Rule)) (Rule, error) {
-	if key.Where != "" && blank(key.Where) {
-		return Rule{}, refuse("the query is empty: is a variable unset?")
-	}
-	key.Where = strings.TrimSpace(key.Where)
-	checked, err := checkKey(ctx, store, key)
-	if err != nil {
+	if err := key.check(); err != nil {
 		return Rule{}, err
 	}
-	if edit == nil {
-		edit = func(r *Rule) { r.Keep = DefaultKeep }
+	key.Where = strings.TrimSpace(key.Where)
+	checked, err := checkKeyFields(ctx, store, key)
+	if err != nil {
+		return Rule{}, err
 	}
 	var rule Rule
 	err = updateRules(ctx, store, func(rules []Rule) ([]Rule, error) {
@@ -41,11 +38,25 @@ func Set(ctx context.Context, store *engine.Store, key Key, edit func(*Rule)) (R
 		if i := slices.IndexFunc(rules, key.names); i >= 0 {
 			rule = rules[i]
 		}
-		edit(&rule)
+		rule = rule.edited(edit)
 		rule.Unchecked = !checked
 		return append(slices.DeleteFunc(rules, key.names), rule), rule.check()
 	})
 	return rule, err
+}
+
+// CheckFirst returns what [Set] would refuse in a store with no rules and no entries, so that none is created in vain.
+func CheckFirst(key Key, edit func(*Rule)) error {
+	return cmp.Or(key.check(), Rule{Key: key}.edited(edit).check())
+}
+
+func (r Rule) edited(edit func(*Rule)) Rule {
+	if edit == nil {
+		r.Keep = DefaultKeep
+	} else {
+		edit(&r)
+	}
+	return r
 }
 
 // Clear removes the rule for a key, and reports whether there was one.
@@ -65,23 +76,28 @@ func ClearAll(ctx context.Context, store *engine.Store) error {
 
 func (k Key) names(r Rule) bool { return r.Key == k }
 
-// checkKey refuses a bad key, and reports whether there were entries to check its fields against.
-func checkKey(ctx context.Context, store *engine.Store, key Key) (checked bool, err error) {
-	if key.Instance != "" {
-		// The engine alone knows what makes a name, and a writer holds only memory.
-		if _, err := store.NewWriter(key.Instance); err != nil {
-			return false, err
-		}
+// check refuses a key that is bad in any store.
+func (k Key) check() error {
+	if err := engine.CheckInstance(k.Instance); err != nil || k.Where == "" {
+		return err
 	}
-	if key.Where == "" {
-		return true, nil
+	if blank(k.Where) {
+		return refuse("the query is empty: is a variable unset?")
 	}
-	if err := checkQuery(key.Where); err != nil {
-		return false, err
+	if err := checkQuery(k.Where); err != nil {
+		return err
 	}
 	// A run nests the query in others, which a stray parenthesis in a word would upset.
-	if _, err := query.Parse("NOT (NOT (" + key.Where + "))"); err != nil {
-		return false, refuse("a rule's query needs balanced parentheses: put words that have a stray one in quotes")
+	if _, err := query.Parse("NOT (NOT (" + k.Where + "))"); err != nil {
+		return refuse("a rule's query needs balanced parentheses: put words that have a stray one in quotes")
+	}
+	return nil
+}
+
+// checkKeyFields refuses a field that no entry has, and reports whether there were entries to check against.
+func checkKeyFields(ctx context.Context, store *engine.Store, key Key) (checked bool, err error) {
+	if key.Where == "" {
+		return true, nil
 	}
 	state, err := store.State()
 	if err != nil || state.Count == 0 || key.Instance != "" && !slices.Contains(state.Instances, key.Instance) {

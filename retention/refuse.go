@@ -13,13 +13,13 @@ import (
 
 // Refusal is the answer to a request that looks like a slip of the hand.
 // Nothing was changed. It is a kind of [engine.ErrInvalid].
-type Refusal struct{ Reason string }
+type Refusal struct{ reason error }
 
-func (r *Refusal) Error() string { return r.Reason }
-func (r *Refusal) Unwrap() error { return engine.ErrInvalid }
+func (r *Refusal) Error() string   { return r.reason.Error() }
+func (r *Refusal) Unwrap() []error { return []error{engine.ErrInvalid, r.reason} }
 
 func refuse(format string, args ...any) error {
-	return &Refusal{Reason: fmt.Sprintf(format, args...)}
+	return &Refusal{fmt.Errorf(format, args...)}
 }
 
 // CheckTyped refuses a time, range or duration that is not safe to destroy by.
@@ -67,10 +67,13 @@ func narrowed(f engine.Filter) bool {
 func checkQuery(text string) error {
 	tree, err := query.Parse(text)
 	if err != nil {
-		return fmt.Errorf("%w: %w", engine.ErrInvalid, err)
+		return refuse("%w", err)
 	}
 	if tree.HasEmptyValue() {
-		return refuse("the query has an empty value: is a variable unset?")
+		return refuse("the query has an empty value: is a variable unset? Text that ends in : or = needs double quotes")
+	}
+	if doubt := tree.Doubt(); doubt != "" {
+		return refuse("%s. If the text is meant, put it in double quotes", doubt)
 	}
 	return nil
 }
@@ -84,10 +87,10 @@ func checkFields(ctx context.Context, store *engine.Store, text string) error {
 	if len(unknown) == 0 {
 		return new(damage).note(err) // planning meets the same damage, and reports it
 	}
-	if nearest := unknown[0].Nearest; nearest != "" {
-		return refuse("no entry has the field %q: did you mean %q?", unknown[0].Name, nearest)
+	if phrase := unknown[0].Phrase; phrase != "" {
+		return refuse("%s\nTo match it as text, put it in double quotes: %s", unknown[0], phrase)
 	}
-	return refuse("no entry has the field %q", unknown[0].Name)
+	return refuse("%s", unknown[0])
 }
 
 func blank(text string) bool { return strings.TrimSpace(text) == "" }

@@ -124,10 +124,12 @@ func (r *run) doubtfulRules(ctx context.Context) ([]Key, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the rule for %s: %w", rule.Key, err)
 		}
-		unknown, err := r.store.UnknownFields(ctx, "", negatedFields(tree)...)
+		unknown, err := r.store.UnknownFields(ctx, rule.Where)
 		if r.damaged.note(err) != nil {
 			return nil, err
 		}
+		negated := tree.Negations().Paths()
+		unknown = slices.DeleteFunc(unknown, func(u engine.UnknownField) bool { return !slices.Contains(negated, u.Name) })
 		if len(unknown) > 0 {
 			held = append(held, rule.Key)
 			r.plan.Notes = append(r.plan.Notes, fmt.Sprintf(
@@ -135,20 +137,6 @@ func (r *run) doubtfulRules(ctx context.Context) ([]Key, error) {
 		}
 	}
 	return held, nil
-}
-
-func negatedFields(n *query.Node) []string {
-	var names []string
-	for _, child := range n.Children {
-		if n.Op != query.Not {
-			names = append(names, negatedFields(child)...)
-			continue
-		}
-		for _, path := range child.Paths() {
-			names = append(names, query.Field{Role: query.Key, Path: path}.String())
-		}
-	}
-	return names
 }
 
 // RunHourly runs the store's rules now and then every hour, until ctx ends. It reads the rules afresh

@@ -13,9 +13,14 @@ import (
 func (n *Node) Highlights(text string) [][2]int {
 	var ranges [][2]int
 	n.walk(true, func(leaf *Node, positive bool) {
-		role := leaf.Field.Role
-		if positive && (role == AnyValue || role == AnyText || role == Message || leaf.Test.kind == exact && role != Level) {
+		if !positive {
+			return
+		}
+		if role := leaf.Field.Role; role == AnyValue || role == AnyText || role == Message || leaf.Test.kind == exact && role != Level {
 			ranges = append(ranges, leaf.Test.ranges(text)...)
+		}
+		for _, spelling := range leaf.spellings {
+			ranges = append(ranges, runRanges(text, []string{strings.ToLower(spelling)})...)
 		}
 	})
 	slices.SortFunc(ranges, func(a, b [2]int) int { return cmp.Compare(a[0], b[0]) })

@@ -46,7 +46,7 @@ func mergeExact(alternatives []*Node) []*Node {
 			merged, sets[node.Field] = append(merged, node), node
 		} else {
 			set.Test.texts = append(set.Test.texts, node.Test.texts...)
-			set.blank = set.blank || node.blank
+			set.blank, set.spellings = set.blank || node.blank, append(set.spellings, node.spellings...)
 		}
 	}
 	for _, set := range sets {
@@ -55,15 +55,60 @@ func mergeExact(alternatives []*Node) []*Node {
 	return merged
 }
 
-// Paths returns the paths of the keys that the query names, each once.
-func (n *Node) Paths() []string {
-	var paths []string
+// KeyUse is a key that a query looks at.
+type KeyUse struct {
+	Path    string
+	OrBelow bool // the keys under it will do too
+}
+
+// Reaches reports whether the values at a path are among those looked at.
+func (k KeyUse) Reaches(path []byte) bool {
+	rest, found := strings.CutPrefix(view(path), k.Path)
+	return found && (rest == "" || k.OrBelow && rest[0] == '.')
+}
+
+// Keys returns the query's uses of keys, each once.
+func (n *Node) Keys() (keys []KeyUse) {
 	n.walk(true, func(leaf *Node, _ bool) {
-		if leaf.Field.Role == Key && !slices.Contains(paths, leaf.Field.Path) {
-			paths = append(paths, leaf.Field.Path)
+		if key := (KeyUse{leaf.Field.Path, leaf.Test.Presence()}); leaf.Field.Role == Key && !slices.Contains(keys, key) {
+			keys = append(keys, key)
 		}
 	})
+	return keys
+}
+
+// Paths returns the paths of the keys that the query names, each once.
+func (n *Node) Paths() (paths []string) {
+	for _, key := range n.Keys() {
+		if !slices.Contains(paths, key.Path) {
+			paths = append(paths, key.Path)
+		}
+	}
 	return paths
+}
+
+// Negations returns the parts of the query that stand under a NOT, as one query.
+func (n *Node) Negations() *Node {
+	if n.Op == Not {
+		return n
+	}
+	all := &Node{Op: And}
+	for _, child := range n.Children {
+		all.Children = append(all.Children, child.Negations())
+	}
+	return all
+}
+
+// Values returns the texts that the query searches for, other than levels: words, and the values of fields.
+func (n *Node) Values() (values []string) {
+	n.walk(true, func(leaf *Node, positive bool) {
+		if t := leaf.Test; positive && leaf.Field.Role != Level && t.kind == exact {
+			values = append(values, t.texts...)
+		} else if positive && t.kind != exact && t.needle != "" {
+			values = append(values, t.needle)
+		}
+	})
+	return values
 }
 
 // walk visits the Match nodes. A node is positive unless an odd number of negations stand above it.
@@ -82,7 +127,7 @@ func (n *Node) HasEmptyValue() bool {
 	return n.blank || slices.ContainsFunc(n.Children, (*Node).HasEmptyValue)
 }
 
-// Masked returns the query with each value replaced by a question mark, so that it names nobody.
+// Masked returns the query with a question mark for each value and each key, either of which may name somebody.
 func (n *Node) Masked() string {
 	if n.Op == Match {
 		return n.maskedTerm()
@@ -108,6 +153,9 @@ func (n *Node) Masked() string {
 
 func (n *Node) maskedTerm() string {
 	name := n.Field.String()
+	if n.Field.Role == Key {
+		name = "?"
+	}
 	switch {
 	case name == "":
 		return "?"

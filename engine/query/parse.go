@@ -32,6 +32,10 @@ func Parse(text string) (*Node, error) {
 		return nil, &SyntaxError{Query: text[:shown] + "…", Column: 1, Problem: problem}
 	}
 	p := parser{text: text}
+	return p.query()
+}
+
+func (p *parser) query() (*Node, error) {
 	if p.skipSpace(); p.rest() == "" {
 		return &Node{Op: And}, nil
 	}
@@ -54,6 +58,7 @@ type parser struct {
 	at    int
 	depth int
 	open  int // parentheses that words have opened, as in the pasted `call(a, b)`
+	users []userValue
 }
 
 func (p *parser) or(set *subject) (*Node, error) {

@@ -227,12 +227,13 @@ func TestHighlights(t *testing.T) {
 	check("ok", "İ\xff O\u212a!", "O\u212a")
 	check(`message:~"\d+" status:5`, "5 of 12", "5", "12")
 	check("user:ann level:info", "ann", "ann")
+	check("main.go:91", "at Main.go:91", "Main.go:91")
 	check("a*z", "a b")
 }
 
 func TestDescriptions(t *testing.T) {
 	node := mustParse(t, `ann (a:x OR .user:>1) -a:* user:(ann OR bob) "b c":~ann`)
-	if got, want := node.Masked(), `? (a:? OR .user:>?) NOT a:* user:? "b c":~?`; got != want {
+	if got, want := node.Masked(), `? (?:? OR ?:>?) NOT ?:* user:? ?:~?`; got != want {
 		t.Errorf("Masked() = %s, want %s", got, want)
 	}
 	if got, want := node.Paths(), []string{"a", "user", "b c"}; !slices.Equal(got, want) {
@@ -244,6 +245,42 @@ func TestDescriptions(t *testing.T) {
 	} {
 		if got := mustParse(t, text).HasEmptyValue(); got != want {
 			t.Errorf("HasEmptyValue(%s) = %v", text, got)
+		}
+	}
+}
+
+func TestNamedUsers(t *testing.T) {
+	for text, want := range map[string]string{
+		"": "[] false", "user:a": "[a] true", "user:(b OR a) x": "[a b] true", "user:a OR x": "[a] false",
+		"(user:a x) OR (user:b y)": "[a b] true", "user:a (user:b OR x)": "[a b] true",
+		"NOT user:a": "[] false", "user:a*": "[] false", ".user:a": "[] false",
+	} {
+		if ids, only := mustParse(t, text).NamedUsers(); fmt.Sprint(ids, only) != want {
+			t.Errorf("NamedUsers(%s) = %v %v, want %s", text, ids, only, want)
+		}
+	}
+}
+
+func TestReplaceUsers(t *testing.T) {
+	for text, want := range map[string]string{
+		`user:ann ann owner:ann user:anna`:           `user:X ann owner:ann user:anna`,
+		`-user:("a b" OR bob OR "\x61nn") user!=ann`: `-user:(X OR bob OR X) user!=X`,
+		`(user:ann`: `(user:ann`,
+	} {
+		if got := ReplaceUsers(text, []string{"ann", "a b"}, "X"); got != want {
+			t.Errorf("ReplaceUsers(%s) = %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestDoubtsSyntaxThatIsReadAsText(t *testing.T) {
+	for text, want := range map[string]string{
+		"NOT took>250ms": "plain numbers", "ts>=2026-02-01": "--since", "took > 250": "no spaces", "took >250": "no spaces",
+		"level: error": "no spaces", "a = b": "no spaces", "a or b": "operators", "a && b": "operators",
+		`a "or" "b>c"`: "", "took>250 order ::1 https://a/?b=c": "",
+	} {
+		if got := mustParse(t, text).Doubt(); !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("Doubt(%s) = %q, want %q", text, got, want)
 		}
 	}
 }

@@ -25,8 +25,13 @@ func (p *parser) term() (*Node, error) {
 	name := word[:nameLength(word)]
 	after := word[len(name):]
 	if strings.Trim(name, ".") != "" && operator(after) != "" && !isPasted(name, after) {
+		start := p.at
 		p.at += len(name)
-		return p.condition(ParseField(name))
+		node, err := p.condition(ParseField(name))
+		if err == nil && node.couldBeText() && !strings.HasPrefix(after[len(operator(after)):], "(") {
+			node.spellings = []string{p.text[start:p.at]}
+		}
+		return node, err
 	}
 	*p = ahead
 	if strings.Trim(word, "*") == "" {
@@ -34,6 +39,7 @@ func (p *parser) term() (*Node, error) {
 	}
 	node := match(Field{Role: AnyValue}, wildcardTest(word, false))
 	node.blank = name != "" && after != "" && after == operator(after) // as `user:$UNSET` leaves it
+	node.doubt = doubtOf(word, name)
 	return node, nil
 }
 
@@ -73,43 +79,6 @@ func comparison(text string) string {
 		}
 	}
 	return ""
-}
-
-// isPasted reports whether a word that starts like a condition is really text out of a log.
-func isPasted(name, after string) bool {
-	op := operator(after)
-	value := after[len(op):]
-	switch {
-	case value == "": // Error: boom
-		return true
-	case comparison(op) != "": // List<String>
-		_, isNumber := Number([]byte(strings.Trim(value, `"`)))
-		return !isNumber && ParseField(name).Role != Level
-	case op != ":":
-		return false
-	case strings.HasPrefix(value, "//"): // https://example.com
-		return true
-	case len(name) == 1 && value[0] == '\\': // C:\Users
-		return true
-	case len(name) == 4 && isNetwork(name+after) || isHardwareAddress(name+after): // fe80::1
-		return true
-	}
-	return value[0] == ':' && !isNetwork(value) // std::vector, but not ip:::1
-}
-
-func isNetwork(text string) bool {
-	_, err := netip.ParseAddr(text)
-	return err == nil || isPrefix(text)
-}
-
-func isPrefix(text string) bool {
-	_, err := netip.ParsePrefix(text)
-	return err == nil
-}
-
-func isHardwareAddress(text string) bool {
-	const colons = 5
-	return strings.Count(text, ":") >= colons && strings.Trim(text, "0123456789abcdefABCDEF:") == ""
 }
 
 // condition reads what follows a field's name.
@@ -163,6 +132,9 @@ func (p *parser) value(s subject) (*Node, error) {
 	test, err := s.test(v)
 	if err != nil {
 		return nil, p.errorAt(start, "%v", err)
+	}
+	if s.field.Role == User && test.kind == exact {
+		p.users = append(p.users, userValue{v.text, start, p.at})
 	}
 	node := match(s.field, test)
 	node.blank = v.text == ""

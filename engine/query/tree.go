@@ -20,7 +20,9 @@ type Node struct {
 	Field    Field
 	Test     *Test
 
-	blank bool // its value was left out or empty
+	blank     bool     // its value was left out or empty
+	doubt     string   // see [Node.Doubt]
+	spellings []string // see [Node.Spellings]
 }
 
 // Role says where a field's values come from.

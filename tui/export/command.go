@@ -15,9 +15,6 @@ import (
 
 // Command returns the command line that prints a request's matches from the store in dir.
 func Command(dir string, r engine.Request, columns []string, zone *time.Location) (string, error) {
-	if r.Shard != "" {
-		return "", errors.New("the query command cannot select one shard; x drops that filter")
-	}
 	words := []string{"shardlog", "query"}
 	flag := func(name, value string) {
 		if value != "" {
@@ -29,6 +26,7 @@ func Command(dir string, r engine.Request, columns []string, zone *time.Location
 		flag("tz", zone.String())
 	}
 	flag("instance", r.Instance)
+	flag("shard", r.Shard)
 	flag("since", pane.Exact(r.Since))
 	flag("until", pane.Exact(r.Until))
 	for _, user := range r.Users {

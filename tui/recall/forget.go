@@ -4,59 +4,27 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/cache"
-	"github.com/shardlog/shardlog/engine/query"
+	"github.com/shardlog/shardlog/retention"
 )
 
 // Forget follows an erasure. It purges whatever names the filter's users, and bars them from
 // now on. The filter's query leaves the history too, since it may well hold an address or a name.
 func (m *Memory) Forget(filter engine.Filter) {
-	users := slices.Clone(filter.Users)
-	if tree, err := query.Parse(filter.Query); err == nil {
-		users = append(users, usersOf(tree)...)
-	}
-	if len(users) == 0 && filter.Query == "" {
+	if len(filter.Users) == 0 && filter.Query == "" {
 		return
 	}
-	m.erased = append(m.erased, users...)
-	doomed := func(key string, value []byte) bool {
-		return mentions(string(value), users) || strings.HasPrefix(key, historyKeys) && mentions(string(value), []string{filter.Query})
-	}
-	maps.DeleteFunc(m.items, func(key string, item cache.Item) bool { return doomed(key, item.Value) })
-	m.write(func(ctx context.Context) error { return m.cache.Purge(ctx, doomed) })
-}
-
-// usersOf returns the users that a query asks for by id.
-func usersOf(node *query.Node) []string {
-	switch {
-	case node.Op == query.Not:
-		return nil
-	case node.Op == query.Match && node.Field.Role == query.User:
-		return node.Test.Exact()
-	}
-	var users []string
-	for _, child := range node.Children {
-		users = append(users, usersOf(child)...)
-	}
-	return users
+	traces := retention.TracesOf(filter)
+	m.erased = append(m.erased, traces.Users...)
+	maps.DeleteFunc(m.items, func(key string, item cache.Item) bool { return traces.In(key, item.Value) })
+	m.write(func(ctx context.Context) error { return m.cache.Purge(ctx, traces.In) })
 }
 
 // Barred reports whether text names a user who was erased on this screen.
-func (m *Memory) Barred(text string) bool { return mentions(text, m.erased) }
-
-// mentions goes by whole words as a delete does, but in any letter case as a search does.
-func mentions(text string, terms []string) bool {
-	lower := []byte(strings.ToLower(text))
-	return slices.ContainsFunc(terms, func(term string) bool {
-		term = strings.ToLower(term)
-		quoted := strconv.Quote(term) // as a query spells it
-		return term != "" && query.Mentions(term, quoted[1:len(quoted)-1]).Test.Match(lower)
-	})
-}
+func (m *Memory) Barred(text string) bool { return retention.Names(text, m.erased) }
 
 // namesErasedUser asks the receipts, which know of earlier runs and of other processes:
 // looking for a user to see that they are gone must not put their id back on disk.

@@ -19,11 +19,12 @@ import (
 
 	"github.com/shardlog/shardlog/engine/cache"
 	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/retention"
 	"github.com/shardlog/shardlog/tui/pane"
 )
 
 const (
-	historyKeys = "screen/history/"
+	historyKeys = retention.HistoryKeys
 	viewKeys    = "screen/view/"
 	markKeys    = "screen/mark/"
 
