@@ -26,8 +26,7 @@ type selection struct {
 func (a *app) reading(cmd *cobra.Command, operands []string, run func(ctx context.Context, s selection, args []string) error) *cobra.Command {
 	flags := a.addFilterFlags(cmd)
 	var shard string
-	cmd.Flags().StringVar(&shard, "shard", "", "in the shard with this `ID`, as 'shardlog shards' lists it")
-	cmd.Flag("shard").Annotations = map[string][]string{filterAnnotation: {}}
+	cmd.Flags().StringVar(&shard, "shard", "", "read only the shard with this `ID`, as 'shardlog shards' lists it")
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		for i, operand := range operands {
 			if i >= len(args) || args[i] == "" {
@@ -93,7 +92,11 @@ func (a *app) explain(ctx context.Context, s selection, printErr error, matched 
 	if failed(printErr) {
 		return printErr
 	}
-	if !matched && !a.json {
+	switch {
+	case matched || a.json:
+	case len(fields) > 0 && fields[0] != "":
+		a.hintf("Nothing matches, or no match has a usable value for %s.", fields[0])
+	default:
 		a.hintf("Nothing matches.")
 	}
 	a.warnOfTypos(ctx, s, matched, fields...)

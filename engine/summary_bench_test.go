@@ -23,6 +23,7 @@ func BenchmarkSummaries(b *testing.B) {
 	for name, run := range map[string]func() error{
 		"top":       func() error { _, err := store.Top(ctx, all, "user", 10); return err },
 		"histogram": func() error { _, err := store.Histogram(ctx, all, daily); return err },
+		"stats":     func() error { _, err := store.Stats(ctx, all, "durationMs", "user"); return err },
 		"patterns":  func() error { _, err := store.Patterns(ctx, all, 50); return err },
 	} {
 		b.Run(name, func(b *testing.B) {

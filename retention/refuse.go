@@ -88,7 +88,7 @@ func checkFields(ctx context.Context, store *engine.Store, text string) error {
 		return new(damage).note(err) // planning meets the same damage, and reports it
 	}
 	if phrase := unknown[0].Phrase; phrase != "" {
-		return refuse("%s\nTo match it as text, put it in double quotes: %s", unknown[0], phrase)
+		return refuse("%s (to match it as text, put it in double quotes: %s)", unknown[0], phrase)
 	}
 	return refuse("%s", unknown[0])
 }

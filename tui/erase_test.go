@@ -192,3 +192,11 @@ func TestCopyingTheCommandLine(t *testing.T) {
 		t.Fatalf("copied %s", got)
 	}
 }
+
+func TestCopyingAShardFilter(t *testing.T) {
+	d := start(t, Options{Store: newStore(t, shop()[:40]...)}, large)
+	d.press("4", "o")
+	if got := d.copied("Y"); !strings.Contains(got, " --shard=") {
+		t.Errorf("copied %s", got)
+	}
+}
