@@ -68,6 +68,8 @@ func TestNDJSON(t *testing.T) {
 	}
 	check(`{ "a" : 1.50, "a":"\u00e9" }`, `{ "a" : 1.50, "a":"\u00e9" }`)
 	check(`booting "worker" {4`, `{"timestamp":"2026-02-10T08:00:00.5Z","message":"booting \"worker\" {4"}`)
+	check(`web | {"a": NaN,"b":"\x16","c":1,}`, `{"a": "NaN","b":"\\x16","c":1,"_prefix":"web |"}`)
+	equal(t, written(Options{Fields: []string{"a"}}, `{"a":-Infinity}`), `{"a":"-Infinity"}`+"\n")
 	check(`[1,2]`, `{"timestamp":"2026-02-10T08:00:00.5Z","message":"[1,2]"}`)
 	check(`2026-02-10T08:00:09Z stderr F {"code":7} `, `{"code":7,"_prefix":"2026-02-10T08:00:09Z stderr F"}`)
 	check("{\"code\":7,\"name\":\"Jos\xe9\"}", `{"code":7,"name":"Jos�"}`)
@@ -148,7 +150,7 @@ func TestExtrasLeaveOutRolesThatAnImportNamed(t *testing.T) {
 
 func anyLine() *rapid.Generator[string] {
 	piece := rapid.SampledFrom([]string{
-		`{"a":`, `{"msg":"`, `"`, `"}`, `}`, `{`, `1`, ` `, "\t", "\r", `\u001b`, "\x1b", "\u009b", "\u202e", "\xff", "界", "web | ", `,"b":`,
+		`{"a":`, `{"msg":"`, `"`, `"}`, `}`, `{`, `1`, `NaN`, `,`, `\x`, ` `, "\t", "\r", `\u001b`, "\x1b", "\u009b", "\u202e", "\xff", "界", "web | ", `,"b":`,
 		"2026-02-10T08:00:09Z stderr F ",
 	})
 	return rapid.Map(rapid.SliceOfN(piece, 1, 7), func(pieces []string) string { return strings.Join(pieces, "") })

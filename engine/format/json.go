@@ -63,7 +63,7 @@ func (w *Writer) writeJSON(e entry.Entry) error {
 }
 
 // appendObject makes an object of a line that is not one. A record that follows a prefix,
-// or that holds invalid UTF-8, keeps its fields.
+// or that is almost JSON, keeps its fields.
 func appendObject(dst []byte, e entry.Entry) []byte {
 	prefix, object := cutRecord(e.Line)
 	if object == nil {
@@ -94,7 +94,30 @@ func cutRecord(line []byte) (prefix, object []byte) {
 	if slots := r.Shape.Slots; len(slots) > 0 && slots[0] == (record.Slot{Kind: record.Text}) {
 		start = r.Spans[0].End
 	}
-	return bytes.TrimSpace(line[:start]), bytes.TrimSpace(line[start:])
+	if object = line[start:]; !jsontext.Value(object).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
+		object = respell(r)
+	}
+	return bytes.TrimSpace(line[:start]), bytes.TrimSpace(object)
+}
+
+// respell makes JSON of an object that is almost JSON. A NaN becomes a string.
+func respell(r *record.Record) (object []byte) {
+	var scratch []byte
+	for i, slot := range r.Shape.Slots {
+		object = append(object, r.Shape.Gaps[i]...)
+		switch value := r.Value(&scratch, i); {
+		case slot.Kind == record.Text:
+		case slot.Kind == record.Literal && record.NonFinite(value) && !r.Shape.Wraps(i):
+			object = appendString(object, value)
+		default:
+			object = slot.Kind.Encode(object, string(value))
+		}
+	}
+	object = append(object, r.Shape.Gaps[len(r.Spans)]...)
+	if at := record.FinalComma(object); at >= 0 {
+		object = slices.Delete(object, at, at+1)
+	}
+	return object
 }
 
 // appendPicked makes a flat object of the named fields. Several values at one path make an array.
@@ -121,7 +144,7 @@ func appendPicked(dst []byte, p *picker, names []string) []byte {
 
 func appendValues(dst []byte, values []record.Field) []byte {
 	if len(values) == 1 {
-		if values[0].Kind == record.Literal {
+		if values[0].Kind == record.Literal && !record.NonFinite([]byte(values[0].Value)) {
 			return append(dst, values[0].Value...)
 		}
 		return appendString(dst, values[0].Value)
