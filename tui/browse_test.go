@@ -114,6 +114,8 @@ func TestDamageStaysInSight(t *testing.T) {
 	d.shows("default:2026-02:shard:", "2026-03-31")
 	d.press("j")
 	d.shows("incomplete: damage")
+	d.press("t", "2026-02", "enter")
+	d.shows("The entries could not be read")
 }
 
 func TestPasteIsTextAndNeverKeys(t *testing.T) {

@@ -108,7 +108,7 @@ func (l *list) replace(w window, t target, generation uint64, err error) {
 	if err != nil {
 		l.env.Fail(err)
 	}
-	if !pane.Usable(err) {
+	if len(l.entries) == 0 { // even damage, since "no match" would then be a guess
 		l.err = err
 	}
 	l.move(0)

@@ -11,6 +11,9 @@ import (
 	"github.com/shardlog/shardlog/tui/pane"
 )
 
+// widestBar keeps a lone step from filling the screen.
+const widestBar = 12
+
 // Chart is a histogram by level, ready to draw. The zero Chart is blank.
 type Chart struct {
 	engine.Histogram
@@ -50,7 +53,7 @@ func (c *Chart) Draw(size draw.Size, marked int, pick func(start, end time.Time)
 	axis, mark := lines[size.Height:], -1
 	if marked >= 0 {
 		x, width := c.place(marked, size.Width)
-		mark = min(x+max(width-1, 0)/2, size.Width-1)
+		mark = min(x+max(min(width, widestBar)-1, 0)/2, size.Width-1)
 	}
 	for _, l := range c.labels {
 		if mark <= l.x || mark >= l.x+l.text.Width() { // half a date would mislead
@@ -78,7 +81,7 @@ func (c *Chart) drawBars(size draw.Size, pick func(start, end time.Time)) []draw
 		for y := range lines {
 			floor := (size.Height - 1 - y) * 8
 			style, glyph := cell(eighths[min(floor, len(eighths)):min(floor+8, len(eighths))])
-			bar := draw.Repeat(style, glyph, width-gap).Join(draw.Space(gap))
+			bar := draw.Repeat(style, glyph, min(width-gap, widestBar)).Head(width)
 			if pick != nil && b.Count > 0 {
 				bar = bar.OnClick(func() { pick(b.Start, b.End) })
 			}
