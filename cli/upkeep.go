@@ -76,8 +76,11 @@ func (a *app) runRepair(ctx context.Context) error {
 func (a *app) printCheck(w io.Writer, r engine.Report) {
 	colours := palette(a.stdout)
 	for _, d := range r.Damaged {
-		fmt.Fprintf(w, "%s %s, from %s to %s: %s\n", colours.Paint(format.Red, "Damaged:"),
-			format.Printable(d.Shard), a.showTime(d.From), a.showTime(d.To), format.Printable(d.Problem))
+		what := format.Printable(d.Shard)
+		if !d.From.IsZero() { // the registry, the ledger and the cache cover no time
+			what += fmt.Sprintf(", from %s to %s", a.showTime(d.From), a.showTime(d.To))
+		}
+		fmt.Fprintf(w, "%s %s: %s\n", colours.Paint(format.Red, "Damaged:"), what, format.Printable(d.Problem))
 	}
 	for _, stray := range r.Strays {
 		fmt.Fprintln(w, colours.Paint(format.Yellow, "Not in the registry:"), format.Printable(stray))

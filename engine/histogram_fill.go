@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"sort"
 	"sync/atomic"
 
 	"github.com/shardlog/shardlog/engine/block"
@@ -18,8 +19,6 @@ import (
 type grid struct {
 	edges  []int64 // bucket i is from edges[i] to just before edges[i+1]; the outer two are open
 	levels [][entry.Levels]atomic.Int64
-
-	start, perNano float64 // of the first bucket; and buckets to a nanosecond
 }
 
 // fillBuckets counts the matches into buckets that cover them all. The zero Field leaves them unsplit.
@@ -29,8 +28,6 @@ func (v *view) fillBuckets(ctx context.Context, buckets []Bucket, by query.Field
 		g.edges = append(g.edges, nanosOf(b.Start))
 	}
 	g.edges = append(g.edges, math.MaxInt64)
-	g.start = float64(nanosOf(buckets[0].Start))
-	g.perNano = float64(len(buckets)) / max(float64(nanosOf(buckets[len(buckets)-1].End))-g.start, 1)
 
 	var err error
 	if by == (query.Field{}) || by.Role == query.Level {
@@ -56,23 +53,18 @@ func (b *Bucket) set(value string, count int64) {
 	b.By[value] = count
 }
 
-// bucketOf finds a time's bucket. They are nearly of one width, so arithmetic is seldom off,
-// and a search would mispredict its branches on rows that are out of order.
-func (g *grid) bucketOf(nanos int64) int {
-	i := min(max(int((float64(nanos)-g.start)*g.perNano), 0), len(g.levels)-1)
-	for nanos < g.edges[i] {
-		i--
+// bucketOf finds a time's bucket, which is likely to be the guess.
+func (g *grid) bucketOf(nanos int64, guess int) int {
+	if g.edges[guess] <= nanos && nanos < g.edges[guess+1] {
+		return guess
 	}
-	for nanos >= g.edges[i+1] && i+1 < len(g.levels) {
-		i++
-	}
-	return i
+	return sort.Search(len(g.levels)-1, func(i int) bool { return nanos < g.edges[i+1] })
 }
 
 // soleBucket returns the bucket of a block's first entry, and whether it is that of them all.
 func (g *grid) soleBucket(e *block.Extent) (bucket int, sole bool) {
-	bucket = g.bucketOf(e.MinNanos)
-	return bucket, g.bucketOf(e.MaxNanos) == bucket
+	bucket = g.bucketOf(e.MinNanos, 0)
+	return bucket, g.bucketOf(e.MaxNanos, bucket) == bucket
 }
 
 func (g *grid) addBlock(c candidate) error {
@@ -101,17 +93,19 @@ func (g *grid) addRows(b *block.Block, rows block.Rows) error {
 	if err != nil {
 		return err
 	}
-	counts := make([]int64, g.bucketOf(b.MaxNanos)+1-bucket)
 	for s := range b.Stretches() {
-		for row, nanos := range times[s.From:s.To] {
-			counts[g.bucketOf(min(max(nanos, b.MinNanos), b.MaxNanos))-bucket] += int64(rows[s.From+row])
-		}
-		for i, count := range counts {
-			if count > 0 {
-				g.levels[bucket+i][s.Level].Add(count)
+		var count int64
+		for row := s.From; row < s.To; row++ {
+			if rows[row] == 0 {
+				continue
 			}
+			if next := g.bucketOf(times[row], bucket); next != bucket {
+				g.levels[bucket][s.Level].Add(count)
+				bucket, count = next, 0
+			}
+			count++
 		}
-		clear(counts)
+		g.levels[bucket][s.Level].Add(count)
 	}
 	return nil
 }
@@ -160,7 +154,7 @@ func (g *grid) tallyValues(b *block.Block, rows block.Rows, by query.Field, coun
 		return err
 	}
 	return b.Values(by, rows, func(row int, value []byte) {
-		bucket = g.bucketOf(times[row])
+		bucket = g.bucketOf(times[row], bucket)
 		add(value, 1)
 	})
 }

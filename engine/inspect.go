@@ -117,7 +117,7 @@ type ShardDetail struct {
 	TopUsers []ValueCount `json:"topUsers"`
 }
 
-// BlockInfo describes a block, or a part of an active shard as it would be packed.
+// BlockInfo describes a block, or a part of an active shard.
 type BlockInfo struct {
 	From  time.Time `json:"from"`
 	To    time.Time `json:"to"`

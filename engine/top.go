@@ -73,13 +73,16 @@ func (v *view) rank(ctx context.Context, limit int, values feed) ([]ValueCount, 
 		if err != nil {
 			return nil, err
 		}
-		for worker := len(counters) - 1; worker >= 0; worker-- {
-			if worker > 0 {
-				counters[0].Take(&counters[worker])
-			}
-			counts.Locals[worker].Expect(counters[worker].Held())
-			counters[worker].Flush()
+		for worker := range counters[1:] {
+			counters[0].Take(&counters[worker+1])
+			counters[worker+1].Flush()
 		}
+		if counts.Untouched() && counters[0].Distinct() {
+			counters[0].Add = top.offer // they are final, so spare them the tally
+		} else {
+			counts.Locals[0].Expect(counters[0].Held())
+		}
+		counters[0].Flush()
 		counts.Finish()
 		for value, count := range counts.All() {
 			top.offer(value, count)

@@ -12,7 +12,7 @@ import (
 
 const (
 	pollInterval   = 100 * time.Millisecond
-	commitInterval = 500 * time.Millisecond // a line shows within a second, and commits stay few
+	commitInterval = 750 * time.Millisecond // a line shows within a second, and commits stay few
 )
 
 // A follower keeps files open by identity, not by name, so that it reads a renamed one to its end.

@@ -1,6 +1,7 @@
 package block
 
 import (
+	"bytes"
 	"encoding/binary"
 	"hash/crc32"
 	"slices"
@@ -47,9 +48,19 @@ type packer struct {
 var packers = sync.Pool{New: func() any { return new(packer) }}
 
 // Pack encodes the builder's entries, of which there is at least one, and resets it.
-func (b *Builder) Pack() Packed {
+func (b *Builder) Pack() Packed { return b.pack(false) }
+
+// Open turns the builder's entries into a block in memory, at a fraction of Pack's cost, and resets it.
+func (b *Builder) Open(instance string) (*Block, error) {
+	packed := b.pack(true)
+	return Open(bytes.NewReader(packed.Data), packed.Info, instance)
+}
+
+func (b *Builder) pack(hasty bool) Packed {
 	p := packers.Get().(*packer)
 	defer packers.Put(p)
+	p.encoder.Hasty = hasty
+	defer func() { p.encoder.Hasty = false }()
 	defer b.Reset()
 	p.arrange(b)
 	p.times, p.ids = p.times[:0], p.ids[:0]

@@ -52,7 +52,7 @@ func readBlob(r *wire.Reader) blob {
 
 // Text appends bytes in which phrases recur, compressed if there are at least atLeast.
 func (e *Encoder) Text(w *wire.Writer, text []byte, atLeast int) {
-	if len(text) >= max(atLeast, smallBlobBytes) {
+	if len(text) >= max(atLeast, smallBlobBytes) && !e.Hasty {
 		if packed := e.compress(text); len(packed) < len(text) {
 			writeBlob(w, zstdMethod, len(text), packed)
 			return
@@ -86,7 +86,7 @@ func (e *Encoder) symbols(w *wire.Writer, plane []byte) {
 		writeBlob(w, runsMethod, len(plane), runs)
 		return
 	}
-	if len(plane) >= smallBlobBytes && isSkewed(plane) {
+	if len(plane) >= smallBlobBytes && !e.Hasty && isSkewed(plane) {
 		e.huffman.Reuse = huff0.ReusePolicyNone
 		e.huffman.WantLogLess = 3 // raw bytes are read in place, so save an eighth or nothing
 		if packed, _, err := huff0.Compress4X(plane, &e.huffman); err == nil {

@@ -47,6 +47,9 @@ type Column interface {
 
 // Encoder packs columns, and keeps its working memory between them. The zero value is ready.
 type Encoder struct {
+	// Hasty leaves every column as plain, uncompressed text: for a block that is read at once and not stored.
+	Hasty bool
+
 	zstd      *zstd.Encoder
 	huffman   huff0.Scratch
 	distinct  interner
@@ -68,6 +71,11 @@ func (e *Encoder) Column(w *wire.Writer, values [][]byte, times []int64) Summary
 		longest, total = max(longest, len(v)), total+len(v)
 	}
 	summary := Summary{Longest: longest, Word: longest}
+	if e.Hasty {
+		w.Byte(plainEncoding)
+		e.lines(w, values)
+		return Unsummarized()
+	}
 	if times == nil {
 		e.byRepetition(w, values, total, &summary)
 	} else if !e.clock(w, values, times, &summary) {
@@ -194,7 +202,7 @@ func (c *common) tallyEach(column Column, marks Marks, counter *Counter) {
 	}
 }
 
-// Catch, when deferred, turns a failed read into an error. Decoding runs in tight loops,
+// Catch is deferred to turn a failed read into an error. Decoding runs in tight loops,
 // several calls deep and on demand, so it fails by panicking, on Go's own bounds checks too.
 func Catch(err *error) {
 	switch failure := recover().(type) {

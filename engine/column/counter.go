@@ -60,6 +60,9 @@ func (c *Counter) find(before, after []byte, width int) int {
 	})
 }
 
+// Distinct reports that Flush would tell of no value twice.
+func (c *Counter) Distinct() bool { return len(c.serials) <= 1 }
+
 // Flush tells Add of the counts that were held back.
 func (c *Counter) Flush() {
 	var text []byte

@@ -2,6 +2,7 @@ package column
 
 import (
 	"bytes"
+	"iter"
 	"math/bits"
 	"slices"
 
@@ -121,6 +122,10 @@ func (s *ints) pick(i int) uint64 {
 		return s.all()[i]
 	}
 	s.unpack()
+	return s.joinAt(i)
+}
+
+func (s *ints) joinAt(i int) uint64 {
 	var v uint64
 	for p, plane := range s.planes {
 		v |= uint64(plane[i]) << (8 * p & 63)
@@ -214,27 +219,52 @@ func (s *ints) keep(marks, wanted Marks) {
 	}
 }
 
-// keepEqual unmarks each place whose integer is another. It lets the lowest plane find the candidates.
+// keepEqual unmarks each place whose integer is another.
 func (s *ints) keepEqual(marks Marks, wanted uint64) {
-	if s.delta || s.constant() {
-		for i, v := range s.all()[:len(marks)] {
-			if v != wanted {
-				marks[i] = 0
-			}
-		}
-		return
+	from := 0
+	for place := range s.places(wanted) {
+		clear(marks[from:place])
+		from = place + 1
 	}
-	s.unpack()
-	for low := s.planes[0]; len(marks) > 0; {
-		gap := bytes.IndexByte(low, byte(wanted-s.base))
-		if gap < 0 {
-			clear(marks)
+	clear(marks[from:])
+}
+
+// places yields, in order, where an integer is. It lets the lowest plane find the candidates.
+func (s *ints) places(wanted uint64) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		if s.delta || s.constant() {
+			for place, v := range s.all() {
+				if v == wanted && !yield(place) {
+					return
+				}
+			}
 			return
 		}
-		if clear(marks[:gap]); s.at(s.count-len(low)+gap) != wanted {
-			marks[gap] = 0
+		s.unpack()
+		for place := 0; ; place++ {
+			gap := bytes.IndexByte(s.planes[0][place:], byte(wanted-s.base))
+			if place += gap; gap < 0 || s.joinAt(place) == wanted && !yield(place) {
+				return
+			}
 		}
-		marks, low = marks[gap+1:], low[gap+1:]
+	}
+}
+
+// placesOf yields where the integers that wanted marks are, as one or more ordered lists.
+func (s *ints) placesOf(wanted Marks) iter.Seq[iter.Seq[int]] {
+	const few = 6
+	return func(yield func(iter.Seq[int]) bool) {
+		if wanted.Count() > few {
+			marks := s.decoder.AllMarks(s.count)
+			s.keep(marks, wanted)
+			yield(marks.All())
+			return
+		}
+		for code := range wanted.All() {
+			if !yield(s.places(uint64(code))) {
+				return
+			}
+		}
 	}
 }
 

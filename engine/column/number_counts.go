@@ -70,9 +70,15 @@ func (c *numberCounts) grow() {
 	}
 }
 
-// all yields every number with a count. One may come twice.
+// all yields every number with its count.
 func (c *numberCounts) all() iter.Seq2[uint64, int64] {
 	return func(yield func(uint64, int64) bool) {
+		for i, held := range c.sparse {
+			if held.count > 0 && held.number < uint64(len(c.dense)) { // the array has grown over it
+				c.dense[held.number] += held.count
+				c.sparse[i].count = 0
+			}
+		}
 		for number, count := range c.dense {
 			if count > 0 && !yield(uint64(number), count) {
 				return

@@ -48,7 +48,7 @@ func (p *plain) value(i int) []byte {
 
 // findStarts looks at eight bytes at a time: most values are too short for bytes.IndexByte to pay.
 func (p *plain) findStarts() {
-	joined, starts := p.unpack(), append(p.decoder.indexes.take(p.count + 1)[:0], 0)
+	joined, starts := p.unpack(), p.decoder.indexes.zeros(p.count + 1)[:1]
 	at := 0
 	for ; at+8 <= len(joined); at += 8 {
 		for found := bytesEqual(binary.LittleEndian.Uint64(joined[at:]), '\n'); found != 0; found &= found - 1 {
@@ -73,32 +73,34 @@ func bytesEqual(word uint64, b byte) uint64 {
 
 func (p *plain) Append(dst []byte, i int) []byte { return append(dst, p.value(i)...) }
 
-// Narrow searches the whole blob for the needle at once, and tests only where it is found.
+// Narrow searches the whole blob for the needle at once, and tests only the values in which
+// that or an odd byte is found.
 func (p *plain) Narrow(marks Marks, probe *Probe) {
-	if probe.Needle != "" && marks.Count() > len(marks)/8 {
-		folded := p.decoder.bytes.take(len(p.unpack()))
-		p.keepHolders(marks, folded, []byte(probe.Needle), fold(folded, p.joined))
+	if probe.Needle == "" || marks.Count() <= len(marks)/8 {
+		p.narrowEach(p, marks, probe)
+		return
 	}
-	p.narrowEach(p, marks, probe)
-}
-
-// keepHolders unmarks the values that hold neither the needle nor, if there are any, an odd byte.
-func (p *plain) keepHolders(marks Marks, folded, needle []byte, anyOdd bool) {
-	holders, needles := p.decoder.NoMarks(p.count), [][]byte{needle}
-	if anyOdd {
+	passing, folded := p.decoder.NoMarks(p.count), p.decoder.bytes.take(len(p.unpack()))
+	needles := [][]byte{[]byte(probe.Needle)}
+	if fold(folded, p.joined) {
 		needles = append(needles, []byte{oddByte})
 	}
 	for _, needle := range needles {
-		for i, rest := 0, folded; ; i++ {
-			at := bytes.Index(rest, needle)
-			if at < 0 {
+		for i, start := 0, 0; ; i++ {
+			gap := bytes.Index(folded[start:], needle)
+			if gap < 0 {
 				break
 			}
-			i += bytes.Count(rest[:at], []byte{'\n'})
-			holders[i], rest = 1, rest[at+bytes.IndexByte(rest[at:], '\n')+1:]
+			skipped := folded[start : start+gap]
+			end := start + gap + bytes.IndexByte(folded[start+gap:], '\n')
+			i, start = i+bytes.Count(skipped, []byte{'\n'}), start+bytes.LastIndexByte(skipped, '\n')+1
+			if marks[i] > passing[i] && probe.Match(p.kind.Decode(&p.decoder.decoded, p.joined[start:end])) {
+				passing[i] = 1
+			}
+			start = end + 1
 		}
 	}
-	marks.Keep(holders)
+	copy(marks, passing)
 }
 
 // oddByte stands for a byte that decoding or lower-casing may change.

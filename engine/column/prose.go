@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/wire"
 )
 
@@ -125,20 +126,21 @@ func (c *prose) Narrow(marks Marks, probe *Probe) {
 
 func (c *prose) keepHolders(marks Marks, word string) {
 	holding, needle := c.decoder.AllMarks(c.vocabulary.count), []byte(word)
-	c.vocabulary.Narrow(holding, &Probe{Needle: word, Match: func(v []byte) bool { return bytes.Contains(bytes.ToLower(v), needle) }})
-	if !holding.Any() {
-		clear(marks)
-		return
-	}
-	places := c.decoder.AllMarks(c.codes.count)
-	c.codes.keep(places, holding)
-	holders, i := c.decoder.NoMarks(c.count), 0
-	c.span(0)
-	for place := range places.All() {
-		for int(c.starts[i+1]) <= place {
-			i++
+	var lower []byte
+	c.vocabulary.Narrow(holding, &Probe{Needle: word, Match: func(v []byte) bool {
+		lower = query.AppendLower(lower[:0], v)
+		return bytes.Contains(lower, needle)
+	}})
+	holders := c.decoder.NoMarks(c.count)
+	for places := range c.codes.placesOf(holding) {
+		c.span(0)
+		i := 0
+		for place := range places {
+			for int(c.starts[i+1]) <= place {
+				i++
+			}
+			holders[i] = 1
 		}
-		holders[i] = 1
 	}
 	marks.Keep(holders)
 }

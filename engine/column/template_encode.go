@@ -83,13 +83,17 @@ func (t *templateEncoder) cutAll(values [][]byte) bool {
 	limit := len(values) / valuesPerTemplate
 	t.distinct.reset(limit)
 	t.texts, t.codes, t.variables, t.members = t.texts[:0], t.codes[:0], t.variables[:0], t.members[:0]
-	code := -1
+	code, constant := 0, false
 	for i, value := range values {
 		start := uint32(len(t.variables))
-		if !t.cut(value) {
-			return false
+		// A constant text, as many messages are, need not be cut each time.
+		if !constant || !bytes.Equal(value, t.template) {
+			if !t.cut(value) {
+				return false
+			}
+			constant = len(t.variables) == int(start)
 		}
-		if code < 0 || !bytes.Equal(t.template, t.distinct.values[code]) {
+		if i == 0 || !bytes.Equal(t.template, t.distinct.values[code]) {
 			var found bool
 			if code, found = t.distinct.find(t.template); !found {
 				if code >= limit || i >= trial && code > i-i/8 {

@@ -1,7 +1,6 @@
 package shard
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -64,8 +63,7 @@ func (r *Reader) keyedBlock() (*block.Block, error) {
 	if entries.Info() != r.Blocks[0] {
 		return nil, errors.New("its entries differ from its description of them")
 	}
-	packed := entries.Pack()
-	return block.Open(bytes.NewReader(packed.Data), packed.Info, r.Instance)
+	return entries.Open(r.Instance)
 }
 
 // splitters keep the shapes that they have learned from one part to the next.

@@ -100,6 +100,15 @@ func (t *Tally) fit() {
 	}
 }
 
+// Untouched reports that this is the only pass, and nothing has been counted. No goroutine may be counting.
+func (t *Tally) Untouched() bool {
+	held := len(t.table.items)
+	for i := range t.Locals {
+		held += len(t.Locals[i].table.items)
+	}
+	return held == 0 && t.Whole()
+}
+
 // Whole reports whether this pass has had room for every value so far.
 func (t *Tally) Whole() bool {
 	t.mutex.Lock()
