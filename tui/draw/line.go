@@ -222,7 +222,7 @@ func (l Line) Highlight() Line {
 		if s.Reverse || s == Danger {
 			return s.Badge()
 		}
-		return Selected
+		return selected
 	})
 }
 

@@ -53,7 +53,7 @@ var (
 	Caution  = Style{Color: Yellow}
 	Danger   = Style{Color: Red, Bold: true}
 	Match    = Style{Color: Yellow, Reverse: true}
-	Selected = Style{Color: Cyan, Reverse: true}
+	selected = Style{Color: Cyan, Reverse: true}
 )
 
 // Badge returns the style as a filled label.

@@ -35,7 +35,7 @@ func Command(dir string, r engine.Request, columns []string, zone *time.Location
 	if r.Level != entry.NoLevel {
 		flag("level", r.Level.String())
 	}
-	flag("fields", strings.Join(Fields(columns), ","))
+	flag("fields", strings.Join(fieldsWith(columns), ","))
 	if r.OldestFirst {
 		words = append(words, "--oldest-first")
 	}

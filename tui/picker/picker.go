@@ -37,8 +37,7 @@ type Options struct {
 	Rows int
 }
 
-// Model is the dialog.
-type Model struct {
+type dialog struct {
 	env pane.Env
 	Options
 	input  pane.Input
@@ -53,129 +52,129 @@ type Model struct {
 
 // Open shows a picker.
 func Open(env pane.Env, o Options) {
-	m := &Model{env: env, Options: o, input: pane.NewInput("", o.Placeholder)}
-	env.Open(m)
+	d := &dialog{env: env, Options: o, input: pane.NewInput("", o.Placeholder)}
+	env.Open(d)
 	if o.Load != nil {
-		m.loading.Start(env.Runner, func(ctx context.Context) pane.Reply {
+		d.loading.Start(env.Runner, func(ctx context.Context) pane.Reply {
 			items, err := o.Load(ctx)
 			return func() {
 				if err != nil {
 					env.Fail(err)
 				}
-				m.Items = slices.Concat(m.Items, items)
-				m.rank()
+				d.Items = slices.Concat(d.Items, items)
+				d.rank()
 			}
 		})
 	}
-	m.rank()
+	d.rank()
 }
 
 // A short list is ranked at once, so that keys typed ahead of it find it ready.
 const shortList = 1000
 
-func (m *Model) rank() {
-	items, text := m.Items, strings.TrimSpace(m.input.Text())
+func (d *dialog) rank() {
+	items, text := d.Items, strings.TrimSpace(d.input.Text())
 	if len(items) <= shortList {
-		m.show(rank(context.Background(), items, text), text)
+		d.show(rank(context.Background(), items, text), text)
 		return
 	}
-	m.ranking.Start(m.env.Runner, func(ctx context.Context) pane.Reply {
+	d.ranking.Start(d.env.Runner, func(ctx context.Context) pane.Reply {
 		matches := rank(ctx, items, text)
-		return func() { m.show(matches, text) }
+		return func() { d.show(matches, text) }
 	})
 }
 
-func (m *Model) show(matches []match, text string) {
-	m.shown, m.problem, m.cursor.Index, m.most = matches, nil, 0, 0
-	if exact := len(matches) > 0 && matches[0].Label == text; m.Typed != nil && text != "" && !exact {
-		item, err := m.Typed(text)
+func (d *dialog) show(matches []match, text string) {
+	d.shown, d.problem, d.cursor.Index, d.most = matches, nil, 0, 0
+	if exact := len(matches) > 0 && matches[0].Label == text; d.Typed != nil && text != "" && !exact {
+		item, err := d.Typed(text)
 		switch {
 		case err != nil:
-			m.problem = err
-		case m.TypedFirst:
-			m.shown = slices.Insert(m.shown, 0, match{Item: &item})
+			d.problem = err
+		case d.TypedFirst:
+			d.shown = slices.Insert(d.shown, 0, match{Item: &item})
 		default:
-			m.shown = append(m.shown, match{Item: &item})
+			d.shown = append(d.shown, match{Item: &item})
 		}
 	}
-	for _, match := range m.shown {
-		m.most = max(m.most, match.Count)
+	for _, match := range d.shown {
+		d.most = max(d.most, match.Count)
 	}
 }
 
 // Sync carries out an Enter that had to wait.
-func (m *Model) Sync() {
-	if m.entered && !m.loading.Busy() && !m.ranking.Busy() {
-		m.entered = false
-		m.pick()
+func (d *dialog) Sync() {
+	if d.entered && !d.loading.Busy() && !d.ranking.Busy() {
+		d.entered = false
+		d.pick()
 	}
 }
 
-func (m *Model) pick() {
-	if m.cursor.Index < len(m.shown) {
-		m.env.Close()
-		m.shown[m.cursor.Index].Pick()
+func (d *dialog) pick() {
+	if d.cursor.Index < len(d.shown) {
+		d.env.Close()
+		d.shown[d.cursor.Index].Pick()
 	}
 }
 
 // Stop cancels the reads.
-func (m *Model) Stop() {
-	m.loading.Stop()
-	m.ranking.Stop()
+func (d *dialog) Stop() {
+	d.loading.Stop()
+	d.ranking.Stop()
 }
 
 // Actions lists the keys that are not text.
-func (m *Model) Actions() []pane.Action {
-	move := func(rows int) func() { return func() { m.cursor.Move(rows, len(m.shown)) } }
+func (d *dialog) Actions() []pane.Action {
+	move := func(rows int) func() { return func() { d.cursor.Move(rows, len(d.shown)) } }
 	enter := func() {
-		if m.input.Text() == "" && len(m.shown) > 0 {
-			m.pick()
+		if d.input.Text() == "" && len(d.shown) > 0 {
+			d.pick()
 		} else {
-			m.entered = true
+			d.entered = true
 		}
 	}
 	return []pane.Action{
 		pane.Act("Choose", enter, "enter").Hinted("choose"),
-		pane.Act("Down", move(1), "down", "ctrl+n", "tab", pane.WheelDown).Hinted("next").When(len(m.shown) > 1),
+		pane.Act("Down", move(1), "down", "ctrl+n", "tab", pane.WheelDown).Hinted("next").When(len(d.shown) > 1),
 		pane.Act("Up", move(-1), "up", "ctrl+p", "shift+tab", pane.WheelUp),
 		pane.Act("A page down", move(listRows), "pgdown"),
 		pane.Act("A page up", move(-listRows), "pgup"),
-		pane.Act("Cancel", m.env.Close, "esc").Hinted("cancel"),
+		pane.Act("Cancel", d.env.Close, "esc").Hinted("cancel"),
 	}
 }
 
 // Type edits the text.
-func (m *Model) Type(key tea.KeyMsg) {
-	if !m.entered && m.input.Type(key) {
-		m.rank()
+func (d *dialog) Type(key tea.KeyMsg) {
+	if !d.entered && d.input.Type(key) {
+		d.rank()
 	}
 }
 
 const listRows = 14
 
 // Draw paints the dialog. Its height does not follow the matches, so it stays still while one types.
-func (m *Model) Draw(screen []draw.Line, size draw.Size) {
+func (d *dialog) Draw(screen []draw.Line, size draw.Size) {
 	width := draw.DialogWidth(size, 64)
-	list := draw.Size{Width: width + 2, Height: min(max(len(m.Items)+1, 2), listRows, size.Height-6)}
-	if m.Load != nil {
-		list.Height = min(cmp.Or(m.Rows, listRows), size.Height-6)
+	list := draw.Size{Width: width + 2, Height: min(max(len(d.Items)+1, 2), listRows, size.Height-6)}
+	if d.Load != nil {
+		list.Height = min(cmp.Or(d.Rows, listRows), size.Height-6)
 	}
-	rows := m.cursor.View(list, pane.Rows{Count: len(m.shown), Focused: true, Open: m.pick, Row: func(i int) draw.Line {
-		return m.shown[i].view(width, m.most)
+	rows := d.cursor.View(list, pane.Rows{Count: len(d.shown), Focused: true, Open: d.pick, Row: func(i int) draw.Line {
+		return d.shown[i].view(width, d.most)
 	}})
-	box := draw.Panel(m.Title, true)
+	box := draw.Panel(d.Title, true)
 	switch {
-	case m.loading.Busy():
+	case d.loading.Busy():
 		box.Status = draw.Text(draw.Muted, "reading…")
-	case len(m.shown) > list.Height:
-		box.Status = m.cursor.Position(len(m.shown))
-	case len(m.shown) == 0 && m.problem != nil:
-		rows = draw.Indent(draw.Paragraph(draw.Caution, m.problem.Error(), width), 1)
-	case len(m.shown) == 0 && len(m.Items) > 0:
+	case len(d.shown) > list.Height:
+		box.Status = d.cursor.Position(len(d.shown))
+	case len(d.shown) == 0 && d.problem != nil:
+		rows = draw.Indent(draw.Paragraph(draw.Caution, d.problem.Error(), width), 1)
+	case len(d.shown) == 0 && len(d.Items) > 0:
 		rows = []draw.Line{draw.Text(draw.Muted, " Nothing matches")}
 	}
 	content := append([]draw.Line{
-		draw.Text(draw.Title, " › ").Join(m.input.View(width-2, true)),
+		draw.Text(draw.Title, " › ").Join(d.input.View(width-2, true)),
 		draw.Repeat(draw.Muted, "─", list.Width),
 	}, draw.Fill(rows, max(list.Height, len(rows)))...)
 	draw.Float(screen, size, box.Around(content, draw.Size{Width: width + 4, Height: len(content) + 2}))
