@@ -45,7 +45,7 @@ func (a *app) scopeActions() []pane.Action {
 
 func (a *app) appActions() []pane.Action {
 	actions := []pane.Action{
-		pane.Act("Export the matches to a file", func() { export.Open(a.env, a.logs.Request(), a.logs.Columns()) }, "S").Hinted("export"),
+		pane.Act("Export the matches", func() { export.Open(a.env, a.logs.Request(), a.logs.Columns()) }, "S").Hinted("export"),
 		pane.Act("Copy this view as a command", a.copyCommand, "Y"),
 		pane.Act("Delete or anonymize", a.askErase, "D").Hinted("delete").When(a.env.Writable()),
 		pane.Act("", a.explainNoErase, "D"),

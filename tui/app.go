@@ -65,8 +65,8 @@ func newApp(o Options, runner *pane.Runner, terminal io.Writer, painter *draw.Pa
 	a.logs = logs.New(a.env, a.memory, cmp.Or(o.PageSize, engine.DefaultPageSize))
 	a.tabs = []tab{
 		{"Logs", a.logs, true},
-		{"Fields", fields.New(a.env, a.logs.ToggleColumn), true},
-		{"Patterns", patterns.New(a.env, a.logs.Total), true},
+		{"Fields", fields.New(a.env, a.logs.ToggleColumn, a.logs.WhyEmpty), true},
+		{"Patterns", patterns.New(a.env, a.logs.Total, a.logs.WhyEmpty), true},
 		{"Shards", shards.New(a.env), false},
 		{"Retention", rules.New(a.env), false},
 	}
@@ -149,7 +149,7 @@ func (a *app) actions() []pane.Action {
 func (a *app) sync() {
 	for dialog := pane.Dialog(nil); dialog != a.dialog(); { // one may close, or open another
 		if dialog = a.dialog(); dialog != nil {
-			dialog.Sync()
+			dialog.Sync(a.dialogSize())
 		}
 	}
 	a.logs.Sync(a.bodySize()) // always, since the filter bar shows its count

@@ -143,6 +143,35 @@ func TestSteppingAndJumping(t *testing.T) {
 	d.isOn("2026-01-15T00:")
 	d.press("o", "]")
 	d.isOn("2026-01-16T00:")
+	d.press("@", "11:30", "enter")
+	d.isOn("2026-01-16T12:")
+	d.press("enter", "]")
+	d.isOn("2026-01-17T00:")
+}
+
+func TestTheListComesBackAsItWasLeft(t *testing.T) {
+	t.Parallel()
+	d := start(t, Options{Store: newStore(t, shop()...)}, small)
+	d.press("pgdown", "jjjjjjjjj")
+	before := d.text()
+	for _, keys := range [][]string{{"enter", "enter"}, {"/", "pool", "esc"}, {"enter", "*", "esc"}, {"c", "G", "esc"}} {
+		if d.press(keys...); d.text() != before {
+			t.Errorf("after %q the screen is\n%swant\n%s", keys, d.text(), before)
+		}
+	}
+}
+
+func TestTheUserPageChartsEveryStep(t *testing.T) {
+	t.Parallel()
+	var lines []string
+	for day := range 100 { // the first day's bar is the only tall one
+		for range 1 + 99*(1-min(day, 1)) {
+			lines = append(lines, fmt.Sprintf(`{"time":%q,"userId":"ada"}`, today.AddDate(0, 0, day-100).Format(time.RFC3339)))
+		}
+	}
+	d := start(t, Options{Store: newStore(t, lines...)}, small)
+	d.press("U")
+	d.shows("│ █")
 }
 
 func TestErrorsAndMarksBeyondTheWindow(t *testing.T) {

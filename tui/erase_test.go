@@ -138,16 +138,33 @@ func TestAnErasedUserIsNeverRememberedAgain(t *testing.T) {
 	}
 }
 
-func TestDeleteByFilterForgetsItsQueryAndItsUsers(t *testing.T) {
+func TestDeleteByFilterForgetsWhatItNamed(t *testing.T) {
 	d, store := openShop(t)
-	d.press("/", "pool", "enter", ":", "save this", "enter", "outage", "enter", "D", "filter", "enter", "delete", "enter", "enter")
-	if text := remembered(t, store); strings.Contains(text, "history") || !strings.Contains(text, "query=pool") {
-		t.Fatalf("the cache should hold the view alone:\n%s", text)
+	save := func(name, query string) { d.press("X", "/", query, "enter", ":", "save this", "enter", name, "enter") }
+	save("slowness", "slow")
+	save("from 10.0.0.2", "cart")
+	save("suspect", "ms:>20 10.0.0.2")
+	d.press("X", "/", "ip:10.0.0.2", "enter", "D", "filter", "enter")
+	d.shows("go with it: from 10.0.0.2,", "suspect.")
+	d.lacks("slowness")
+	d.press("delete", "enter", "enter", "X", "/", "10.0.0.2", "enter") // to see that it is gone
+	if text := remembered(t, store); strings.Contains(text, "10.0.0.2") || !strings.Contains(text, "name=slowness") {
+		t.Fatalf("the cache holds:\n%s", text)
 	}
-	d.press("X", "/", "user:ada", "enter", ":", "save this", "enter", "hers", "enter", "D", "filter", "enter", "delete", "enter", "enter")
+
+	save("hers", "user:ada")
+	d.press("D", "filter", "enter", "delete", "enter", "enter")
 	if text := remembered(t, store); strings.Contains(text, "ada") {
 		t.Fatalf("the cache holds:\n%s", text)
 	}
+}
+
+func TestDeleteByTimeKeepsTheSavedViews(t *testing.T) {
+	d, _ := openShop(t)
+	d.press("/", "slow", "enter", ":", "save this", "enter", "slowness", "enter", "D", "time", "enter", "2026-01", "enter")
+	d.lacks("Saved views")
+	d.press("delete", "enter", "enter", ":")
+	d.shows("View: slowness")
 }
 
 func TestReadOnlyRemembersInMemoryAndOffersNoDelete(t *testing.T) {

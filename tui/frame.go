@@ -11,9 +11,17 @@ import (
 
 var smallest = draw.Size{Width: 40, Height: 10}
 
+// From this width on, the first and the last line say more.
+const roomy = 100
+
 // bodySize is the screen without the tabs, the filter bar and the status line.
 func (a *app) bodySize() draw.Size {
 	return draw.Size{Width: a.size.Width, Height: a.size.Height - 3}
+}
+
+// dialogSize is the screen without the status line.
+func (a *app) dialogSize() draw.Size {
+	return draw.Size{Width: a.size.Width, Height: a.size.Height - 1}
 }
 
 // View implements tea.Model.
@@ -26,7 +34,7 @@ func (a *app) frame() []draw.Line {
 	if a.size.Width < smallest.Width || a.size.Height < smallest.Height {
 		return []draw.Line{draw.Text(draw.Muted, "The window is too small").Clip(a.size.Width)}
 	}
-	above := draw.Size{Width: a.size.Width, Height: a.size.Height - 1}
+	above := a.dialogSize()
 	screen := draw.Fill(append([]draw.Line{a.header(), a.filterBar()}, a.tabs[a.tab].View(a.bodySize())...), above.Height)
 	if len(a.dialogs) > 0 {
 		for y, line := range screen {
@@ -40,7 +48,7 @@ func (a *app) frame() []draw.Line {
 
 func (a *app) header() draw.Line {
 	var line draw.Line
-	if a.size.Width >= 100 {
+	if a.size.Width >= roomy {
 		line = draw.Text(draw.Accent, " ▞ ").Add(draw.Strong, "shardlog  ")
 	}
 	for i, t := range a.tabs {
@@ -51,9 +59,12 @@ func (a *app) header() draw.Line {
 		line = line.Join(label.OnClick(func() { a.tab = i }))
 	}
 	facts := draw.Text(draw.Muted, "  "+a.env.Store.Now().In(a.env.Zone).Format("MST")+" ")
-	if a.env.Temporary {
+	switch {
+	case a.env.Temporary && a.size.Width < roomy:
+		facts = draw.Text(draw.Caution, "  temp").Join(facts) // the file's name needs the room
+	case a.env.Temporary:
 		facts = draw.Text(draw.Caution, "  temporary").Join(facts)
-	} else if a.env.Store.ReadOnly() {
+	case a.env.Store.ReadOnly():
 		facts = draw.Text(draw.Caution, "  read-only").Join(facts)
 	}
 	room := a.size.Width - line.Width() - facts.Width() - 1
@@ -110,7 +121,7 @@ func (a *app) status() []draw.Line {
 		actions = slices.Concat(a.scopeActions(), actions, a.appActions())
 	}
 	right := pane.Hints([]pane.Action{
-		pane.Act("", a.palette, ":").Hinted("commands").When(a.size.Width >= 100),
+		pane.Act("", a.palette, ":").Hinted("commands").When(a.size.Width >= roomy),
 		pane.Act("", a.help, "?").Hinted("help"),
 	}, a.size.Width)
 	if a.loading != "" {

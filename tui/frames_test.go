@@ -74,9 +74,11 @@ func TestFrames(t *testing.T) {
 	after(full, "zoomed", "!", "z")
 	after(full, "details", "jj", "enter", "jjjj", "C", "k")
 	after(full, "context", "L", "warn", "enter", "c", "j")
+	after(full, "context-of-few", "/", "r-0100", "enter", "enter", "c")
 	after(full, "completion", "/", "http.status:", "down")
 	after(full, "syntax-error", "/", "(a OR", "enter")
 	after(full, "no-match", "/", "http.staus:500", "enter")
+	after(full, "no-match-fields", "/", "http.staus:500", "enter", "2")
 	after(full, "user-picker", "u")
 	after(full, "time-picker", "t")
 	after(full, "palette", ":", "zoom")
@@ -94,6 +96,8 @@ func TestFrames(t *testing.T) {
 		t.Fatal(err)
 	}
 	after(ruled, "retention", "jjj", "D", "enter", "enter", "delete", "enter", "enter", "5")
+
+	after(newStore(t, `{"time":"2024-09-04T15:20:40Z","msg":"earlier"}`, `{"time":"2026-03-19T16:12:33Z","msg":"later"}`), "years-without-levels")
 
 	odd := newStore(t, awkward()...)
 	after(odd, "awkward-logs")

@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/retention"
 	"github.com/shardlog/shardlog/tui/draw"
 	"github.com/shardlog/shardlog/tui/pane"
 )
@@ -50,9 +51,12 @@ func (a *app) Copy(what, text string) {
 	a.Notify("Copied " + what)
 }
 
+func (a *app) ViewsNaming(filter engine.Filter) []string { return a.memory.ViewsNaming(filter) }
+
 func (a *app) Erased(filter engine.Filter) {
 	a.memory.Forget(filter)
-	mentions := func(s pane.Scope) bool { return a.memory.Barred(s.Query + " " + strings.Join(s.Users, " ")) }
+	users := retention.TracesOf(filter).Users
+	mentions := func(s pane.Scope) bool { return retention.Names(s.Query+" "+strings.Join(s.Users, " "), users) }
 	a.stops = slices.DeleteFunc(a.stops, func(s stop) bool { return mentions(s.scope) })
 	if mentions(a.scope) {
 		a.scope.Query, a.scope.Users, a.scope.Mentions = "", nil, false

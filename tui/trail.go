@@ -1,7 +1,7 @@
 package tui
 
 import (
-	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/tui/logs"
 	"github.com/shardlog/shardlog/tui/pane"
 )
 
@@ -17,7 +17,7 @@ type trail struct {
 // stop is what Esc returns to.
 type stop struct {
 	scope pane.Scope
-	place entry.Cursor
+	place logs.Place
 	tab   int
 }
 
@@ -34,7 +34,7 @@ func (a *app) here() stop {
 func (a *app) Preview(scope pane.Scope) {
 	here := a.here()
 	if scope.Key() != a.scope.Key() {
-		a.logs.Seek(entry.Cursor{})
+		a.logs.Seek(logs.Place{})
 	}
 	a.scope, a.previewed = scope, &here
 	if !a.tabs[a.tab].scoped {

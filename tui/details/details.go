@@ -151,7 +151,7 @@ func (m *Model) Actions() []pane.Action {
 		}
 	}
 	return append([]pane.Action{
-		pane.Act("Filter for this value", filter(func(term string) { m.env.Adjust(m.env.Scope().And(term)) }), "+", "enter").Hinted("filter"),
+		pane.Act("Filter for this value", filter(func(term string) { m.env.Adjust(m.env.Scope().And(term)) }), "+").Hinted("filter"),
 		pane.Act("Filter against this value", filter(func(term string) { m.env.Adjust(m.env.Scope().And("-" + term)) }), "-").Hinted("exclude"),
 		pane.Act("Filter by this value alone", filter(func(term string) { m.env.Browse(pane.Scope{}.And(term)) }), "*").Hinted("only this"),
 		pane.Act("Make this field a column", func() { m.toggleColumn(f.name) }, "C").Hinted("column").When(f.name != ""),

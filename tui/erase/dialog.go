@@ -9,6 +9,7 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/retention"
+	"github.com/shardlog/shardlog/tui/draw"
 	"github.com/shardlog/shardlog/tui/pane"
 )
 
@@ -33,6 +34,7 @@ type dialog struct {
 	stage   stage
 	job     pane.Job
 	plan    retention.Plan
+	views   []string // the saved ones that would go
 	input   pane.Input
 	typo    bool
 	meter   pane.Meter
@@ -49,6 +51,7 @@ func open(d *dialog, prepare func(context.Context) (retention.Plan, error)) {
 		plan, err := prepare(ctx)
 		return func() {
 			d.plan, d.err, d.stage = plan, err, confirming
+			d.views = d.env.ViewsNaming(d.filter)
 			if !pane.Usable(err) {
 				d.stage = failed
 			}
@@ -131,5 +134,5 @@ func (d *dialog) Type(key tea.KeyMsg) {
 	}
 }
 
-func (*dialog) Sync()   {}
-func (d *dialog) Stop() { d.job.Stop() }
+func (*dialog) Sync(draw.Size) {}
+func (d *dialog) Stop()        { d.job.Stop() }

@@ -39,7 +39,7 @@ func Choices(env pane.Env, user string) []picker.Item {
 		items = append(items,
 			picker.Item{Label: verb(action) + " by user", Note: "one person, over all time", Pick: func() { ByUser(env, action, user) }},
 			picker.Item{Label: verb(action) + " by time", Note: "everything in a range", Pick: func() { byTime(env, action) }},
-			picker.Item{Label: verb(action) + " by filter", Note: "what the list shows", Pick: func() { byFilter(env, action) }},
+			picker.Item{Label: verb(action) + " by filter", Note: "every match of the filter", Pick: func() { byFilter(env, action) }},
 		)
 	}
 	return items
@@ -171,8 +171,8 @@ func (f *form) Type(key tea.KeyMsg) {
 	}
 }
 
-func (*form) Sync() {}
-func (*form) Stop() {}
+func (*form) Sync(draw.Size) {}
+func (*form) Stop()          {}
 
 func (f *form) Draw(screen []draw.Line, size draw.Size) {
 	width := draw.DialogWidth(size, dialogWidth)

@@ -67,7 +67,7 @@ func (d *dialog) prompt(width int) draw.Line {
 	return line.Join(d.input.View(width-line.Width(), true))
 }
 
-// warnings says what the change does not reach.
+// warnings says what the change does not reach, and what it takes besides entries.
 func (d *dialog) warnings(remains retention.Remains, remain string, width int) []draw.Line {
 	var sentences []string
 	if n := remains.RemainingEntries; n > 0 {
@@ -75,6 +75,9 @@ func (d *dialog) warnings(remains retention.Remains, remain string, width int) [
 	}
 	if n := remains.RemainingMentions; n > 0 {
 		sentences = append(sentences, fmt.Sprintf("Other entries that name this user and %s: %s. The form's Mentions switch takes them too.", remain, draw.Count(n)))
+	}
+	if d.stage == confirming && len(d.views) > 0 {
+		sentences = append(sentences, "Saved views that name what is erased, and go with it: "+strings.Join(d.views, ", ")+".")
 	}
 	if d.err != nil {
 		sentences = append(sentences, d.err.Error())

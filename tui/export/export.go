@@ -67,7 +67,7 @@ func (d *dialog) start() {
 	})
 }
 
-func (d *dialog) Sync() {
+func (d *dialog) Sync(draw.Size) {
 	store, filter := d.env.Store, d.request.Filter
 	d.total.Want(d.env, "count", func(ctx context.Context) (int64, error) { return store.Count(ctx, filter) })
 }

@@ -25,6 +25,7 @@ const (
 type Model struct {
 	env          pane.Env
 	toggleColumn func(field string)
+	whyEmpty     func(draw.Size) []draw.Line
 
 	fields pane.Read[[]engine.FieldCount]
 	values pane.Read[[]engine.ValueCount]
@@ -35,9 +36,9 @@ type Model struct {
 	onValues     bool
 }
 
-// New returns the view.
-func New(env pane.Env, toggleColumn func(field string)) *Model {
-	return &Model{env: env, toggleColumn: toggleColumn}
+// New returns the view. WhyEmpty returns nil if anything matches.
+func New(env pane.Env, toggleColumn func(field string), whyEmpty func(draw.Size) []draw.Line) *Model {
+	return &Model{env: env, toggleColumn: toggleColumn, whyEmpty: whyEmpty}
 }
 
 // name returns the selected field as a query says it.
@@ -128,8 +129,11 @@ func (m *Model) find() {
 // View draws the fields on the left, and the values on the right.
 func (m *Model) View(size draw.Size) []draw.Line {
 	placeholder := m.fields.Placeholder(size.Inner())
+	if placeholder == nil {
+		placeholder = m.whyEmpty(size.Inner())
+	}
 	if placeholder == nil && len(m.fields.Value) == 0 {
-		placeholder = draw.Notice(size.Inner(), draw.Strong, "No match has a field", "Lines that are not JSON have none; 3 shows their patterns.", "X drops every filter.")
+		placeholder = draw.Notice(size.Inner(), draw.Strong, "No match has a field", "Lines that are not JSON have none; 3 shows their patterns.")
 	}
 	if placeholder != nil {
 		return draw.Panel("Fields", true).Around(placeholder, size)

@@ -51,7 +51,7 @@ func (d *dialog) Actions() []pane.Action {
 	return append([]pane.Action{pane.Act("Close", d.env.Close, "esc", "?", "q", "enter").Hinted("close")}, d.text.Actions()...)
 }
 
-func (*dialog) Sync()           {}
+func (*dialog) Sync(draw.Size)  {}
 func (*dialog) Stop()           {}
 func (*dialog) Type(tea.KeyMsg) {}
 
@@ -86,14 +86,16 @@ func (d *dialog) Draw(screen []draw.Line, size draw.Size) {
 func keys(section Section, width int) []draw.Line {
 	lines, keysWidth := []draw.Line{draw.Heading(section.Title, width)}, max(width-31, 7)
 	for _, action := range section.Actions {
+		keysWidth = max(keysWidth, len([]rune(action.Help().Key))+1)
+	}
+	for _, action := range section.Actions {
 		names := action.Help().Key
 		for _, key := range action.Keys()[1:] {
 			if more := names + " " + pane.KeyName(key); len([]rune(more)) < keysWidth {
 				names = more
 			}
 		}
-		line := draw.Text(draw.Title, names+" ")
-		lines = append(lines, line.Fit(max(keysWidth, line.Width())).Add(draw.Plain, action.Help().Desc).Clip(width))
+		lines = append(lines, draw.Text(draw.Title, names).Fit(keysWidth).Add(draw.Plain, action.Help().Desc).Clip(width))
 	}
 	return lines
 }

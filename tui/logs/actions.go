@@ -1,6 +1,7 @@
 package logs
 
 import (
+	"regexp"
 	"slices"
 	"time"
 
@@ -20,8 +21,8 @@ func (m *Model) Actions() []pane.Action {
 	return slices.Concat(m.details.Actions(), []pane.Action{
 		pane.Act("Next entry", func() { m.move(1) }, "J", "n").Hinted("next"),
 		pane.Act("Previous entry", func() { m.move(-1) }, "K", "p"),
-		pane.Act("Close the details", func() { m.details = nil }, "esc").Hinted("close"),
-	}, m.entryActions())
+		pane.Act("Close the details", func() { m.details = nil }, "esc", "enter").Hinted("close"),
+	}, m.entryActions(), m.timeActions())
 }
 
 func (m *Model) entryActions() []pane.Action {
@@ -133,7 +134,7 @@ func (m *Model) goToStep(start, end time.Time) {
 		end = start
 	}
 	m.goTo(target{justBefore(end), down})
-	m.matches.top = m.matches.at
+	m.matches.landOn(0)
 }
 
 // goToPeak puts the cursor on the earliest error of the worst step, where its cause is most likely near.
@@ -148,12 +149,18 @@ func (m *Model) goToPeak() {
 	m.matches.seekErrorFrom(justBefore(bucket.Start), m.matches.later())
 }
 
+var clockAlone = regexp.MustCompile(`^\d\d?:\d\d`)
+
 func (m *Model) askTime() {
 	picker.Open(m.env, picker.Options{
 		Title:       "Jump to a time",
-		Placeholder: "2026-03-14 09:30, yesterday, 2h",
+		Placeholder: "09:30   2026-03-14 09:30   yesterday   2h",
 		Typed: func(text string) (picker.Item, error) {
-			t, err := when.Parse(text, m.env.Store.Now(), m.env.Zone)
+			now := m.env.Store.Now()
+			if e, ok := m.list().selected(); ok && clockAlone.MatchString(text) {
+				now = e.Time() // the day that is on the screen, which is seldom today in an imported file
+			}
+			t, err := when.Parse(text, now, m.env.Zone)
 			return picker.Item{Label: "The first entry from " + t.In(m.env.Zone).Format(time.DateTime), Pick: func() {
 				m.goTo(target{justBefore(t), m.list().later()})
 			}}, err

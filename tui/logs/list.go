@@ -16,7 +16,7 @@ type list struct {
 	window
 
 	at, top int // the selected row, and the first on the screen
-	rows    int // that were on the screen when it was last drawn
+	rows    int // that the screen had room for when it was last drawn
 	owed    int // rows that the cursor is to move as soon as they are read
 	err     error
 
@@ -63,6 +63,9 @@ func (l *list) goTo(t target) {
 	}
 	l.reopen(t)
 }
+
+// landOn chooses the row of the screen that the cursor is on, or will be once the window is reopened.
+func (l *list) landOn(row int) { l.top = l.at - row }
 
 // reopen replaces the window, as it must after any change to the source.
 func (l *list) reopen(t target) {
@@ -215,7 +218,7 @@ func (l *list) seekErrorFrom(from entry.Cursor, towards direction) {
 		return func() {
 			switch l.seeking = false; {
 			case len(page.Entries) > 0:
-				l.top = l.at - l.rows/2
+				l.landOn(l.rows / 2)
 				l.reopen(target{page.Entries[0].Cursor(), towards})
 			case err != nil:
 				l.env.Fail(err)

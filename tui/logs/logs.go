@@ -3,8 +3,8 @@
 package logs
 
 import (
-	"context"
 	"slices"
+	"time"
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/entry"
@@ -30,7 +30,7 @@ type Model struct {
 	details *details.Model
 
 	scope   string // the key of the scope that matches was opened on
-	seek    *target
+	seek    *Place
 	waiting []func() // keys that were typed ahead of the histogram
 	follow  bool
 	filling bool // an import is filling a temporary store
@@ -47,21 +47,23 @@ func New(env pane.Env, memory *recall.Memory, pageSize int) *Model {
 	}
 }
 
-// Place returns where the cursor is among the matches. The zero place is their top.
-func (m *Model) Place() entry.Cursor {
-	if l := m.matches; l.opening == nil && l.at == 0 && !l.moreAbove {
-		return entry.Cursor{}
+// Place is where the cursor is, among the matches and on the screen. The zero Place is the top of both.
+type Place struct {
+	entry entry.Cursor
+	row   int
+}
+
+// Place returns the cursor's place.
+func (m *Model) Place() Place {
+	l := m.matches
+	if l.opening == nil && l.at == 0 && !l.moreAbove {
+		return Place{}
 	}
-	return m.matches.here().place
+	return Place{l.here().place, l.at - l.top}
 }
 
 // Seek sends the cursor to a place at the next Sync, in whatever the scope is by then.
-func (m *Model) Seek(place entry.Cursor) {
-	m.seek, m.waiting = &target{place, down}, nil
-	if place.IsZero() {
-		m.seek.side = up
-	}
-}
+func (m *Model) Seek(place Place) { m.seek, m.waiting = &place, nil }
 
 // User returns the user of the selected entry, or "".
 func (m *Model) User() string {
@@ -122,14 +124,15 @@ func (m *Model) list() *list {
 
 // Sync reads the first page first, and what describes the matches after it.
 func (m *Model) Sync(size draw.Size) {
-	scope := m.env.Scope()
+	scope, state := m.env.Scope(), m.env.State()
+	m.table.years = state.Newest.Sub(state.Oldest) >= 365*24*time.Hour
 	if key := scope.Key(); key != m.scope || m.seek != nil {
 		m.rescope(scope, key)
 	}
 	m.list().sync(m.follow)
 	if m.matches.opening == nil && size.Width > 0 {
 		m.timeline.Sync(size.Width)
-		m.explainEmptiness(scope)
+		m.readUnknownFields(scope)
 		if _, charted := m.Total(); charted && m.list().settled() && len(m.waiting) > 0 {
 			do := m.waiting[0]
 			m.waiting = m.waiting[1:]
@@ -150,7 +153,11 @@ func (m *Model) rescope(scope pane.Scope, key string) {
 	m.leaveContext()
 	t := m.matches.here()
 	if m.seek != nil {
-		t, m.details = *m.seek, nil
+		t, m.details = target{side: up}, nil
+		if !m.seek.entry.IsZero() {
+			t = target{m.seek.entry, down}
+			m.matches.landOn(m.seek.row)
+		}
 	}
 	if m.follow {
 		t = m.matches.newest()
@@ -170,22 +177,12 @@ func (m *Model) rescope(scope pane.Scope, key string) {
 	m.table.reset()
 }
 
-func (m *Model) explainEmptiness(scope pane.Scope) {
-	if len(m.matches.entries) > 0 || m.matches.err != nil || len(m.table.search.Paths()) == 0 {
-		return
-	}
-	store := m.env.Store
-	m.unknown.Want(m.env, scope.Query, func(ctx context.Context) ([]engine.UnknownField, error) {
-		return store.UnknownFields(ctx, scope.Query)
-	})
-}
-
 func (m *Model) enterContext(e entry.Entry) {
 	m.leaveContext()
 	source := m.matches.source
 	source.filter = engine.Filter{}
 	m.context = &list{env: m.env, source: source, window: window{entries: []entry.Entry{e}}, opened: true}
-	m.context.top = -m.matches.rows / 2 // so that the entry lands in the middle
+	m.context.landOn(m.matches.rows / 2)
 	m.context.reopen(target{e.Cursor(), down})
 	m.anchor, m.details, m.follow = e.Cursor(), nil, false
 }

@@ -26,9 +26,11 @@ type table struct {
 	search  *query.Node // whose matches are highlighted
 	columns []string
 	wrap    bool
-	pan     int // cells of the message that are scrolled out to the left
+	years   bool // the store spans so long that a date needs its year
+	pan     int  // cells of the message that are scrolled out to the left
 
 	widths []int // of the user and the columns; they only grow, so that scrolling does not shake them
+	levels bool  // a row has had one
 	cache  map[uint64]row
 }
 
@@ -44,7 +46,7 @@ func (t *table) forget() { t.cache = map[uint64]row{} }
 // reset also lets the columns shrink.
 func (t *table) reset() {
 	t.forget()
-	t.widths = make([]int, 1+len(t.columns))
+	t.widths, t.levels = make([]int, 1+len(t.columns)), false
 	for i, name := range t.columns {
 		t.widths[1+i] = min(draw.Text(draw.Plain, name).Width(), columnWidth)
 	}
@@ -71,6 +73,7 @@ func (t *table) row(e entry.Entry) row {
 		return r
 	}
 	r := row{cells: []draw.Line{t.marked(nil, draw.Person, e.User)}, body: t.body(e)}
+	t.levels = t.levels || e.Level != entry.NoLevel
 	if e.User != "" {
 		t.widths[0] = max(t.widths[0], len("USER"), min(r.cells[0].Width(), userWidth))
 	}
@@ -116,21 +119,24 @@ func (t *table) body(e entry.Entry) draw.Line {
 }
 
 // timeLayout spends more on the time where there is more room.
-func timeLayout(width int) string {
-	switch {
-	case width >= 150:
-		return "2006-01-02 15:04:05.000"
-	case width >= 100:
-		return "01-02 15:04:05.000"
-	default:
-		return "01-02 15:04:05"
+func (t *table) timeLayout(width int) string {
+	layout := "01-02 15:04:05"
+	if width >= 100 {
+		layout += ".000"
 	}
+	if width >= 150 || t.years {
+		layout = "2006-" + layout
+	}
+	return layout
 }
 
 // lead draws what comes before the message.
 func (t *table) lead(when, level draw.Line, cells []draw.Line, width int) draw.Line {
 	gap := draw.Space(1 + min(width/100, 1))
-	line := when.Fit(len(timeLayout(width))).Join(gap, level.Fit(len("LEVEL")), gap)
+	line := when.Fit(len(t.timeLayout(width))).Join(gap)
+	if t.levels {
+		line = line.Join(level.Fit(len("LEVEL")), gap)
+	}
 	for i, cell := range cells {
 		if t.widths[i] > 0 {
 			line = line.Join(cell.Fit(min(t.widths[i], width/6)), gap)
@@ -155,7 +161,7 @@ func (t *table) header(width int, oldestFirst bool, flip func()) draw.Line {
 // lines draws an entry: on one line, or when wrapping on at most limit.
 func (t *table) lines(e entry.Entry, width, limit int) []draw.Line {
 	r := t.row(e)
-	when := draw.Text(draw.Muted, e.Time().In(t.zone).Format(timeLayout(width)))
+	when := draw.Text(draw.Muted, e.Time().In(t.zone).Format(t.timeLayout(width)))
 	lead := t.lead(when, draw.Text(draw.OfLevel(e.Level), strings.ToUpper(e.Level.String())), r.cells, width)
 	if !t.wrap {
 		return []draw.Line{lead.Join(r.body.Skip(t.pan))}

@@ -21,19 +21,19 @@ func (m *Model) View(size draw.Size) []draw.Line {
 	rest := draw.Size{Width: size.Width, Height: size.Height - len(lines)}
 	switch {
 	case m.details == nil:
-		return append(lines, m.listView(rest)...)
+		return append(lines, m.listView(rest, false)...)
 	case wide:
 		side := draw.Size{Width: rest.Width * 2 / 5, Height: rest.Height}
 		rest.Width -= side.Width
-		return append(lines, draw.Beside(m.listView(rest), m.details.View(side))...)
+		return append(lines, draw.Beside(m.listView(rest, false), m.details.View(side))...)
 	default:
 		strip := draw.Size{Width: rest.Width, Height: max(rest.Height/4, 5)}
 		rest.Height -= strip.Height
-		return append(m.listView(strip), m.details.View(rest)...)
+		return append(m.listView(strip, true), m.details.View(rest)...)
 	}
 }
 
-func (m *Model) listView(size draw.Size) []draw.Line {
+func (m *Model) listView(size draw.Size, strip bool) []draw.Line {
 	l := m.list()
 	box := draw.Panel("Logs", m.details == nil)
 	if m.context != nil {
@@ -55,49 +55,60 @@ func (m *Model) listView(size draw.Size) []draw.Line {
 	if len(l.entries) == 0 {
 		return box.Around(m.emptyView(inner), size)
 	}
-	rows := m.rowsView(draw.Size{Width: inner.Width, Height: max(inner.Height-1, 1)})
+	rows := m.rowsView(draw.Size{Width: inner.Width, Height: max(inner.Height-1, 1)}, strip)
 	header := draw.Space(1).Join(m.table.header(inner.Width-2, l.oldestFirst, m.flip))
 	return box.Around(append([]draw.Line{header}, rows...), size)
 }
 
-// rowsView draws the rows around the cursor. When the cursor leaves the screen the rows
-// jump by half of it: a terminal is sent every line that moves, which is slow over ssh.
-func (m *Model) rowsView(size draw.Size) []draw.Line {
-	l := m.list()
-	if l.version != m.drawnVersion {
-		m.drawnVersion = l.version
-		m.table.forget()
-	}
-	linesOf := func(row int) []draw.Line { return m.table.lines(l.entries[row], size.Width-2, max(size.Height/2, 1)) }
+func (m *Model) linesOf(row int, size draw.Size) []draw.Line {
+	return m.table.lines(m.list().entries[row], size.Width-2, max(size.Height/2, 1))
+}
+
+// firstRow returns the row to draw from. When the cursor leaves the screen the rows jump
+// by half of it: a terminal is sent every line that moves, which is slow over ssh.
+func (m *Model) firstRow(size draw.Size) int {
 	// topFor returns the first of the rows that fill height and end with last.
 	topFor := func(last, height int) int {
 		if !m.table.wrap {
 			return max(last-max(height, 1)+1, 0)
 		}
 		top := last
-		for height -= len(linesOf(last)); top > 0 && height >= len(linesOf(top-1)); top-- {
-			height -= len(linesOf(top - 1))
+		for height -= len(m.linesOf(last, size)); top > 0 && height >= len(m.linesOf(top-1, size)); top-- {
+			height -= len(m.linesOf(top-1, size))
 		}
 		return top
 	}
-	if l.opening == nil && (l.at < l.top || l.top < topFor(l.at, size.Height)) {
-		l.top = topFor(l.at, size.Height/2+1)
+	l := m.list()
+	top, lowest := l.top, topFor(l.at, size.Height)
+	if l.opening == nil && (l.at < top || top < lowest) {
+		top = topFor(l.at, size.Height/2+1)
 	}
-	top := max(min(l.top, topFor(len(l.entries)-1, size.Height)), topFor(l.at, size.Height))
-	if l.opening == nil {
-		l.top = top
-	}
+	return max(min(top, topFor(len(l.entries)-1, size.Height)), lowest)
+}
 
+// rowsView draws the rows around the cursor. A strip leaves the list scrolled as it was, for when the details close.
+func (m *Model) rowsView(size draw.Size, strip bool) []draw.Line {
+	l := m.list()
+	if l.version != m.drawnVersion {
+		m.drawnVersion = l.version
+		m.table.forget()
+	}
+	top := m.firstRow(size)
 	for _, e := range l.entries[top:min(top+size.Height, len(l.entries))] {
 		m.table.row(e) // settles the widths of the columns
 	}
 	var lines []draw.Line
-	l.rows = 0
-	for row := top; row < len(l.entries) && len(lines) < size.Height; row++ {
-		for i, line := range linesOf(row) {
+	row := top
+	for ; row < len(l.entries) && len(lines) < size.Height; row++ {
+		for i, line := range m.linesOf(row, size) {
 			lines = append(lines, m.rowView(line, row, size.Width, i == 0))
 		}
-		l.rows++
+	}
+	if !strip {
+		l.rows = row - top + max(size.Height-len(lines), 0)
+		if l.opening == nil {
+			l.top = top
+		}
 	}
 	return lines
 }
@@ -132,37 +143,4 @@ func (m *Model) sign(e entry.Entry, firstLine bool) draw.Line {
 	default:
 		return nil
 	}
-}
-
-// emptyView says why there is nothing, and what to do next.
-func (m *Model) emptyView(size draw.Size) []draw.Line {
-	l, state := m.list(), m.env.State()
-	switch {
-	case l.opening != nil:
-		return draw.Notice(size, draw.Muted, "Reading…")
-	case l.err != nil:
-		return draw.Notice(size, draw.Danger, "The entries could not be read", l.err.Error())
-	case state.Count == 0 && m.filling:
-		return draw.Notice(size, draw.Muted, "Waiting for the first lines…")
-	case state.Count == 0 && m.env.Temporary:
-		return draw.Notice(size, draw.Strong, "No lines were read", "q quits")
-	case state.Count == 0:
-		return draw.Notice(size, draw.Strong, "This store is empty",
-			"Fill it with: shardlog import FILE", "Entries appear here as they arrive.")
-	}
-	var advice []string
-	if m.unknown.Ready {
-		for _, field := range m.unknown.Value {
-			sentence := "No entry has the field " + field.Name + "."
-			if field.Nearest != "" {
-				sentence += " Did you mean " + field.Nearest + "?"
-			}
-			advice = append(advice, sentence)
-		}
-	}
-	if m.env.Scope().Timed() {
-		advice = append(advice, "The store covers "+draw.Moment(state.Oldest, m.env.Zone)+" to "+draw.Moment(state.Newest, m.env.Zone)+".")
-	}
-	return draw.Notice(size, draw.Strong, "No entry matches",
-		append(advice, "esc goes back, x drops the last filter, X drops them all")...)
 }

@@ -118,5 +118,9 @@ func (s *Scroller) View(box draw.Box, lines []draw.Line, size draw.Size) []draw.
 	if s.top+s.height < s.count {
 		box.Status = draw.Text(draw.Muted, "more ↓")
 	}
-	return box.Around(draw.Indent(lines[s.top:min(s.top+s.height, s.count)], 1), size)
+	var shown []draw.Line
+	for _, line := range lines[s.top:min(s.top+s.height, s.count)] {
+		shown = append(shown, Row(line, size.Inner().Width, false, false))
+	}
+	return box.Around(shown, size)
 }

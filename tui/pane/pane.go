@@ -23,7 +23,8 @@ type Pane interface {
 
 // Dialog lies over the views and takes every key.
 type Dialog interface {
-	Sync()
+	// Sync is as a pane's, but the size is that of the screen.
+	Sync(size draw.Size)
 	Actions() []Action
 	// Type receives the keys that no action claims.
 	Type(key tea.KeyMsg)
@@ -56,7 +57,9 @@ type Host interface {
 
 	// Changed reports a write to the store.
 	Changed()
-	// Erased reports that a filter's entries were deleted or anonymised. The screen drops every trace of its users.
+	// ViewsNaming returns the names of the saved views that Erased would discard.
+	ViewsNaming(engine.Filter) []string
+	// Erased reports that a filter's entries were deleted or anonymised. The screen forgets what the filter named.
 	Erased(engine.Filter)
 }
 

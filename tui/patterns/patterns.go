@@ -14,6 +14,7 @@ import (
 type Model struct {
 	env      pane.Env
 	total    func() (int64, bool)
+	whyEmpty func(draw.Size) []draw.Line
 	patterns pane.Read[[]engine.Pattern]
 	cursor   pane.Cursor
 	scope    string
@@ -24,8 +25,10 @@ const (
 	variable    = "<*>"
 )
 
-// New returns the view. Total returns the number of matches, once that is known.
-func New(env pane.Env, total func() (int64, bool)) *Model { return &Model{env: env, total: total} }
+// New returns the view. Total returns the number of matches, once that is known, and whyEmpty nil if there are any.
+func New(env pane.Env, total func() (int64, bool), whyEmpty func(draw.Size) []draw.Line) *Model {
+	return &Model{env: env, total: total, whyEmpty: whyEmpty}
+}
 
 // Sync reads the patterns.
 func (m *Model) Sync(draw.Size) {
@@ -55,11 +58,15 @@ func (m *Model) browse() { m.env.Browse(m.env.Scope().And(m.patterns.Value[m.cur
 // View draws the patterns, the commonest first.
 func (m *Model) View(size draw.Size) []draw.Line {
 	box, inner, patterns := draw.Panel("Patterns", true), size.Inner(), m.patterns.Value
-	if placeholder := m.patterns.Placeholder(inner); placeholder != nil {
-		return box.Around(placeholder, size)
+	placeholder := m.patterns.Placeholder(inner)
+	if placeholder == nil {
+		placeholder = m.whyEmpty(inner)
 	}
-	if len(patterns) == 0 {
-		return box.Around(draw.Notice(inner, draw.Strong, "No match has a message", "X drops every filter; 2 shows the fields."), size)
+	if placeholder == nil && len(patterns) == 0 {
+		placeholder = draw.Notice(inner, draw.Strong, "No match has a message", "2 shows their fields.")
+	}
+	if placeholder != nil {
+		return box.Around(placeholder, size)
 	}
 	total, known := m.total()
 	digits, bar := max(len(draw.Count(patterns[0].Count)), len("COUNT")), inner.Width/8

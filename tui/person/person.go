@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -34,13 +35,14 @@ func Open(env pane.Env, user string) { env.Open(&page{env: env, user: user}) }
 
 func (p *page) filter() engine.Filter { return engine.Filter{Users: []string{p.user}} }
 
-func (p *page) Sync() {
+func (p *page) Sync(size draw.Size) {
 	env, user, filter := p.env, p.user, p.filter()
 	p.profile.Want(env, "profile", func(ctx context.Context) (engine.Profile, error) {
 		return env.Store.Profile(ctx, engine.Filter{}, user)
 	})
-	p.chart.Want(env, "chart", func(ctx context.Context) (timeline.Chart, error) {
-		return timeline.Read(ctx, env, filter, pageWidth)
+	width := draw.DialogWidth(size, pageWidth)
+	p.chart.Want(env, strconv.Itoa(width), func(ctx context.Context) (timeline.Chart, error) {
+		return timeline.Read(ctx, env, filter, width)
 	})
 }
 

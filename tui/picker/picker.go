@@ -103,7 +103,7 @@ func (d *dialog) show(matches []match, text string) {
 }
 
 // Sync carries out an Enter that had to wait.
-func (d *dialog) Sync() {
+func (d *dialog) Sync(draw.Size) {
 	if d.entered && !d.loading.Busy() && !d.ranking.Busy() {
 		d.entered = false
 		d.pick()

@@ -11,20 +11,46 @@ import (
 	"github.com/shardlog/shardlog/retention"
 )
 
-// Forget follows an erasure. It purges whatever names the filter's users, and bars them from
-// now on. The filter's query leaves the history too, since it may well hold an address or a name.
+// Forget follows an erasure. It purges whatever names the filter's users or the values in its query,
+// which may well be addresses or names, and keeps them out of the history from now on.
 func (m *Memory) Forget(filter engine.Filter) {
 	if len(filter.Users) == 0 && filter.Query == "" {
 		return
 	}
 	traces := retention.TracesOf(filter)
-	m.erased = append(m.erased, traces.Users...)
-	maps.DeleteFunc(m.items, func(key string, item cache.Item) bool { return traces.In(key, item.Value) })
-	m.write(func(ctx context.Context) error { return m.cache.Purge(ctx, traces.In) })
+	m.erased = append(m.erased, traces)
+	doomed := func(key string, value []byte) bool { return m.holds(traces, key, value) }
+	maps.DeleteFunc(m.items, func(key string, item cache.Item) bool { return doomed(key, item.Value) })
+	m.write(func(ctx context.Context) error { return m.cache.Purge(ctx, doomed) })
 }
 
-// Barred reports whether text names a user who was erased on this screen.
-func (m *Memory) Barred(text string) bool { return retention.Names(text, m.erased) }
+// ViewsNaming returns the names of the saved views that Forget would discard.
+func (m *Memory) ViewsNaming(filter engine.Filter) []string {
+	traces := retention.TracesOf(filter)
+	var names []string
+	for _, item := range m.under(viewKeys) {
+		if m.holds(traces, item.Key, item.Value) {
+			names = append(names, m.decode(item.Value).Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// holds reports whether an item has one of the traces. What was typed into a view counts as a past query does.
+func (m *Memory) holds(traces retention.Traces, key string, value []byte) bool {
+	if strings.HasPrefix(key, viewKeys) {
+		if v := m.decode(value); traces.In(historyKeys, []byte(v.Name+separator+v.Scope.Query)) {
+			return true
+		}
+	}
+	return traces.In(key, value)
+}
+
+// barred reports whether storing an item would bring back what was erased on this screen.
+func (m *Memory) barred(key, value string) bool {
+	return slices.ContainsFunc(m.erased, func(t retention.Traces) bool { return t.In(key, []byte(value)) })
+}
 
 // namesErasedUser asks the receipts, which know of earlier runs and of other processes:
 // looking for a user to see that they are gone must not put their id back on disk.

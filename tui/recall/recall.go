@@ -39,8 +39,8 @@ type Memory struct {
 	cache *cache.Cache
 	items map[string]cache.Item
 
-	durable    bool     // writes reach the cache
-	erased     []string // users
+	durable    bool // writes reach the cache
+	erased     []retention.Traces
 	generation uint64
 	loaded     bool
 	edits      int
@@ -116,7 +116,7 @@ func (m *Memory) write(change func(context.Context) error) {
 
 // set stores an item, unless it names something that was erased.
 func (m *Memory) set(key, value string, ttl time.Duration) bool {
-	if m.Barred(value) {
+	if m.barred(key, value) {
 		return false
 	}
 	item := cache.Item{Key: key, Value: []byte(value)}

@@ -49,30 +49,34 @@ func (m *Memory) Discard(name string) { m.remove(keyOf(viewKeys, name)) }
 func (m *Memory) Views() []View {
 	var views []View
 	for _, item := range m.under(viewKeys) {
-		var v View
-		for part := range strings.SplitSeq(string(item.Value), separator) {
-			switch name, value, _ := strings.Cut(part, "="); name {
-			case "name":
-				v.Name = value
-			case "query":
-				v.Scope.Query = value
-			case "level":
-				v.Scope.Level, _ = entry.ParseLevel(value) // "" is no level
-			case "instance":
-				v.Scope.Instance = value
-			case "shard":
-				v.Scope.Shard = value
-			case "period":
-				v.Scope.Period = value
-				v.Scope.Since, v.Scope.Until, _ = when.ParseRange(value, m.env.Store.Now(), m.env.Zone) // "" is no bounds
-			case "user":
-				v.Scope.Users = append(v.Scope.Users, value)
-			case "column":
-				v.Columns = append(v.Columns, value)
-			}
-		}
-		views = append(views, v)
+		views = append(views, m.decode(item.Value))
 	}
 	slices.SortFunc(views, func(a, b View) int { return cmp.Compare(a.Name, b.Name) })
 	return views
+}
+
+func (m *Memory) decode(stored []byte) View {
+	var v View
+	for part := range strings.SplitSeq(string(stored), separator) {
+		switch name, value, _ := strings.Cut(part, "="); name {
+		case "name":
+			v.Name = value
+		case "query":
+			v.Scope.Query = value
+		case "level":
+			v.Scope.Level, _ = entry.ParseLevel(value) // "" is no level
+		case "instance":
+			v.Scope.Instance = value
+		case "shard":
+			v.Scope.Shard = value
+		case "period":
+			v.Scope.Period = value
+			v.Scope.Since, v.Scope.Until, _ = when.ParseRange(value, m.env.Store.Now(), m.env.Zone) // "" is no bounds
+		case "user":
+			v.Scope.Users = append(v.Scope.Users, value)
+		case "column":
+			v.Columns = append(v.Columns, value)
+		}
+	}
+	return v
 }

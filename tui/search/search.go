@@ -76,7 +76,7 @@ func (b *bar) edited() {
 }
 
 // Sync reads what the word at the caret can be completed with.
-func (b *bar) Sync() {
+func (b *bar) Sync(draw.Size) {
 	before, _ := b.input.Split()
 	b.complete(b.env, b.before, before)
 	if b.past > 0 {
