@@ -24,7 +24,7 @@ func ruleNotes(store *engine.Store, f engine.Filter) ([]string, error) {
 		switch where, needed := forget(rule.Where, f); {
 		case !needed:
 			notes = append(notes, fmt.Sprintf("The retention rule for %s goes with the user.", rule.Key))
-		case len(query.Mentions(f.Users...).Highlights(where)) > 0:
+		case Names(where, f.Users):
 			notes = append(notes, fmt.Sprintf("The retention rule for %s keeps the id in the store until it is cleared.", rule.Key))
 		case where != rule.Where:
 			notes = append(notes, fmt.Sprintf("The retention rule for %s becomes %s.", rule.Key, quoteQuery(where)))

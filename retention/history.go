@@ -37,11 +37,11 @@ func (t Traces) In(key string, value []byte) bool {
 
 // Names reports whether a typed text has one of the terms: as a whole word as a delete goes, but in any letter case as a search does.
 func Names(text string, terms []string) bool {
-	lower := []byte(strings.ToLower(text))
+	lower := strings.ToLower(text)
 	return slices.ContainsFunc(terms, func(term string) bool {
 		term = strings.ToLower(term)
 		quoted := strconv.Quote(term) // as a query spells it
-		return query.Mentions(term, quoted[1:len(quoted)-1]).Test.Match(lower)
+		return query.HasWord(lower, term) || query.HasWord(lower, quoted[1:len(quoted)-1])
 	})
 }
 

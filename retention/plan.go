@@ -2,6 +2,8 @@ package retention
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/query"
@@ -78,8 +80,14 @@ func Prepare(ctx context.Context, store *engine.Store, r Request) (Plan, error) 
 	if plan.Notes, err = ruleNotes(store, r.Filter); err != nil {
 		return Plan{}, err
 	}
+	if r.Filter.Mentions && slices.ContainsFunc(r.Filter.Users, isNumber) {
+		plan.Notes = append(plan.Notes,
+			"The id is a number, so any field that equals it counts as a mention, even a status or a size in somebody else's entry.")
+	}
 	return plan, damaged.err()
 }
+
+func isNumber(id string) bool { return strings.Trim(id, "0123456789") == "" }
 
 // Apply carries the plan out. A request that matched nothing is still applied:
 // that finishes earlier removals, and its receipt shows that somebody looked.

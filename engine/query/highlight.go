@@ -16,7 +16,7 @@ func (n *Node) Highlights(text string) [][2]int {
 		if !positive {
 			return
 		}
-		if role := leaf.Field.Role; role == AnyValue || role == AnyText || role == Message || leaf.Test.kind == exact && role != Level {
+		if role := leaf.Field.Role; role == AnyValue || role == Message || leaf.Test.kind == exact && role != Level {
 			ranges = append(ranges, leaf.Test.ranges(text)...)
 		}
 		for _, spelling := range leaf.spellings {
@@ -45,12 +45,6 @@ func (t *Test) ranges(text string) (ranges [][2]int) {
 		return [][2]int{{0, len(text)}}
 	case wildcard:
 		return runRanges(text, t.texts)
-	case mention:
-		for _, id := range t.texts {
-			for i := indexWord(text, id, 0); i >= 0; i = indexWord(text, id, i+len(id)) {
-				ranges = append(ranges, [2]int{i, i + len(id)})
-			}
-		}
 	case regex:
 		for _, r := range t.regex.FindAllStringIndex(text, -1) {
 			ranges = append(ranges, [2]int(r))

@@ -10,7 +10,8 @@ import (
 // Users matches the entries of any of these users.
 func Users(ids ...string) *Node { return match(Field{Role: User}, exactTest(ids...)) }
 
-// Mentions matches the entries that have one of the ids as a whole word in a value or a key, letter case exact.
+// Mentions matches the entries that have one of the ids as a whole word in a value or a key, also under
+// escapes. Only an e-mail address matches in any letter case. Digits that are plainly another number do not.
 func Mentions(ids ...string) *Node {
 	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == "" })
 	return match(Field{Role: AnyText}, mentionTest(ids))

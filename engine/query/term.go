@@ -155,7 +155,7 @@ func (s subject) test(v literal) (*Test, error) {
 	case v.quoted && s.substring:
 		return substringTest(v.text), nil
 	case v.quoted:
-		return exactTest(v.text), nil
+		return s.exactTest(v.text), nil
 	case strings.Trim(v.text, "*") == "":
 		return &Test{kind: presence}, nil
 	case s.substring || strings.Contains(v.text, "*"):
@@ -167,7 +167,20 @@ func (s subject) test(v literal) (*Test, error) {
 	if s.field.Role == IP && strings.Contains(v.text, "/") {
 		return nil, errors.New("this is not a network; write one like 10.2.0.0/16 or 2001:db8::/32")
 	}
-	return exactTest(v.text), nil
+	return s.exactTest(v.text), nil
+}
+
+// exactTest also takes the usual other spellings of a client's address: a server that
+// listens on IPv6 logs 192.0.2.1 as ::ffff:192.0.2.1.
+func (s subject) exactTest(text string) *Test {
+	if s.field.Role != IP {
+		return exactTest(text)
+	}
+	address, err := netip.ParseAddr(text)
+	if err != nil {
+		return exactTest(text)
+	}
+	return exactTest(text, address.String(), address.Unmap().String(), netip.AddrFrom16(address.As16()).WithZone(address.Zone()).String())
 }
 
 // levelTest turns any test into the set of levels that pass it, which blocks answer from their counts.

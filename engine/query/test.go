@@ -45,7 +45,7 @@ func exactTest(values ...string) *Test {
 	return t
 }
 
-// Match reports whether a value, with its escapes decoded, passes. It does not allocate.
+// Match reports whether a value, with its escapes decoded, passes. Only a search for mentions may allocate.
 func (t *Test) Match(value []byte) bool {
 	text := view(value)
 	switch t.kind {
@@ -55,7 +55,7 @@ func (t *Test) Match(value []byte) bool {
 	case wildcard:
 		return t.matchWildcard(value)
 	case mention:
-		return slices.ContainsFunc(t.texts, func(id string) bool { return indexWord(text, id, 0) >= 0 })
+		return t.matchMention(value)
 	case compare:
 		return t.matchComparison(value)
 	case network:

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"net/netip"
 	"unicode/utf8"
+
+	"github.com/shardlog/shardlog/engine/query/freetext"
 )
 
 const (
@@ -14,16 +16,16 @@ const (
 // findIPv4 cuts addresses to /24. Unless it is certain that they are addresses, it spares versions.
 func (s *scrubber) findIPv4(text []byte, certain bool) {
 	for dot := next(text, 0, '.'); dot >= 0; {
-		start := runStart(text, dot, isDigit)
+		start := freetext.RunStart(text, dot, freetext.IsDigit)
 		var ends [6]int // of the numbers that dots join; with this many they are something else
 		numbers, end := 0, dot
-		for from := start; isDigit(at(text, from)); from = end + 1 {
-			end = runEnd(text, from, isDigit)
+		for from := start; freetext.IsDigit(freetext.At(text, from)); from = end + 1 {
+			end = freetext.RunEnd(text, from, freetext.IsDigit)
 			if numbers < 4 && (end-from > 3 || end-from == 3 && string(text[from:end]) > "255") {
 				numbers = len(ends)
 			}
 			ends[min(numbers, len(ends)-1)] = end
-			if numbers++; at(text, end) != '.' {
+			if numbers++; freetext.At(text, end) != '.' {
 				break
 			}
 		}
@@ -38,33 +40,33 @@ func (s *scrubber) findIPv4(text []byte, certain bool) {
 
 // isVersion recognises v1.2.3.4, version 1.2.3.4, and Chrome/120.0.1.2 as a user agent spells it.
 func isVersion(text []byte, start, end int) bool {
-	if at(text, end) == ':' && isDigit(at(text, end+1)) {
+	if freetext.At(text, end) == ':' && freetext.IsDigit(freetext.At(text, end+1)) {
 		return false // it has a port
 	}
-	if at(text, start-1) == '/' {
-		product := runStart(text, start-1, isAlnum)
-		initial, before := at(text, product), at(text, product-1)
+	if freetext.At(text, start-1) == '/' {
+		product := freetext.RunStart(text, start-1, freetext.IsAlnum)
+		initial, before := freetext.At(text, product), freetext.At(text, product-1)
 		return 'A' <= initial && initial <= 'Z' && (before == 0 || before == ' ' || before == '(' || before == '"') &&
-			!isAmong(text[product:start-1], "tcp", "udp", "ip", "ipv4", "host", "client")
+			!freetext.IsAmong(text[product:start-1], "tcp", "udp", "ip", "ipv4", "host", "client")
 	}
-	wordEnd := runStart(text, start, func(b byte) bool { return b == ' ' || b == '=' || b == ':' || b == '"' })
-	word := text[runStart(text, wordEnd, isLetter):wordEnd]
-	return isAmong(word, "version", "ver", "rv", "build", "release") || wordEnd == start && isAmong(word, "v")
+	wordEnd := freetext.RunStart(text, start, func(b byte) bool { return b == ' ' || b == '=' || b == ':' || b == '"' })
+	word := text[freetext.RunStart(text, wordEnd, freetext.IsLetter):wordEnd]
+	return freetext.IsAmong(word, "version", "ver", "rv", "build", "release") || wordEnd == start && freetext.IsAmong(word, "v")
 }
 
 // findIPv6 cuts addresses to /48.
 func (s *scrubber) findIPv6(text []byte) {
-	inAddress := func(b byte) bool { return isHex(b) || b == ':' || b == '.' }
+	inAddress := func(b byte) bool { return freetext.IsHex(b) || b == ':' || b == '.' }
 	for colon := next(text, 0, ':'); colon >= 0; {
-		start, end := runStart(text, colon, isHex), runEnd(text, colon, inAddress)
+		start, end := freetext.RunStart(text, colon, freetext.IsHex), freetext.RunEnd(text, colon, inAddress)
 		// In src:2001:db8::1 the first colon belongs to a label.
-		if isAlnum(at(text, start-1)) || colon-start > 4 || colon == start && at(text, colon+1) != ':' {
+		if freetext.IsAlnum(freetext.At(text, start-1)) || colon-start > 4 || colon == start && freetext.At(text, colon+1) != ':' {
 			start = colon + 1
 		}
 		// In ::1:error the last letters belong to a word.
 		last := end
-		if isAlnum(at(text, end)) {
-			last = runStart(text, end, isHex)
+		if freetext.IsAlnum(freetext.At(text, end)) {
+			last = freetext.RunStart(text, end, freetext.IsHex)
 		}
 		if last-start > 2 && last-start <= longestIPv6 {
 			s.cutIPv6(text[start:last], start)
@@ -120,15 +122,15 @@ func isEmail(value []byte) bool {
 }
 
 func emailAround(text []byte, sign int) (start, end int, ok bool) {
-	inDomain := func(b byte) bool { return isAlnum(b) || b == '.' || b == '-' || b >= utf8.RuneSelf }
-	start = runStart(text, sign, func(b byte) bool { return inDomain(b) || b == '_' || b == '+' || b == '\'' })
-	start = runEnd(text, start, func(b byte) bool { return b == '\'' || b == '.' })
-	end = runEnd(text, sign+1, inDomain)
-	end = runStart(text, end, func(b byte) bool { return b == '.' || b == '-' })
+	inDomain := func(b byte) bool { return freetext.IsAlnum(b) || b == '.' || b == '-' || b >= utf8.RuneSelf }
+	start = freetext.RunStart(text, sign, func(b byte) bool { return inDomain(b) || b == '_' || b == '+' || b == '\'' })
+	start = freetext.RunEnd(text, start, func(b byte) bool { return b == '\'' || b == '.' })
+	end = freetext.RunEnd(text, sign+1, inDomain)
+	end = freetext.RunStart(text, end, func(b byte) bool { return b == '.' || b == '-' })
 
 	dot := bytes.LastIndexByte(text[sign:end], '.')
 	ending := text[sign+dot+1 : end]
 	// lodash@4.17.21, logo@2x.png and getty@tty1.service only look like one.
-	return start, end, start < sign && dot > 1 && len(ending) > 1 && !isDigit(ending[0]) &&
-		!isAmong(ending, "png", "jpg", "jpeg", "gif", "svg", "webp", "js", "css", "service", "socket", "timer", "slice")
+	return start, end, start < sign && dot > 1 && len(ending) > 1 && !freetext.IsDigit(ending[0]) &&
+		!freetext.IsAmong(ending, "png", "jpg", "jpeg", "gif", "svg", "webp", "js", "css", "service", "socket", "timer", "slice")
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/shardlog/shardlog/engine/query/freetext"
 	"github.com/shardlog/shardlog/engine/record"
 )
 
@@ -108,7 +109,7 @@ func (w *worker) learnIDs(line fields, users [][]byte) {
 		value := slot.Kind.Decode(&decoded, line.Raw(i))
 		if i == int(line.roles.User) {
 			w.addID(value)
-		} else if aliases < maxAliases && len(value) >= minAlias && !isSmallNumber(value) && !isKeyword(value) {
+		} else if aliases < maxAliases && len(value) >= minAlias && !freetext.IsSmallNumber(value) && !isKeyword(value) {
 			w.addID(value)
 			aliases++
 		}
@@ -127,9 +128,9 @@ func (w *worker) rewrite(c class, kind record.Kind, raw []byte) (changed []byte,
 	case c == location && !bytes.ContainsAny(value, "/:{") && !isSourceFile(value),
 		c == anyAddress && isPostal(value):
 		return append(w.changed[:0], countryOf(value)...), true
-	case kind == record.Literal || isSmallNumber(value):
+	case kind == record.Literal || freetext.IsSmallNumber(value):
 		// Whose id a small number is, if anyone's, only its key can tell.
-		return append(w.changed[:0], Placeholder...), w.isID(value) && (c == reference || !isSmallNumber(value))
+		return append(w.changed[:0], Placeholder...), w.isID(value) && (c == reference || !freetext.IsSmallNumber(value))
 	}
 	if nested := w.split(value); nested != nil {
 		noRoles := record.Roles{Time: record.NoSlot, Message: record.NoSlot, User: record.NoSlot, IP: record.NoSlot}

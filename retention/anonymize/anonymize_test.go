@@ -47,6 +47,7 @@ func check(t *testing.T, marked string, users ...string) {
 }
 
 func TestUser(t *testing.T) {
+	check(t, `{"token":"«abc»","session":"«opened»","msg":"opened /reset?token=«def»&page=2"}`)
 	check(t, `{"userId":"«u1»", "msg":"«u1» locked u10 and xu1, said «U1»","path":"/users/«u1»/cart","key":"cart_«u1»"}`)
 	check(t, `{"userId":"«u1»","scores":{"«u1»":3,"u10":4,"of «u1»":{}},"tags":["«u1»","u2"]}`)
 	check(t, `{"userId":"«\u0075\u0031»","msg":"«a\n\u00751→a\nanonymized»","«\u00751»":true,"same":"\u0041"}`)
@@ -145,7 +146,7 @@ func TestLinesStayValidAndLoseTheirUser(t *testing.T) {
 			t.Fatalf("%s became %s", line, got)
 		}
 		for _, field := range fields {
-			if text := field.Path + " " + field.Value; len(query.Mentions(user, ip.String()).Highlights(text)) > 0 {
+			if text := field.Path + " " + field.Value; query.HasWord(text, user) || query.HasWord(text, ip.String()) {
 				t.Fatalf("%s became %s", line, got)
 			}
 		}

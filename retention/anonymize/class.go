@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shardlog/shardlog/engine/query/freetext"
 	"github.com/shardlog/shardlog/engine/record"
 )
 
@@ -134,6 +135,8 @@ func classifyKey(key string) class {
 	switch key {
 	case "user", "usr", "login", "upn", "nickname", "surname", "dob", "ssn", "iban", "imei", "mail", "tel", "msisdn", "jwt":
 		return identity
+	case "token", "session": // their values may be mere words, such as "opened"
+		return detail
 	case "role", "roles", "group", "groups", "type", "kind", "plan", "tier", "realm", "status", "locale", "language", "lang", "agent", "useragent":
 		return trait
 	case "ip", "ips", "host", "peer", "forwarded":
@@ -192,9 +195,9 @@ func isCodePosition(key string) bool {
 // appendFolded spells user_id, userId and User-ID alike.
 func appendFolded(dst, key []byte) []byte {
 	for _, b := range key {
-		if isLetter(b) {
-			dst = append(dst, b|caseBit)
-		} else if isDigit(b) {
+		if freetext.IsLetter(b) {
+			dst = append(dst, b|freetext.CaseBit)
+		} else if freetext.IsDigit(b) {
 			dst = append(dst, b)
 		}
 	}

@@ -3,6 +3,8 @@ package anonymize
 import (
 	"bytes"
 	"strings"
+
+	"github.com/shardlog/shardlog/engine/query/freetext"
 )
 
 // countryOf returns the country that a place such as "Oslo, Norway" ends in, or else the placeholder.
@@ -17,7 +19,7 @@ func countryOf(place []byte) string {
 // isSourceFile recognises a location such as main.go or server.py.
 func isSourceFile(location []byte) bool {
 	dot := bytes.LastIndexByte(location, '.')
-	return dot > 0 && isLetter(at(location, dot+1)) && !bytes.ContainsAny(location, " ,")
+	return dot > 0 && freetext.IsLetter(freetext.At(location, dot+1)) && !bytes.ContainsAny(location, " ,")
 }
 
 // isPostal tells a postal address from a network's, or a list of those.

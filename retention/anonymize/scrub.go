@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
+
+	"github.com/shardlog/shardlog/engine/query/freetext"
 )
 
 // edit replaces text[start:end].
@@ -16,7 +18,7 @@ type edit struct {
 type scrubber struct {
 	ids    [][]byte
 	edits  []edit
-	layers [maxLayers]layer
+	layers [freetext.MaxLayers]freetext.Layer
 	depth  int // how many of the layers the last text had
 }
 
@@ -31,7 +33,7 @@ const (
 	hintEscape
 )
 
-var hintOfByte = [256]hints{'.': hintDot, ':': hintColon, '@': hintAt, '=': hintEquals, '\\': hintEscape, '%': hintEscape, esc: hintEscape}
+var hintOfByte = [256]hints{'.': hintDot, ':': hintColon, '@': hintAt, '=': hintEquals, '\\': hintEscape, '%': hintEscape, '\x1b': hintEscape}
 
 func hintsOf(text []byte) (h hints) {
 	for _, b := range text {
@@ -57,7 +59,7 @@ func (s *scrubber) splitsEscape(gap []byte, e edit) bool {
 	if s.depth > 1 && hasEscapedQuote(gap) { // the keys of a wrapped record are escaped twice
 		decoded = s.layers[1]
 	}
-	return !decoded.startsAt(e.start) || !decoded.startsAt(e.end)
+	return !decoded.StartsAt(e.start) || !decoded.StartsAt(e.end)
 }
 
 func hasEscapedQuote(text []byte) bool {
@@ -67,33 +69,39 @@ func hasEscapedQuote(text []byte) bool {
 // find returns the edits that a text needs.
 func (s *scrubber) find(raw []byte, c class) []edit {
 	s.edits = s.edits[:0]
-	view, h := &layer{text: raw}, hintsOf(raw)
-	for s.depth = 0; h&hintEscape != 0 && s.depth < maxLayers && s.layers[s.depth].unescape(view); s.depth++ {
+	view, h := &freetext.Layer{Text: raw}, hintsOf(raw)
+	for s.depth = 0; h&hintEscape != 0 && s.depth < len(s.layers) && s.layers[s.depth].Unescape(view); s.depth++ {
 		// What looks like an escape may be none, as in CORP\nancy.
 		from := len(s.edits)
-		s.findIDs(view.text)
-		view.toOrigin(s.edits[from:])
+		s.findIDs(view.Text)
+		toOrigin(s.edits[from:], view)
 		view = &s.layers[s.depth]
-		h = hintsOf(view.text)
+		h = hintsOf(view.Text)
 	}
 
 	from := len(s.edits)
 	if h&hintAt != 0 {
-		s.findEmails(view.text)
+		s.findEmails(view.Text)
 	}
 	if h&hintDot != 0 && c != version {
-		s.findIPv4(view.text, c == address)
+		s.findIPv4(view.Text, c == address)
 	}
 	if h&hintColon != 0 {
-		s.findIPv6(view.text)
-		s.findAccessLogUser(view.text)
+		s.findIPv6(view.Text)
+		s.findAccessLogUser(view.Text)
 	}
 	if h&hintEquals != 0 {
-		s.findPairs(view.text)
+		s.findPairs(view.Text)
 	}
-	s.findIDs(view.text)
-	view.toOrigin(s.edits[from:])
+	s.findIDs(view.Text)
+	toOrigin(s.edits[from:], view)
 	return s.edits
+}
+
+func toOrigin(edits []edit, l *freetext.Layer) {
+	for i, e := range edits {
+		edits[i].start, edits[i].end = l.Origin(e.start), l.Origin(e.end)
+	}
 }
 
 func (s *scrubber) replace(start, end int, with string) {
@@ -113,51 +121,10 @@ func apply(dst, text []byte, edits []edit) []byte {
 	return append(dst, text[done:]...)
 }
 
-const caseBit = 0x20
-
-func isDigit(b byte) bool  { return b-'0' < 10 }
-func isLetter(b byte) bool { return b|caseBit-'a' < 26 }
-func isAlnum(b byte) bool  { return isDigit(b) || isLetter(b) }
-func isHex(b byte) bool    { return isDigit(b) || b|caseBit-'a' < 6 }
-
-// at returns a byte of text, or 0 beyond its ends.
-func at(text []byte, i int) byte {
-	if uint(i) < uint(len(text)) {
-		return text[i]
-	}
-	return 0
-}
-
-// runEnd returns where the run of bytes that pass ends, going forward from i.
-func runEnd(text []byte, i int, pass func(byte) bool) int {
-	for i < len(text) && pass(text[i]) {
-		i++
-	}
-	return i
-}
-
-// runStart is the same going back.
-func runStart(text []byte, i int, pass func(byte) bool) int {
-	for i > 0 && pass(text[i-1]) {
-		i--
-	}
-	return i
-}
-
 // next returns the index of the first b at or after from, or -1.
 func next(text []byte, from int, b byte) int {
 	if i := bytes.IndexByte(text[from:], b); i >= 0 {
 		return from + i
 	}
 	return -1
-}
-
-// isAmong reports whether a word is one of the choices, in any letter case.
-func isAmong(word []byte, choices ...string) bool {
-	for _, choice := range choices {
-		if len(choice) == len(word) && bytes.EqualFold(word, []byte(choice)) {
-			return true
-		}
-	}
-	return false
 }
