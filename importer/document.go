@@ -159,6 +159,32 @@ func (s *scanner) opensObject(line []byte) bool {
 		s.offset() >= s.plainUntil
 }
 
+// opensTooDeep reports a line that starts with brackets, and nests them past the limit.
+// A splitter refuses only an object for that, and would take these for plain text.
+func opensTooDeep(line []byte) bool {
+	depth, quoted := 0, false
+	for i := 0; i < len(line) && depth <= record.MaxDepth; i++ {
+		switch c := line[i]; {
+		case quoted && c == '\\':
+			i++
+		case quoted:
+			quoted = c != '"'
+		case c == '[' || c == '{':
+			depth++
+		case isSpace(c):
+		case depth == 0:
+			return false
+		case c == ']' || c == '}':
+			if depth--; depth == 0 {
+				return false
+			}
+		default:
+			quoted = c == '"'
+		}
+	}
+	return depth > record.MaxDepth
+}
+
 // prettyObject takes an object that spans lines, if there is one at pos.
 func (s *scanner) prettyObject() (outcome, bool) {
 	value, err := s.value(record.MaxLineBytes)

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-
-	"github.com/shardlog/shardlog/engine/record"
 )
 
 // maxHeld is how many chunks of lines without a time wait for the first line that has one.
@@ -91,8 +89,8 @@ func (f *feed) read(src *source, s *scanner, offset func() int64) error {
 			f.dispatch(!src.timed && len(f.held) < maxHeld)
 			f.open = run{source: src}
 		}
-		if it.tooLong {
-			f.open.tally.reject(it.line, record.ErrTooLong)
+		if it.refusal != nil {
+			f.open.tally.reject(it.line, it.refusal)
 		} else {
 			f.chunk.add(it)
 		}
@@ -101,8 +99,8 @@ func (f *feed) read(src *source, s *scanner, offset func() int64) error {
 }
 
 func (f *feed) insist(it *item) error {
-	if it.tooLong {
-		return record.ErrTooLong
+	if it.refusal != nil {
+		return it.refusal
 	}
 	r, err := f.parser.splitter.Split(it.text)
 	if err == nil && r.Shape.Plain() {

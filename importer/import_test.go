@@ -225,3 +225,19 @@ func TestTheSummaryQuotesATimeThatCannotBeRead(t *testing.T) {
 		t.Errorf("%d lines have no time, and the example is %q", s.WithoutTime, s.UnreadTime)
 	}
 }
+
+func TestBracketsPastTheLimitAreRefused(t *testing.T) {
+	b := newBench(t)
+	deep := func(opening string) string { return strings.Repeat(opening, 1_000_000) + "\n" }
+	kept := strings.Repeat("[", 512) + strings.Repeat("]", 512) + "\n" + `["\"` + deep("[") + "[info] " + deep("[")
+	b.write("a", deep("[")+deep("{")+deep(" [1,")+deep(`[{"a":`)+deep(`{"a":`)+kept)
+	s := b.imports(3, 0, "a")
+	for i, p := range s.Problems {
+		if p.Line != int64(i+1) || !strings.Contains(p.Reason, "nests deeper than 512 levels") {
+			t.Errorf("problem %d is %v", i, p)
+		}
+	}
+	if s.Rejected != 5 || len(s.Problems) != 5 {
+		t.Errorf("%d lines were rejected, with the problems %v", s.Rejected, s.Problems)
+	}
+}

@@ -59,7 +59,7 @@ func (t *tail) add(it *item) {
 		cut := len(t.text) - tailBytes
 		t.text = append(t.text[:0], t.text[cut+bytes.IndexByte(t.text[cut:], '\n')+1:]...)
 	}
-	if !it.tooLong {
+	if it.refusal == nil {
 		t.text = append(append(t.text, it.text...), '\n')
 	}
 }
@@ -69,6 +69,9 @@ func (f *feed) wanted(t *tail, longer []*mark) (lines []string, since, until int
 	since, until = math.MaxInt64, math.MinInt64
 	for line := range bytes.Lines(t.text) {
 		line = line[:len(line)-1]
+		if _, err := f.parser.splitter.Split(line); err != nil {
+			continue // it is past a limit, and was never stored
+		}
 		if nanos, ok := f.parser.ownTime(line); ok {
 			if since > until {
 				lines = lines[:0] // these took their time from before the tail

@@ -238,3 +238,11 @@ func TestMarksNameNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestOlderCopyWithALineThatWasLeftOut(t *testing.T) {
+	b := newBench(t)
+	start := records("a", 0, 50) + strings.Repeat(`{"a":`, 600) + "\n" + records("a", 50, 52)
+	b.write("a", start+records("a", 52, 60))
+	b.write("copy", start)
+	b.imports(60, 53, "a", "copy")
+}

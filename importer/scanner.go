@@ -23,7 +23,7 @@ var windows = sync.Pool{New: func() any { return new(window) }}
 type item struct {
 	text    []byte
 	line    int64 // where it starts, from 1
-	tooLong bool  // and so it has no text
+	refusal error // the limit that it is past, if the scanner can tell; it then has no text
 	torn    int   // the length of an unfinished last line, which may yet grow
 }
 
@@ -196,7 +196,7 @@ func (s *scanner) line() outcome {
 		text = text[:len(text)-1] // an element of an array that was never opened
 	}
 	it := &s.item
-	it.text, it.torn = nil, 0
+	it.text, it.torn, it.refusal = nil, 0, nil
 	known := len(text) <= s.fragment || isBlank(text)
 	if !whole {
 		complete := record.IsObject(text)
@@ -219,7 +219,12 @@ func (s *scanner) line() outcome {
 	default:
 		s.framing = inLines
 	}
-	if it.tooLong = len(text) > record.MaxLineBytes; !it.tooLong {
+	switch {
+	case len(text) > record.MaxLineBytes:
+		it.refusal = record.ErrTooLong
+	case len(text) > record.MaxDepth && !bytes.HasPrefix(text, []byte(`{"`)) && opensTooDeep(text):
+		it.refusal = record.ErrTooDeep
+	default:
 		it.text = text
 	}
 	return found
@@ -235,7 +240,7 @@ func (s *scanner) dropLine() outcome {
 	if !whole && !s.atEnd() {
 		return starved
 	}
-	s.item = item{line: s.lines + 1, tooLong: true}
+	s.item = item{line: s.lines + 1, refusal: record.ErrTooLong}
 	s.endLine(n)
 	s.dropping, s.framing = false, inLines
 	return found

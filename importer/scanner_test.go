@@ -20,7 +20,7 @@ import (
 func drain(s *scanner) (entries []string, positions []position) {
 	for it, ok := s.next(); ok; it, ok = s.next() {
 		text := string(it.text)
-		if it.tooLong {
+		if it.refusal != nil {
 			text = "too long"
 		}
 		s.accept()
