@@ -3,6 +3,7 @@ package logger
 import (
 	"bytes"
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"time"
@@ -10,32 +11,86 @@ import (
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/registry"
 	"github.com/shardlog/shardlog/engine/when"
 )
 
 // committer turns slog's lines into entries.
 type committer struct {
-	writer   *engine.Writer
-	now      func() time.Time
+	store    *engine.Store
+	writer   writer
 	splitter record.Splitter
 	finder   *record.Finder
 	batch    engine.Batch
+	failed   *attempt // the last, unless it succeeded
 }
 
-func newCommitter(writer *engine.Writer, now func() time.Time) *committer {
-	return &committer{writer: writer, now: now, finder: record.NewFinder(record.Names{}, time.UTC)}
+// writer is an [engine.Writer], or in tests one that fails.
+type writer interface {
+	Write(*engine.Batch)
+	Commit(context.Context, ...engine.MarkChange) error
 }
 
-// commit stores all of the lines or none.
+// An attempt is a commit that may have stored its lines in spite of an error,
+// as when only the last sync of the disk failed.
+type attempt struct {
+	afterID   uint64
+	lastLine  []byte
+	lastNanos int64
+}
+
+func newCommitter(store *engine.Store, w writer) *committer {
+	return &committer{store: store, writer: w, finder: record.NewFinder(record.Names{}, time.UTC)}
+}
+
+// commit stores all of the lines or none. After an error, give it the same lines again: they are stored once.
 func (c *committer) commit(lines []byte) error {
-	size := 0
+	ctx := context.Background()
+	stored, err := c.wasStored(ctx, c.failed)
+	switch {
+	case err != nil:
+	case stored:
+		err = c.store.Disk().Sync(registry.Dir)
+	default:
+		err = c.try(ctx, lines)
+	}
+	if err == nil {
+		c.failed = nil
+	}
+	return err
+}
+
+func (c *committer) wasStored(ctx context.Context, a *attempt) (bool, error) {
+	if a == nil {
+		return false, nil
+	}
+	at := time.Unix(0, a.lastNanos)
+	filter := engine.Filter{AfterID: a.afterID, Since: at, Until: at.Add(1)}
+	for e, err := range c.store.Entries(ctx, engine.Request{Filter: filter, LinesOnly: true}) {
+		if errors.As(err, new(*engine.DamageError)) {
+			break // damage does not pass, and must not block the program for ever
+		}
+		if err != nil || bytes.Equal(e.Line, a.lastLine) {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+func (c *committer) try(ctx context.Context, lines []byte) error {
+	before, err := c.store.State()
+	if err != nil {
+		return err
+	}
+	this, size := attempt{afterID: before.LastID}, 0
 	for line := range bytes.Lines(lines) {
 		r, err := c.splitter.Split(line[:len(line)-1])
 		if err != nil {
-			return err
+			return err // the gate lets no such line through
 		}
 		roles, nanos := c.roles(r)
 		c.batch.Add(r, roles, nanos, "")
+		this.lastLine, this.lastNanos = r.Line, nanos
 		if size += len(line); size >= engine.BatchBytes {
 			c.writer.Write(&c.batch)
 			size = 0
@@ -44,7 +99,10 @@ func (c *committer) commit(lines []byte) error {
 	if size > 0 {
 		c.writer.Write(&c.batch)
 	}
-	return c.writer.Commit(context.Background())
+	if err = c.writer.Commit(ctx); err != nil {
+		c.failed = &this
+	}
+	return err
 }
 
 // roles takes the time, level and message by their places, since slog writes its own first
@@ -64,7 +122,7 @@ func (c *committer) roles(r *record.Record) (record.Roles, int64) {
 		return roles, nanos
 	}
 	roles.Time = record.NoSlot
-	return roles, c.now().UnixNano()
+	return roles, c.store.Now().UnixNano()
 }
 
 // levelOf continues slog's steps of four to either side: below debug is trace, and error+4 is fatal.

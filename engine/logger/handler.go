@@ -37,7 +37,7 @@ func (h handler) WithGroup(name string) slog.Handler {
 // Handle keeps the message of a record that is too large or too deep as a whole, and marks it.
 func (h handler) Handle(ctx context.Context, r slog.Record) error {
 	err := h.Handler.Handle(ctx, r)
-	if !errors.Is(err, record.ErrTooLong) && !errors.Is(err, record.ErrTooDeep) {
+	if !errors.Is(err, record.ErrTooLong) && !errors.Is(err, record.ErrTooDeep) && !errors.Is(err, record.ErrTooWide) {
 		return err
 	}
 	short := slog.NewRecord(r.Time, r.Level, r.Message, r.PC)

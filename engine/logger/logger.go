@@ -39,7 +39,7 @@ func New(store *engine.Store, options Options) (*Logger, error) {
 	if err != nil {
 		return nil, err
 	}
-	q := startQueue(newCommitter(writer, store.Now).commit, options.OnError)
+	q := startQueue(newCommitter(store, writer).commit, options.OnError)
 	return &Logger{handler: newHandler(q, options), queue: q, now: store.Now}, nil
 }
 

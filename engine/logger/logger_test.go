@@ -163,6 +163,18 @@ func TestEveryGoroutinesEntriesAreStored(t *testing.T) {
 	}
 }
 
+func TestARecordOfTooManyValuesKeepsItsMessage(t *testing.T) {
+	l, stored := start(t, logger.Options{})
+	var args []any
+	for i := range 40 {
+		args = append(args, fmt.Sprint("list", i), make([]int, 30_000))
+	}
+	slog.New(l.Handler()).Info("wide", args...)
+	if entries := stored(); len(entries) != 1 || entries[0].Message != "wide" || object(t, entries[0])["cut"] == nil {
+		t.Errorf("got %d entries", len(entries))
+	}
+}
+
 // BenchmarkHandler includes the last commit, and for the file its sync.
 func BenchmarkHandler(b *testing.B) {
 	run := func(b *testing.B, h slog.Handler, finish func() error) {
