@@ -38,7 +38,7 @@ func (a *app) registerGlobalFlags(root *cobra.Command) {
 
 // start runs before every command, once its flags and arguments have been parsed.
 func (a *app) start(cmd *cobra.Command, _ []string) (err error) {
-	if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), refuseEmpty(cmd, "store")); err != nil {
+	if err := errors.Join(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups(), refuseEmpty(cmd.Flags())); err != nil {
 		return err
 	}
 	if a.zone, err = when.Zone(a.zoneFlag); err != nil {
@@ -46,16 +46,6 @@ func (a *app) start(cmd *cobra.Command, _ []string) (err error) {
 	}
 	a.now = time.Now()
 	a.started = true
-	return nil
-}
-
-// refuseEmpty catches --flag "$UNSET", which must not pass for the flag's absence.
-func refuseEmpty(cmd *cobra.Command, names ...string) error {
-	for _, name := range names {
-		if flag := cmd.Flags().Lookup(name); flag != nil && flag.Changed && flag.Value.String() == "" {
-			return usagef("--%s has an empty value", name)
-		}
-	}
 	return nil
 }
 

@@ -22,10 +22,7 @@ shardsDropped, shardsRewritten, shards, incomplete}].`,
 		Example: `  shardlog audit
   shardlog audit --user u_000194 --json > receipt.json`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := refuseEmpty(cmd, "user"); err != nil {
-				return err
-			}
+		RunE: func(*cobra.Command, []string) error {
 			store, err := a.openStore()
 			if err != nil {
 				return err
@@ -37,7 +34,7 @@ shardsDropped, shardsRewritten, shards, incomplete}].`,
 			return a.report(receipts, err, func(w io.Writer) { a.printReceipts(w, receipts) })
 		},
 	}
-	cmd.Flags().StringVar(&user, "user", "", "only receipts that cover the user with exactly this `ID`")
+	cmd.Flags().Var((*singleFlag)(&user), "user", "only receipts that cover the user with exactly this `ID`")
 	return cmd
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/retention"
 )
 
@@ -104,7 +103,7 @@ func (a *app) runErase(ctx context.Context, request retention.Request, f eraseFl
 	}
 	if plan.Empty() {
 		// A mistyped instance would otherwise pass for a job well done.
-		a.warnOfTypos(ctx, selection{store: store, filter: request.Filter, query: new(query.Node)}, false)
+		a.warnOfInstance(store, request.Filter.Instance)
 	}
 	preview := func(w io.Writer) {
 		fmt.Fprintf(w, "%s %s.\n", capitalized(string(request.Action)), retention.Scope(request.Filter, a.zone))

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -18,7 +17,6 @@ const filterAnnotation = "filter"
 
 // filterFlags are the flags that select entries, as they were typed.
 type filterFlags struct {
-	cmd          *cobra.Command
 	since, until string
 	users        []string
 	level        string
@@ -27,13 +25,13 @@ type filterFlags struct {
 
 // addFilterFlags gives cmd the flags that select entries.
 func (a *app) addFilterFlags(cmd *cobra.Command) *filterFlags {
-	f := &filterFlags{cmd: cmd}
+	f := &filterFlags{}
 	flags := &pflag.FlagSet{}
 	flags.StringVar(&f.since, "since", "", "at or after `TIME`: 2026-03-01T08:00, 2026-03, 15m, 7d, today (alias --from)")
 	flags.StringVar(&f.until, "until", "", "before `TIME` (alias --to)")
 	flags.StringArrayVar(&f.users, "user", nil, "of the user with exactly this `ID` (repeatable)")
 	flags.StringVar(&f.level, "level", "", "at this `LEVEL` or worse: trace, debug, info, warn, error, fatal")
-	flags.StringVar(&f.instance, "instance", "", "of the instance with this `NAME`")
+	flags.Var((*singleFlag)(&f.instance), "instance", "of the instance with this `NAME`")
 	flags.VisitAll(func(flag *pflag.Flag) { flag.Annotations = map[string][]string{filterAnnotation: {}} })
 	cmd.Flags().AddFlagSet(flags)
 	cmd.Flags().SetNormalizeFunc(resolveAlias)
@@ -58,13 +56,7 @@ func (a *app) filter(f *filterFlags, queryArgs []string) (engine.Filter, error) 
 		Users:    f.users,
 		Instance: f.instance,
 	}
-	err := refuseEmpty(f.cmd, "since", "until", "level", "instance", "shard")
-	if err != nil {
-		return filter, err
-	}
-	if slices.Contains(f.users, "") {
-		return filter, usagef("--user has an empty value")
-	}
+	var err error
 	if filter.Since, err = a.typedTime("--since", f.since); err != nil {
 		return filter, err
 	}

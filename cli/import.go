@@ -34,10 +34,6 @@ renamed or compressed. Standard input and pipes are always new.`,
   shardlog import app.log --dry-run
   shardlog import app.log --user-field actor.id --time-field loggedAt`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			err := refuseEmpty(cmd, "instance", "time-field", "level-field", "message-field", "user-field", "ip-field")
-			if err != nil {
-				return err
-			}
 			return a.runImport(cmd.Context(), paths, o)
 		},
 	}
@@ -117,7 +113,7 @@ func (a *app) keepRetaining(ctx context.Context, store *engine.Store, bar *progr
 			bar.clear()
 			a.printNotes(plan)
 			if done := outcome.Receipt; done.Deleted+done.Anonymized > 0 {
-				a.notef("Retention deleted %s and anonymised %s.", counted(done.Deleted, "entry", "entries"), showCount(done.Anonymized))
+				a.notef("Retention deleted %s and anonymized %s.", counted(done.Deleted, "entry", "entries"), showCount(done.Anonymized))
 			}
 			if err != nil {
 				a.warnf("retention: %v", err)

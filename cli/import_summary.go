@@ -108,13 +108,6 @@ func listLines(f importer.File) string {
 	return plural(len(numbers), "line ", "lines ") + strings.Join(numbers, ", ")
 }
 
-func plural(n int, one, many string) string {
-	if n == 1 {
-		return one
-	}
-	return many
-}
-
 // printRoles is the result of a dry run.
 func (a *app) printRoles(s importer.Summary) error {
 	if !s.DryRun || s.Imported == 0 {

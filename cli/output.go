@@ -119,9 +119,11 @@ func showCount(n int64) string { return humanize.Comma(n) }
 func showBytes(n int64) string { return humanize.Bytes(uint64(max(n, 0))) }
 
 // counted spells "1 entry" or "1,204 entries".
-func counted(n int64, one, many string) string {
+func counted(n int64, one, many string) string { return showCount(n) + " " + plural(n, one, many) }
+
+func plural[N int | int64](n N, one, many string) string {
 	if n == 1 {
-		return "1 " + one
+		return one
 	}
-	return showCount(n) + " " + many
+	return many
 }

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -61,10 +59,8 @@ func (a *app) reading(cmd *cobra.Command, operands []string, run func(ctx contex
 // read as text. Looking is costly, so it looks only where a typo would mislead: when nothing matched,
 // under a NOT, and among the shown and extra fields, whose absence would only leave blanks.
 func (a *app) warnOfTypos(ctx context.Context, s selection, matched bool, extra ...string) {
-	if !matched && s.filter.Instance != "" {
-		if state, err := s.store.State(); err == nil && !slices.Contains(state.Instances, s.filter.Instance) {
-			a.warnf("the store has no instance %q; it has: %s", s.filter.Instance, strings.Join(state.Instances, ", "))
-		}
+	if !matched {
+		a.warnOfInstance(s.store, s.filter.Instance)
 	}
 	suspect, suspectText := s.query.Negations(), ""
 	if !matched {
@@ -86,6 +82,16 @@ func (a *app) warnOfTypos(ctx context.Context, s selection, matched bool, extra 
 	}
 }
 
+// warnOfInstance names the store's instances, if it has some and name is none of them.
+func (a *app) warnOfInstance(store *engine.Store, name string) {
+	if name == "" {
+		return
+	}
+	if state, err := store.State(); err == nil && len(state.Instances) > 0 && !slices.Contains(state.Instances, name) {
+		a.warnf("the store has no instance %q; it has: %s", name, strings.Join(state.Instances, ", "))
+	}
+}
+
 // explain follows a result, which was printed with printErr, by what may have misled: that nothing
 // matched, or that a name is mistyped. Fields are those that the command was asked to show.
 func (a *app) explain(ctx context.Context, s selection, printErr error, matched bool, fields ...string) error {
@@ -101,23 +107,4 @@ func (a *app) explain(ctx context.Context, s selection, printErr error, matched 
 	}
 	a.warnOfTypos(ctx, s, matched, fields...)
 	return printErr
-}
-
-// limitFlag is --limit, where 0 is no limit.
-type limitFlag int
-
-func addLimitFlag(cmd *cobra.Command, limit *int, usage string) {
-	cmd.Flags().VarP((*limitFlag)(limit), "limit", "n", usage)
-}
-
-func (l *limitFlag) String() string { return strconv.Itoa(int(*l)) }
-func (l *limitFlag) Type() string   { return "N" }
-
-func (l *limitFlag) Set(text string) error {
-	n, err := strconv.ParseUint(text, 10, 31)
-	if err != nil {
-		return errors.New("want a whole number, 0 or more")
-	}
-	*l = limitFlag(n)
-	return nil
 }

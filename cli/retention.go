@@ -34,9 +34,8 @@ rules that still match an entry, the one with the longest period wins.`,
 
 func addRuleKeyFlags(cmd *cobra.Command, key *retention.Key) {
 	cmd.Flags().SortFlags = false
-	cmd.Flags().StringVar(&key.Instance, "instance", "", "the rule for the instance with this `NAME`")
-	cmd.Flags().StringVar(&key.Where, "where", "", "the rule for the entries that match this `QUERY`")
-	cmd.PreRunE = func(*cobra.Command, []string) error { return refuseEmpty(cmd, "instance", "where") }
+	cmd.Flags().Var((*singleFlag)(&key.Instance), "instance", "the rule for the instance with this `NAME`")
+	cmd.Flags().Var((*singleFlag)(&key.Where), "where", "the rule for the entries that match this `QUERY`")
 }
 
 func (a *app) retentionSetCommand() *cobra.Command {
@@ -105,6 +104,7 @@ func (a *app) setRule(cmd *cobra.Command, key retention.Key) error {
 	if err != nil {
 		return err
 	}
+	a.warnOfInstance(store, key.Instance) // a rule that was meant to keep its entries would leave them to the default
 	defer a.notef("Nothing is deleted until the rules are run; 'shardlog retention run --dry-run' shows what is due.")
 	return a.report(newRuleJSON(rule), nil, func(w io.Writer) { fmt.Fprintln(w, rule) })
 }

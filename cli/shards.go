@@ -44,7 +44,7 @@ With a shard's id or full name, show its columns, commonest users and blocks.`,
 			return a.report(registries, err, func(w io.Writer) { a.printRegistries(w, registries) })
 		},
 	}
-	cmd.Flags().StringVar(&instance, "instance", "", "list only the instance with this `NAME`")
+	cmd.Flags().Var((*singleFlag)(&instance), "instance", "list only the instance with this `NAME`")
 	return cmd
 }
 
