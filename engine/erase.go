@@ -241,11 +241,7 @@ func (e *erasure) purgeCache(ctx context.Context) error {
 	if len(users) == 0 {
 		return nil
 	}
-	mentions := make([]*query.Test, len(users))
-	for i, user := range users {
-		mentions[i] = query.Mentions(user).Test
-	}
 	return cache.Open(e.store.Disk(), e.store.Now).Purge(ctx, func(key string, value []byte) bool {
-		return slices.ContainsFunc(mentions, func(t *query.Test) bool { return t.Match([]byte(key)) || t.Match(value) })
+		return slices.ContainsFunc(users, func(user string) bool { return query.HasWord(key, user) || query.HasWord(string(value), user) })
 	})
 }

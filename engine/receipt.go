@@ -100,7 +100,8 @@ func (sel *selector) masked() string {
 		}
 	}
 	parsed, _ := query.Parse(sel.Query) // it has compiled
-	add(len(sel.Users) > 0, "user "+strings.Join(slices.Repeat([]string{"?"}, len(sel.Users)), " "))
+	add(len(sel.Users) == 1, "1 user")
+	add(len(sel.Users) > 1, fmt.Sprint(len(sel.Users), " users"))
 	add(len(sel.Users) > 0 && sel.Mentions, "and mentions")
 	add(strings.TrimSpace(sel.Query) != "", "where "+parsed.Masked())
 	add(sel.Level != entry.NoLevel, "level "+sel.Level.String()+" or worse")

@@ -2,6 +2,7 @@ package retention_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/shardlog/shardlog/engine"
@@ -30,5 +31,39 @@ func TestAnErasureByQueryTakesItsValuesOutOfTheHistory(t *testing.T) {
 	}
 	if want := []string{"joann@example.com", "level:info"}; !slices.Equal(left, want) {
 		t.Errorf("the history holds %q, want %q", left, want)
+	}
+}
+
+func TestAnErasureByQueryNamesAndDiscardsTheViewsThatHoldItsValues(t *testing.T) {
+	f := newFixture(t)
+	f.add("web", aged(day, `"email":"ann@example.com"`))
+	memory := cache.Open(f.Disk(), f.Now)
+	for name, typed := range map[string]string{"hers": "email:ann@example.com", "ann@example.com": "timeout", "slow": "took:>5"} {
+		f.must(memory.Set(t.Context(), retention.ViewKeys+name, []byte("name="+name+retention.ViewSeparator+"query="+typed), 0))
+	}
+	filter := engine.Filter{Query: "email:ann@example.com OR query"}
+	plan, err := retention.Prepare(t.Context(), f.Store, retention.Request{Action: retention.Delete, Filter: filter})
+	f.must(err)
+	if len(plan.Notes) != 1 || !strings.HasSuffix(plan.Notes[0], `: "ann@example.com", "hers".`) {
+		t.Errorf("the plan's notes are %q", plan.Notes)
+	}
+	_, err = plan.Apply(t.Context(), f.Store, nil)
+	f.must(err)
+	if left, err := memory.List(retention.ViewKeys); err != nil || len(left) != 1 || left[0].Key != retention.ViewKeys+"slow" {
+		t.Errorf("the views are %q, %v", left, err)
+	}
+}
+
+func TestTheEnginesDeletePurgesCacheKeysThatHoldTheID(t *testing.T) {
+	f := newFixture(t)
+	f.add("web", aged(day, `"user":42`))
+	memory := cache.Open(f.Disk(), f.Now)
+	for _, key := range []string{"cart:42:1", "cart:420:1"} {
+		f.must(memory.Set(t.Context(), key, []byte("full"), 0))
+	}
+	_, err := f.Delete(t.Context(), engine.Filter{Users: []string{"42"}})
+	f.must(err)
+	if left, err := memory.List("cart:"); err != nil || len(left) != 1 || left[0].Key != "cart:420:1" {
+		t.Errorf("the cache holds %q, %v", left, err)
 	}
 }

@@ -80,6 +80,7 @@ func Prepare(ctx context.Context, store *engine.Store, r Request) (Plan, error) 
 	if plan.Notes, err = ruleNotes(store, r.Filter); err != nil {
 		return Plan{}, err
 	}
+	plan.Notes = append(plan.Notes, viewNotes(store, r.Filter)...)
 	if r.Filter.Mentions && slices.ContainsFunc(r.Filter.Users, isNumber) {
 		plan.Notes = append(plan.Notes,
 			"The id is a number, so any field that equals it counts as a mention, even a status or a size in somebody else's entry.")

@@ -145,7 +145,7 @@ func TestDeleteByFilterForgetsWhatItNamed(t *testing.T) {
 	save("from 10.0.0.2", "cart")
 	save("suspect", "ms:>20 10.0.0.2")
 	d.press("X", "/", "ip:10.0.0.2", "enter", "D", "filter", "enter")
-	d.shows("go with it: from 10.0.0.2,", "suspect.")
+	d.shows(`go with it: "from 10.0.0.2",`, `"suspect".`)
 	d.lacks("slowness")
 	d.press("delete", "enter", "enter", "X", "/", "10.0.0.2", "enter") // to see that it is gone
 	if text := remembered(t, store); strings.Contains(text, "10.0.0.2") || !strings.Contains(text, "name=slowness") {

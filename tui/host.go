@@ -51,8 +51,6 @@ func (a *app) Copy(what, text string) {
 	a.Notify("Copied " + what)
 }
 
-func (a *app) ViewsNaming(filter engine.Filter) []string { return a.memory.ViewsNaming(filter) }
-
 func (a *app) Erased(filter engine.Filter) {
 	a.memory.Forget(filter)
 	users := retention.TracesOf(filter).Users

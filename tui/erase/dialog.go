@@ -34,7 +34,6 @@ type dialog struct {
 	stage   stage
 	job     pane.Job
 	plan    retention.Plan
-	views   []string // the saved ones that would go
 	input   pane.Input
 	typo    bool
 	meter   pane.Meter
@@ -51,7 +50,6 @@ func open(d *dialog, prepare func(context.Context) (retention.Plan, error)) {
 		plan, err := prepare(ctx)
 		return func() {
 			d.plan, d.err, d.stage = plan, err, confirming
-			d.views = d.env.ViewsNaming(d.filter)
 			if !pane.Usable(err) {
 				d.stage = failed
 			}

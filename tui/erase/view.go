@@ -76,9 +76,6 @@ func (d *dialog) warnings(remains retention.Remains, remain string, width int) [
 	if n := remains.RemainingMentions; n > 0 {
 		sentences = append(sentences, fmt.Sprintf("Other entries that name this user and %s: %s. The form's Mentions switch takes them too.", remain, draw.Count(n)))
 	}
-	if d.stage == confirming && len(d.views) > 0 {
-		sentences = append(sentences, "Saved views that name what is erased, and go with it: "+strings.Join(d.views, ", ")+".")
-	}
 	if d.err != nil {
 		sentences = append(sentences, d.err.Error())
 	}

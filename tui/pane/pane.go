@@ -57,8 +57,6 @@ type Host interface {
 
 	// Changed reports a write to the store.
 	Changed()
-	// ViewsNaming returns the names of the saved views that Erased would discard.
-	ViewsNaming(engine.Filter) []string
 	// Erased reports that a filter's entries were deleted or anonymised. The screen forgets what the filter named.
 	Erased(engine.Filter)
 }

@@ -19,32 +19,8 @@ func (m *Memory) Forget(filter engine.Filter) {
 	}
 	traces := retention.TracesOf(filter)
 	m.erased = append(m.erased, traces)
-	doomed := func(key string, value []byte) bool { return m.holds(traces, key, value) }
-	maps.DeleteFunc(m.items, func(key string, item cache.Item) bool { return doomed(key, item.Value) })
-	m.write(func(ctx context.Context) error { return m.cache.Purge(ctx, doomed) })
-}
-
-// ViewsNaming returns the names of the saved views that Forget would discard.
-func (m *Memory) ViewsNaming(filter engine.Filter) []string {
-	traces := retention.TracesOf(filter)
-	var names []string
-	for _, item := range m.under(viewKeys) {
-		if m.holds(traces, item.Key, item.Value) {
-			names = append(names, m.decode(item.Value).Name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-// holds reports whether an item has one of the traces. What was typed into a view counts as a past query does.
-func (m *Memory) holds(traces retention.Traces, key string, value []byte) bool {
-	if strings.HasPrefix(key, viewKeys) {
-		if v := m.decode(value); traces.In(historyKeys, []byte(v.Name+separator+v.Scope.Query)) {
-			return true
-		}
-	}
-	return traces.In(key, value)
+	maps.DeleteFunc(m.items, func(key string, item cache.Item) bool { return traces.In(key, item.Value) })
+	m.write(func(ctx context.Context) error { return m.cache.Purge(ctx, traces.In) })
 }
 
 // barred reports whether storing an item would bring back what was erased on this screen.

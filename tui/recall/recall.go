@@ -25,7 +25,7 @@ import (
 
 const (
 	historyKeys = retention.HistoryKeys
-	viewKeys    = "screen/view/"
+	viewKeys    = retention.ViewKeys
 	markKeys    = "screen/mark/"
 
 	historyLength = 200

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/when"
+	"github.com/shardlog/shardlog/retention"
 	"github.com/shardlog/shardlog/tui/pane"
 )
 
@@ -18,8 +19,7 @@ type View struct {
 	Columns []string
 }
 
-// A view is stored as name=value parts with nothing escaped, so that a purge sees a user id as it is.
-const separator = "\x00"
+const separator = retention.ViewSeparator
 
 // Save stores a view, in place of any with its name.
 func (m *Memory) Save(v View) error {
