@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/shardlog/shardlog/engine/cache"
+	"github.com/shardlog/shardlog/engine/kv"
 	"github.com/shardlog/shardlog/engine/registry"
 	"github.com/shardlog/shardlog/engine/shard"
 )
@@ -129,7 +130,7 @@ func (s *Store) repair(ctx context.Context, progress Progress) (Report, error) {
 		return Report{}, err
 	}
 	var report Report
-	err = s.rewriting(ctx, s.limits.lockWait, func(state *registry.State) (err error) {
+	err = s.rewriting(ctx, kv.LockWait, func(state *registry.State) (err error) {
 		var damage *damageLog
 		if report, damage, err = s.check(ctx, state, "", new(sync.Map), progress); err != nil {
 			return err
@@ -143,7 +144,7 @@ func (s *Store) repair(ctx context.Context, progress Progress) (Report, error) {
 func (s *Store) mend(ctx context.Context, state *registry.State, damage *damageLog, report *Report) error {
 	// Any commit also writes the registry's own files afresh, and finishes pending removals.
 	_, ledgerDamaged := damage.byPart[state.LedgerDir()]
-	_, err := registry.Begin(s.disk, s.limits.lockWait).Commit(ctx, func(draft *registry.Draft) error {
+	_, err := registry.Begin(s.disk).Commit(ctx, func(draft *registry.Draft) error {
 		if ledgerDamaged && draft.LedgerDir() == state.LedgerDir() {
 			draft.SalvageLedger()
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/shardlog/shardlog/engine/block"
+	"github.com/shardlog/shardlog/engine/kv"
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/registry"
@@ -21,7 +22,7 @@ type Compaction struct {
 
 // Seal packs the active shard with that id.
 func (s *Store) Seal(ctx context.Context, id string) error {
-	return s.rewriting(ctx, s.limits.lockWait, func(state *registry.State) error {
+	return s.rewriting(ctx, kv.LockWait, func(state *registry.State) error {
 		parts, err := partsOfShard(state, id)
 		if err != nil || !parts[0].Active {
 			return err
@@ -43,7 +44,7 @@ func (s *Store) Compact(ctx context.Context, progress Progress) (Compaction, err
 	var damage damageLog
 	done := meter{report: progress, total: sizeOf(before.Parts)}
 	for month := range before.Months() {
-		err := s.rewriting(ctx, s.limits.lockWait, func(state *registry.State) error {
+		err := s.rewriting(ctx, kv.LockWait, func(state *registry.State) error {
 			for {
 				err := s.compactMonth(ctx, slices.DeleteFunc(slices.Clone(state.Parts), func(p registry.Part) bool {
 					return p.Registry() != month[0].Registry() || damage.has(&p)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/shardlog/shardlog/engine/block"
 	"github.com/shardlog/shardlog/engine/cache"
+	"github.com/shardlog/shardlog/engine/kv"
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/registry"
@@ -37,7 +38,7 @@ func (s *Store) Delete(ctx context.Context, f Filter) (Receipt, error) {
 // With a [*DamageError] the named shards were left as they were, and may hold matches.
 func (s *Store) Apply(ctx context.Context, plan Plan, progress Progress) (receipt Receipt, err error) {
 	var e *erasure
-	err = s.rewriting(ctx, s.limits.lockWait, func(state *registry.State) error {
+	err = s.rewriting(ctx, kv.LockWait, func(state *registry.State) error {
 		if err := s.sweep(ctx); err != nil {
 			return err
 		}
@@ -61,7 +62,7 @@ func (s *Store) Apply(ctx context.Context, plan Plan, progress Progress) (receip
 }
 
 func (s *Store) sweep(ctx context.Context) error {
-	if err := registry.Begin(s.disk, s.limits.lockWait).Sweep(ctx); err != nil {
+	if err := registry.Begin(s.disk).Sweep(ctx); err != nil {
 		return fmt.Errorf("files that should be gone could not be removed; run the command again: %w", err)
 	}
 	return nil
@@ -105,7 +106,7 @@ func (e *erasure) commitOrMakeRoom(ctx context.Context, progress Progress) (Rece
 }
 
 func (e *erasure) commit(ctx context.Context, victims []*victim, partial bool, progress Progress) (Receipt, error) {
-	txn := registry.Begin(e.store.disk, e.store.limits.lockWait)
+	txn := registry.Begin(e.store.disk)
 	defer txn.Abandon()
 	done := meter{report: progress}
 	for _, v := range victims {

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"time"
 
 	"github.com/shardlog/shardlog/engine/kv"
 )
@@ -15,9 +14,6 @@ func (s *Store) Shrink(scale int) {
 	s.limits.shardBytes, s.limits.smallShards = 2000*n, 2+scale
 	s.limits.readerBytes = 1000 * n
 }
-
-// SetLockWait sets how long the store waits for a lock.
-func (s *Store) SetLockWait(wait time.Duration) { s.limits.lockWait = wait }
 
 // Intercept hears of each change to the disk before it is made, and may fail it.
 func (s *Store) Intercept(intercept func(op kv.Op, path string) error) { s.disk.Intercept = intercept }

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/shardlog/shardlog/engine/block"
-	"github.com/shardlog/shardlog/engine/kv"
 	"github.com/shardlog/shardlog/engine/shard"
 )
 
@@ -42,8 +41,6 @@ type limits struct {
 
 	// readerBytes bounds the rebuilt entries that an ordered read holds, beyond a block or two a core.
 	readerBytes int64
-
-	lockWait time.Duration
 }
 
 var defaultLimits = limits{
@@ -52,5 +49,4 @@ var defaultLimits = limits{
 	writerBytes: 32 << 20,
 	shardBytes:  16 << 20, smallShards: 6,
 	readerBytes: 16 << 20,
-	lockWait:    kv.LockWait,
 }

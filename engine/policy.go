@@ -20,7 +20,7 @@ func (s *Store) UpdatePolicy(ctx context.Context, update func(old []byte) ([]byt
 	if s.options.ReadOnly {
 		return ErrReadOnly
 	}
-	_, err := registry.Begin(s.disk, s.limits.lockWait).Commit(ctx, func(draft *registry.Draft) (err error) {
+	_, err := registry.Begin(s.disk).Commit(ctx, func(draft *registry.Draft) (err error) {
 		draft.Policy, err = update(draft.Policy)
 		return err
 	})

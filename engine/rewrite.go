@@ -33,7 +33,7 @@ func (s *Store) rewriting(ctx context.Context, wait time.Duration, work func(*re
 
 // replace commits what build writes in place of some parts of one registry.
 func (s *Store) replace(ctx context.Context, old []registry.Part, build func(*output) error) error {
-	txn := registry.Begin(s.disk, s.limits.lockWait)
+	txn := registry.Begin(s.disk)
 	defer txn.Abandon()
 	out := s.newOutput(txn, old[0].Instance, old[0].Month)
 	if err := build(out); err != nil {

@@ -106,7 +106,7 @@ func (w *Writer) Commit(ctx context.Context, marks ...MarkChange) error {
 	if err != nil {
 		return err
 	}
-	txn := registry.Begin(s.disk, s.limits.lockWait)
+	txn := registry.Begin(s.disk)
 	defer txn.Abandon()
 	built := make([][]registry.Part, len(months))
 	err = parallel(ctx, len(months), workers(), func(_, i int) (err error) {

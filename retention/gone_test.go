@@ -120,7 +120,7 @@ func TestErasedMeansGone(t *testing.T) {
 			}
 			return nil
 		}
-		_, err := registry.Begin(disk, kv.LockWait).Commit(t.Context(), func(draft *registry.Draft) error {
+		_, err := registry.Begin(disk).Commit(t.Context(), func(draft *registry.Draft) error {
 			draft.Replace(slices.Clone(draft.Parts), nil)
 			return nil
 		})

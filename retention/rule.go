@@ -12,7 +12,7 @@ import (
 
 // Periods with a meaning of their own.
 const (
-	DefaultKeep = 30 * 24 * time.Hour // of a rule that is set with no limit
+	defaultKeep = 30 * 24 * time.Hour // of a rule that is set with no limit
 	Forever     = time.Duration(math.MaxInt64)
 )
 

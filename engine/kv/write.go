@@ -23,8 +23,8 @@ const (
 	tableFile    = "000001.sst"
 	nextSuffix   = ".next"
 
-	// MaxKeyBytes leaves room for Badger's version suffix in its 16-bit key length.
-	MaxKeyBytes = 65000
+	// maxKeyBytes leaves room for Badger's version suffix in its 16-bit key length.
+	maxKeyBytes = 65000
 
 	// pageBytes is the size of Badger's blocks, called pages here since shardlog has
 	// blocks of its own. A value of this size or more has a page to itself.
@@ -113,8 +113,8 @@ func buildTable(pairs []Pair) ([]byte, error) {
 	slices.SortFunc(pairs, func(a, b Pair) int { return strings.Compare(a.Key, b.Key) })
 	size := 0
 	for _, p := range pairs {
-		if len(p.Key) == 0 || len(p.Key) > MaxKeyBytes {
-			return nil, fmt.Errorf("a key of %d bytes cannot be stored; use 1 to %d", len(p.Key), MaxKeyBytes)
+		if len(p.Key) == 0 || len(p.Key) > maxKeyBytes {
+			return nil, fmt.Errorf("a key of %d bytes cannot be stored; use 1 to %d", len(p.Key), maxKeyBytes)
 		}
 		size += len(p.Key) + len(p.Value) + len(p.Rest)
 	}

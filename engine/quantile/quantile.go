@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// ExactLimit is how many distinct numbers a sketch counts exactly.
-	ExactLimit = 1 << 16
+	// exactLimit is how many distinct numbers a sketch counts exactly.
+	exactLimit = 1 << 16
 	// RelativeError bounds the quantiles of a sketch that is no longer exact.
 	RelativeError = 1.0 / (2 << keptBits)
 
@@ -93,7 +93,7 @@ func (s *Sketch) addToSum(x float64) {
 }
 
 func (s *Sketch) addCell(bits uint64, count int64) {
-	if s.cells[bits&^s.ignored] += count; len(s.cells) > ExactLimit {
+	if s.cells[bits&^s.ignored] += count; len(s.cells) > exactLimit {
 		s.Coarsen()
 	}
 }

@@ -67,7 +67,7 @@ func objectStart(line []byte) int {
 	if rest := bytes.TrimLeft(line, space); len(rest) > 0 && rest[0] == '{' {
 		return 0
 	}
-	brace := bytes.IndexByte(line[:min(len(line), MaxPrefixBytes+1)], '{')
+	brace := bytes.IndexByte(line[:min(len(line), maxPrefixBytes+1)], '{')
 	if brace < 0 || !bytes.HasPrefix(bytes.TrimLeft(line[brace+1:], space), []byte(`"`)) || !bytes.HasSuffix(bytes.TrimRight(line, space), []byte("}")) {
 		return -1
 	}

@@ -93,7 +93,7 @@ func (l *learner) value(d *jsontext.Decoder, path Span, base int, quoted Kind) e
 	if err != nil {
 		return err
 	}
-	if len(l.spans) >= MaxValues {
+	if len(l.spans) >= maxValues {
 		return ErrTooWide
 	}
 	end := base + int(d.InputOffset())
@@ -148,13 +148,13 @@ func (l *learner) container(d *jsontext.Decoder, path Span, base int, quoted Kin
 func (l *learner) child(parent Span, nested bool, rawKey []byte) Span {
 	start := len(l.paths)
 	if nested {
-		if parent.End-parent.Start >= MaxPathBytes || start > maxLinePathBytes {
+		if parent.End-parent.Start >= maxPathBytes || start > maxLinePathBytes {
 			return parent
 		}
 		l.paths = append(append(l.paths, l.paths[parent.Start:parent.End]...), '.')
 	}
 	key := String.Decode(&l.key, rawKey)
-	l.paths = append(l.paths, key[:min(len(key), MaxPathBytes-(len(l.paths)-start))]...)
+	l.paths = append(l.paths, key[:min(len(key), maxPathBytes-(len(l.paths)-start))]...)
 	return Span{uint32(start), uint32(len(l.paths))}
 }
 

@@ -11,10 +11,10 @@ import (
 // Limits on a line.
 const (
 	MaxLineBytes   = 16 << 20
-	MaxValues      = 1_000_000 // each takes far more memory than its text
+	maxValues      = 1_000_000 // each takes far more memory than its text
 	MaxDepth       = 512       // objects and arrays within each other
-	MaxPrefixBytes = 256       // text before an object; with more, the line is plain text
-	MaxPathBytes   = 512       // a longer path is cut; the line itself is kept whole
+	maxPrefixBytes = 256       // text before an object; with more, the line is plain text
+	maxPathBytes   = 512       // a longer path is cut; the line itself is kept whole
 
 	// Once a line's paths add up to this, nested values take the path of their parent.
 	maxLinePathBytes = 64 << 20
@@ -97,7 +97,7 @@ func (s *Splitter) learn(root *node, start int) (*Record, error) {
 	r, l := &s.record, &s.learner
 	if len(r.Line) > maxShapeBytes {
 		// Buffers this large are not kept, nor grown a step at a time.
-		most := min(bytes.Count(r.Line, []byte(",")), MaxValues) + 2
+		most := min(bytes.Count(r.Line, []byte(",")), maxValues) + 2
 		l = &learner{spans: make([]Span, 0, most), values: make([]value, 0, most)}
 	}
 	shape, err := l.learn(r.Line, start)

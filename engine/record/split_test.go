@@ -57,7 +57,7 @@ func TestFields(t *testing.T) {
 	plain(`{"a":"torn`)
 	plain(`{"\x16":1}`)
 	plain(`loaded config {}`)
-	plain(strings.Repeat("x", MaxPrefixBytes+1) + `{"a":1}`)
+	plain(strings.Repeat("x", maxPrefixBytes+1) + `{"a":1}`)
 }
 
 func TestLinesOfOneShapeShareIt(t *testing.T) {
@@ -175,13 +175,13 @@ func TestLimits(t *testing.T) {
 		return []byte(strings.Repeat(`{"a":`, depth) + "1" + strings.Repeat("}", depth))
 	}
 	var s Splitter
-	if r, err := s.Split(nested(MaxDepth)); err != nil || len(r.Shape.Slots[0].Path) > MaxPathBytes {
+	if r, err := s.Split(nested(MaxDepth)); err != nil || len(r.Shape.Slots[0].Path) > maxPathBytes {
 		t.Errorf("at the limit of depth: %v", err)
 	}
 	if _, err := s.Split(nested(MaxDepth + 1)); !errors.Is(err, ErrTooDeep) {
 		t.Errorf("past the limit of depth: %v", err)
 	}
-	if _, err := s.Split([]byte(`{"a":[` + strings.Repeat("1,", MaxValues) + `1]}`)); !errors.Is(err, ErrTooWide) {
+	if _, err := s.Split([]byte(`{"a":[` + strings.Repeat("1,", maxValues) + `1]}`)); !errors.Is(err, ErrTooWide) {
 		t.Errorf("past the limit of values: %v", err)
 	}
 	if _, err := s.Split(make([]byte, MaxLineBytes+1)); !errors.Is(err, ErrTooLong) {

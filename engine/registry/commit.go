@@ -32,16 +32,16 @@ func isID(name string) bool {
 // and then named by one commit. End it with Commit or Abandon.
 type Txn struct {
 	disk *kv.Disk
-	wait time.Duration
+	wait time.Duration // for the commit lock
 
 	mutex  sync.Mutex
 	claims []*kv.Claim
 	drops  bool // the commit would make room
 }
 
-// Begin starts a change that waits so long for the commit lock. What it creates takes
-// after the registry's folder, so a store that was opened to a group stays open to it.
-func Begin(disk *kv.Disk, wait time.Duration) *Txn { return &Txn{disk: disk.Like(Dir), wait: wait} }
+// Begin starts a change. What it creates takes after the registry's folder,
+// so a store that was opened to a group stays open to it.
+func Begin(disk *kv.Disk) *Txn { return &Txn{disk: disk.Like(Dir), wait: kv.LockWait} }
 
 // Build durably writes a database of entries. contents completes the label, which has
 // its id by then. It is safe for concurrent use.
@@ -171,7 +171,8 @@ func (t *Txn) keepReserve(state *State) {
 func (t *Txn) Abandon() {
 	if len(t.claims) > 0 {
 		t.release()
-		_ = Begin(t.disk, 0).Sweep(context.Background()) // if the store is busy, its holder sweeps
+		t.wait = 0 // if the store is busy, its holder sweeps
+		_ = t.Sweep(context.Background())
 	}
 }
 

@@ -16,8 +16,8 @@ import (
 	"github.com/shardlog/shardlog/engine/shard"
 )
 
-// UnknownInstance owns a shard when both the registry and the shard's own label are lost.
-const UnknownInstance = "recovered"
+// unknownInstance owns a shard when both the registry and the shard's own label are lost.
+const unknownInstance = "recovered"
 
 const monthLayout = "2006-01"
 
@@ -133,7 +133,7 @@ func Rebuild(ctx context.Context, disk *kv.Disk) error {
 }
 
 func partAt(disk *kv.Disk, dir string) (Part, error) {
-	part := Part{Label: shard.Label{ID: path.Base(dir), Instance: UnknownInstance, Month: path.Base(path.Dir(dir)), Extent: Reach(dir)}}
+	part := Part{Label: shard.Label{ID: path.Base(dir), Instance: unknownInstance, Month: path.Base(path.Dir(dir)), Extent: Reach(dir)}}
 	files, _ := disk.List(dir) // opening it fails too
 	for _, file := range files {
 		if digits, ok := strings.CutPrefix(file, shiftPrefix); ok {
