@@ -14,6 +14,7 @@ import (
 type Batch struct {
 	months  []*monthLoad
 	current *monthLoad
+	spare   []block.Builder // empty, with their memory
 	count   uint64
 	packed  bool
 	err     error
@@ -66,6 +67,9 @@ func (b *Batch) Add(r *record.Record, roles record.Roles, nanos int64, source st
 	}
 	if b.current == nil || nanos < b.current.first || nanos > b.current.last {
 		b.current = monthOf(&b.months, nanos)
+		if n := len(b.spare) - 1; n >= 0 && b.current.loose.Info().Count == 0 {
+			b.current.loose, b.spare = b.spare[n], b.spare[:n]
+		}
 	}
 	b.current.add(r, &block.Meta{Nanos: nanos, ID: b.count, Traits: block.Traits{Roles: roles, Source: source}})
 	b.count++
@@ -88,12 +92,12 @@ func (b *Batch) Pack() {
 	b.packed = true
 }
 
-// reset keeps the memory of the month that is likeliest to come again.
+// reset keeps the memory of two months, which is as many as a batch of an ordered log has.
 func (b *Batch) reset() {
-	*b = Batch{current: b.current}
-	if m := b.current; m != nil {
-		m.blocks = nil
+	spare := b.spare
+	for _, m := range b.months[:min(len(b.months), 2-len(spare))] {
 		m.loose.Reset()
-		b.months = []*monthLoad{m}
+		spare = append(spare, m.loose)
 	}
+	*b = Batch{spare: spare}
 }

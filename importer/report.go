@@ -39,7 +39,7 @@ func (t *tally) count(r *record.Record, found *record.Found, nanos, line int64) 
 	} else if found.AssumedZone {
 		t.AssumedZone++
 	}
-	if r.Shape.Plain() {
+	if r.Plain() {
 		if t.Unparsed++; t.Unparsed <= namedUnparsed {
 			t.unparsed = append(t.unparsed, line)
 		}

@@ -15,12 +15,12 @@ import (
 // steps: a gap, and the column of the value that follows it. So a shape is stored as the
 // numbers of its steps, of which the last has no column.
 type arrangement struct {
-	columns []arrangedColumn
-	steps   []arrangedStep
-	shapes  [][]int32
-	traits  []Traits
-	groups  []arrangedGroup
-	rows    []*pendingRow // group after group
+	columns  []arrangedColumn
+	steps    []arrangedStep
+	shapes   [][]int32
+	traits   []Traits
+	groups   []arrangedGroup
+	joinedTo []int32 // the group that each of the builder's groups is in
 
 	columnNumbers [record.Wrapped + 1]map[string]int32 // by kind and path
 	newestEnd     int32                                // the newest step that ends a shape, plus one
@@ -168,18 +168,19 @@ func (a *arrangement) stepNumber(step arrangedStep, newest *int32) int32 {
 func (a *arrangement) placeRows(b *Builder) {
 	free := make([]int32, len(b.groups)) // the next place for a row of each pending group
 	joined, rows := a.groups[:0], int32(0)
+	a.joinedTo = slices.Grow(a.joinedTo[:0], len(b.groups))[:len(b.groups)]
 	for _, g := range a.groups {
 		free[g.pending], g.from = rows, rows
 		rows += b.groups[g.pending].rows
 		if n := len(joined) - 1; n < 0 || joined[n].shape != g.shape || joined[n].traits != g.traits {
 			joined = append(joined, g)
 		}
-		joined[len(joined)-1].to = rows
+		joined[len(joined)-1].to, a.joinedTo[g.pending] = rows, int32(len(joined)-1)
 	}
-	a.groups, a.rows = joined, slices.Grow(a.rows[:0], len(b.rows))[:len(b.rows)]
+	a.groups = joined
 	for i := range b.rows {
 		row := &b.rows[i]
-		a.rows[free[row.group]] = row
+		row.place = free[row.group]
 		free[row.group]++
 	}
 }

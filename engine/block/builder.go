@@ -40,6 +40,7 @@ type pendingRow struct {
 	id    uint64
 	spans int32 // where its spans start
 	group int32
+	place int32 // among the block's rows, once they are arranged
 }
 
 type pendingGroup struct {
@@ -56,7 +57,7 @@ const longestChain = 32
 func (b *Builder) Add(r *record.Record, meta *Meta) {
 	number := b.group(r.Shape, &meta.Traits)
 	b.groups[number].rows++
-	b.rows = append(b.rows, pendingRow{r.Line, meta.Nanos, meta.ID, int32(len(b.spans)), number})
+	b.rows = append(b.rows, pendingRow{line: r.Line, nanos: meta.Nanos, id: meta.ID, spans: int32(len(b.spans)), group: number})
 	b.spans = append(b.spans, r.Spans...)
 	b.info.add(r.Line, meta)
 }

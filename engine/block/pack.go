@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/shardlog/shardlog/engine/column"
-	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/wire"
 )
 
@@ -34,14 +33,14 @@ type Packed struct {
 // packer is the working memory of Pack and Without.
 type packer struct {
 	arrangement
+	gathering
 	encoder     column.Encoder
 	users       userSet
 	header      wire.Writer
 	body, piece wire.Writer
 
 	times, ids []uint64 // of each row, as distances from the block's least
-	values     [][]byte // column after column
-	valueRows  []uint64 // the row of each
+	valueRows  []uint64 // the row of each value, column after column
 	valueTimes []int64
 }
 
@@ -63,39 +62,24 @@ func (b *Builder) pack(hasty bool) Packed {
 	defer func() { p.encoder.Hasty = false }()
 	defer b.Reset()
 	p.arrange(b)
-	p.times, p.ids = p.times[:0], p.ids[:0]
-	for _, row := range p.rows {
-		p.times, p.ids = append(p.times, uint64(row.nanos-b.info.MinNanos)), append(p.ids, row.id-b.info.MinID)
+	p.times, p.ids = slices.Grow(p.times[:0], len(b.rows))[:len(b.rows)], slices.Grow(p.ids[:0], len(b.rows))[:len(b.rows)]
+	for i := range b.rows {
+		row := &b.rows[i]
+		p.times[row.place], p.ids[row.place] = uint64(row.nanos-b.info.MinNanos), row.id-b.info.MinID
 	}
 	p.placeValues()
-	p.gather(b.spans)
-	packed := p.assemble(b.info, func(c *arrangedColumn) column.Summary {
+	p.gather(b)
+	return p.assemble(b.info, func(c *arrangedColumn) column.Summary {
 		var times []int64
 		if c.isTime {
 			times = p.valueTimes[:0]
 			for _, row := range p.valueRows[c.start:][:c.count] {
-				times = append(times, p.rows[row].nanos)
+				times = append(times, b.info.MinNanos+int64(p.times[row]))
 			}
 			p.valueTimes = times
 		}
-		return p.encoder.Column(&p.piece, p.values[c.start:][:c.count], times)
+		return p.encoder.Column(&p.piece, p.valuesOf(c), times)
 	})
-	clear(p.values)
-	clear(p.rows)
-	return packed
-}
-
-// eachRun visits each slot of each group, with its column and the place of its values.
-func (p *packer) eachRun(visit func(g *arrangedGroup, slot int, c *arrangedColumn, place int32)) {
-	filled := make([]int32, len(p.columns))
-	for i := range p.groups {
-		g := &p.groups[i]
-		for slot, step := range p.slots(g) {
-			number := p.steps[step].column
-			visit(g, slot, &p.columns[number], p.columns[number].start+filled[number])
-			filled[number] += g.to - g.from
-		}
-	}
 }
 
 // placeValues lays the columns end to end, and notes each value's row where that is needed.
@@ -105,8 +89,8 @@ func (p *packer) placeValues() {
 		p.columns[i].start, total = total, total+p.columns[i].count
 	}
 	p.valueRows = slices.Grow(p.valueRows[:0], int(total))[:total]
-	p.eachRun(func(g *arrangedGroup, _ int, c *arrangedColumn, place int32) {
-		if c.isTime || p.listsRows(c) {
+	p.eachRun(func(g *arrangedGroup, column, place int32) {
+		if c := &p.columns[column]; c.isTime || p.listsRows(c) {
 			for at := range g.to - g.from {
 				p.valueRows[place+at] = uint64(g.from + at)
 			}
@@ -120,24 +104,6 @@ func (p *packer) listsRows(c *arrangedColumn) bool {
 	const manyGroups, manyValues = 256, 16
 	everyRowOnce := c.rows == c.count && c.rows == p.groups[len(p.groups)-1].to
 	return len(p.groups) >= manyGroups && c.count >= manyValues && !everyRowOnce
-}
-
-// gather sorts every value into its column, and notes the users.
-func (p *packer) gather(spans []record.Span) {
-	p.values = slices.Grow(p.values[:0], len(p.valueRows))[:len(p.valueRows)]
-	var scratch []byte
-	p.eachRun(func(g *arrangedGroup, slot int, c *arrangedColumn, place int32) {
-		values := p.values[place:][:g.to-g.from]
-		for at, row := range p.rows[g.from:g.to] {
-			span := spans[int(row.spans)+slot]
-			values[at] = row.line[span.Start:span.End]
-		}
-		if int32(slot) == p.traits[g.traits].User {
-			for _, user := range values {
-				p.users.add(UserHash(c.Kind.Decode(&scratch, user)))
-			}
-		}
-	})
 }
 
 // assemble writes the arranged block. encode puts a column into p.piece.

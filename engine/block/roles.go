@@ -1,6 +1,7 @@
 package block
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/zeebo/xxh3"
@@ -66,29 +67,25 @@ func UserHash(user []byte) uint32 { return uint32(xxh3.Hash(user) >> (64 - UserH
 
 // userSet gathers a block's distinct hashes.
 type userSet struct {
-	table  [2 * FullRows]uint32 // a hash plus one, with linear probing
 	hashes []uint32
+	table  []uint32 // a hash plus one, with linear probing
 }
 
-func (s *userSet) add(hash uint32) {
-	at := hash % uint32(len(s.table))
-	for ; s.table[at] != 0; at = (at + 1) % uint32(len(s.table)) {
-		if s.table[at] == hash+1 {
-			return
-		}
-	}
-	if len(s.hashes) < FullRows { // past that a repeat does no harm, and a full table would
-		s.table[at] = hash + 1
-	}
-	s.hashes = append(s.hashes, hash)
-}
+func (s *userSet) add(hash uint32) { s.hashes = append(s.hashes, hash) }
 
-// take empties the set.
+// take drops the repeats, and empties the set.
 func (s *userSet) take() []uint32 {
-	hashes := slices.Clone(s.hashes)
-	if len(hashes) > 0 {
-		clear(s.table[:])
-	}
+	size := uint32(2) << bits.Len(uint(len(s.hashes)))
+	s.table = append(s.table[:0], make([]uint32, size)...)
+	distinct := slices.Clone(slices.DeleteFunc(s.hashes, func(hash uint32) bool {
+		at := hash & (size - 1)
+		for s.table[at] != 0 && s.table[at] != hash+1 {
+			at = (at + 1) & (size - 1)
+		}
+		repeat := s.table[at] != 0
+		s.table[at] = hash + 1
+		return repeat
+	}))
 	s.hashes = s.hashes[:0]
-	return hashes
+	return distinct
 }

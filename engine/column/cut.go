@@ -1,6 +1,9 @@
 package column
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
 // A template is a value with a marker in place of each number. JSON strings cannot
 // hold these bytes; a plain line that does is stored some other way.
@@ -48,10 +51,8 @@ func (p *pieces) cut(value []byte) bool {
 			i, n = i+1, n+1
 			continue
 		}
-		end, number := i, uint64(0)
-		for ; end < len(value) && value[end]-'0' <= 9; end++ {
-			number = number*10 + uint64(value[end]-'0')
-		}
+		number, end := leadingDecimal(value[i:])
+		end += i
 		start, wordEnd := i, end
 		for start > done && value[start-1]-'a' <= 5 {
 			start--
@@ -72,6 +73,22 @@ func (p *pieces) cut(value []byte) bool {
 	}
 	p.template = template[:n]
 	return true
+}
+
+// leadingDecimal reads the digits that text starts with. It takes the first eight at once,
+// since a loop would mispredict where each number ends.
+func leadingDecimal(text []byte) (number uint64, digits int) {
+	word, _ := wordsAt(text)
+	word ^= ones * '0'
+	digits = min(bits.TrailingZeros64((word&^highs+ones*(0x80-10)|word)&highs)/8, len(text))
+	word <<= (64 - 8*digits) & 63
+	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
+	word = (word*100 + word>>16) & 0x0000ffff0000ffff
+	number = (word*10000 + word>>32) & 0xffffffff
+	for ; digits >= 8 && digits < len(text) && text[digits]-'0' <= 9; digits++ {
+		number = number*10 + uint64(text[digits]-'0')
+	}
+	return number, digits
 }
 
 // cutHexWord takes a UUID or a word of hex digits from the front of text, and returns

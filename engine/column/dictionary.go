@@ -22,7 +22,7 @@ func (e *Encoder) dictionary(w *wire.Writer, values [][]byte, limit int, summary
 	codes := slices.Grow(e.codes[:0], len(values))[:len(values)]
 	e.codes = codes
 	for i, v := range values {
-		if i > 0 && bytes.Equal(v, values[i-1]) {
+		if len(v) >= keyBytes && i > 0 && bytes.Equal(v, values[i-1]) {
 			codes[i] = codes[i-1]
 			continue
 		}

@@ -2,6 +2,7 @@ package column
 
 import (
 	"bytes"
+	"math/bits"
 	"slices"
 
 	"github.com/shardlog/shardlog/engine/query"
@@ -64,9 +65,7 @@ func (e *Encoder) codeWords(values [][]byte, limit int) bool {
 	for _, v := range values {
 		before := len(e.codes)
 		for start, end := 0, 0; start <= len(v); start = end + 1 {
-			if end = bytes.IndexByte(v[start:], ' ') + start; end < start {
-				end = len(v)
-			}
+			end = start + wordLength(v[start:])
 			code, found := e.words.find(v[start:end])
 			if !found {
 				if code >= limit {
@@ -79,6 +78,18 @@ func (e *Encoder) codeWords(values [][]byte, limit int) bool {
 		e.lengths = append(e.lengths, uint64(len(e.codes)-before))
 	}
 	return true
+}
+
+// wordLength returns where the first space is, or the length of text.
+func wordLength(text []byte) int {
+	low, high := wordsAt(text)
+	n := bits.TrailingZeros64(bytesEqual(low, ' '))
+	n += bits.TrailingZeros64(bytesEqual(high, ' ')) * (n / 64)
+	if n /= 8; n < keyBytes {
+		return min(n, len(text))
+	}
+	word, _, _ := bytes.Cut(text, []byte{' '})
+	return len(word)
 }
 
 func openProse(r *wire.Reader, shared common) *prose {

@@ -46,7 +46,7 @@ func NewFinder(names Names, zone *time.Location) *Finder {
 // Find gives each role to the first field, in order of precedence, whose value suits it.
 func (f *Finder) Find(r *Record) (found Found) {
 	found = Found{Roles: Roles{Time: NoSlot, Message: NoSlot, User: NoSlot, IP: NoSlot}, LevelSlot: NoSlot, UnreadTime: NoSlot}
-	if r.leaf == nil && r.Shape.Plain() {
+	if r.Plain() {
 		found.Message = int32(len(r.Spans) - 1)
 		found.Level = levelOfText(r.Raw(int(found.Message)))
 		found.Nanos, found.AssumedZone, found.HasTime = when.Leading(r.Line, f.zone)

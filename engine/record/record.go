@@ -57,6 +57,9 @@ type Record struct {
 	simple bool  // it is known that no value holds an escape
 }
 
+// Plain is [Shape.Plain], which among thousands of shapes would wait on memory.
+func (r *Record) Plain() bool { return r.leaf == nil && r.Shape.Plain() }
+
 // Raw returns a value as the line spells it.
 func (r *Record) Raw(slot int) []byte { return r.Line[r.Spans[slot].Start:r.Spans[slot].End] }
 
