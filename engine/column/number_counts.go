@@ -63,6 +63,7 @@ func (c *numberCounts) add(number uint64, count int64) {
 func (c *numberCounts) grow() {
 	old := c.sparse
 	c.sparse, c.used = make([]numberCount, max(1<<10, 4*len(old))), 0
+	clear(c.sparse) // a fresh page that is read before it is written faults twice, and stops the other cores
 	for _, held := range old {
 		if held.count > 0 {
 			c.add(held.number, held.count)

@@ -64,6 +64,7 @@ func withRoom[T any](s []T, room int) []T {
 }
 
 func (t *table) reindex() {
+	clear(t.index) // also a new one: a fresh page that is read before it is written faults twice
 	mask := uint64(len(t.index) - 1)
 	for i := range t.items {
 		at := t.items[i].hash & mask
@@ -85,7 +86,6 @@ func (t *table) dropAbove(hash uint64) {
 		}
 	}
 	t.items, t.text = items, text
-	clear(t.index)
 	t.reindex()
 }
 
