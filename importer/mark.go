@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"strconv"
 
-	"github.com/zeebo/xxh3"
+	"github.com/cespare/xxhash/v2"
 )
 
 // A prefix identifies the start of a text, after decompression.
@@ -42,13 +42,13 @@ type clock struct {
 
 // keyOf files marks under a source's first entry, so that a file is compared with few of them.
 func keyOf(firstEntry []byte) string {
-	return strconv.FormatUint(xxh3.Hash(firstEntry), 36)
+	return strconv.FormatUint(xxhash.Sum64(firstEntry), 36)
 }
 
 // A digest hashes a text as it goes by, and notes checkpoints. By those, a file is known to
 // differ from a mark long before the mark's end, or to agree with it as far as the file goes.
 type digest struct {
-	hasher xxh3.Hasher
+	hasher xxhash.Digest
 	length int64
 	checks string
 }
@@ -64,6 +64,9 @@ func nextCheckpoint(length int64) int64 {
 }
 
 func (d *digest) Write(text []byte) (int, error) {
+	if d.length == 0 {
+		d.hasher.Reset() // its zero value is not ready
+	}
 	for rest := text; len(rest) > 0; {
 		checkpoint := nextCheckpoint(d.length)
 		n := min(int64(len(rest)), checkpoint-d.length)

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/zeebo/xxh3"
+	"github.com/cespare/xxhash/v2"
 	"pgregory.net/rapid"
 
 	"github.com/shardlog/shardlog/engine/record"
@@ -42,7 +42,7 @@ func checkFraming(t *testing.T, text string, want ...string) {
 		t.Fatalf("a byte at a time: got %q", got)
 	}
 	for i, p := range positions {
-		if p.hash != xxh3.HashString(text[:p.length]) {
+		if p.hash != xxhash.Sum64String(text[:p.length]) {
 			t.Fatalf("the hash after entry %d is not that of the first %d bytes", i, p.length)
 		}
 		var d digest
@@ -146,7 +146,7 @@ func TestGrowth(t *testing.T) {
 			got = append(got, entries...)
 			s.park()
 		}
-		if p := s.position(); !slices.Equal(got, want) || p.length > 0 && p.hash != xxh3.HashString(text[:p.length]) {
+		if p := s.position(); !slices.Equal(got, want) || p.length > 0 && p.hash != xxhash.Sum64String(text[:p.length]) {
 			t.Fatalf("got %.40q, want %.40q, or the hash is wrong", got, want)
 		}
 	})

@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/zeebo/xxh3"
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/query"
@@ -63,7 +63,7 @@ func allPlay(role query.Role) columnFlags { return somePlay(role) << 1 }
 const UserHashBits = 24
 
 // UserHash is how a shard's index knows a user.
-func UserHash(user []byte) uint32 { return uint32(xxh3.Hash(user) >> (64 - UserHashBits)) }
+func UserHash(user []byte) uint32 { return uint32(xxhash.Sum64(user) >> (64 - UserHashBits)) }
 
 // userSet gathers a block's distinct hashes.
 type userSet struct {

@@ -3,11 +3,10 @@ package column
 import (
 	"bytes"
 	"encoding/binary"
+	"hash/maphash"
 	"math/bits"
 	"math/rand/v2"
 	"slices"
-
-	"github.com/zeebo/xxh3"
 )
 
 // interner numbers distinct values. Unlike a map it neither copies them nor
@@ -27,13 +26,13 @@ type key struct{ low, high uint64 }
 
 const keyBytes = 16
 
-// seed keeps a log's author from choosing values that collide. It has no effect on what is stored.
-var seed = key{rand.Uint64(), rand.Uint64()}
+// The seeds keep a log's author from choosing values that collide. They have no effect on what is stored.
+var seed, longSeed = key{rand.Uint64(), rand.Uint64()}, maphash.MakeSeed()
 
 func keyOf(value []byte) key {
 	n := uint(len(value))
 	if n >= keyBytes {
-		return key{xxh3.HashSeed(value, seed.low), keyBytes << 56}
+		return key{maphash.Bytes(longSeed, value), keyBytes << 56}
 	}
 	low, high := wordsAt(value)
 	return key{low & firstBytes[n].low, high&firstBytes[n].high | uint64(n)<<56}

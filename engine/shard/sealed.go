@@ -9,7 +9,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/zeebo/xxh3"
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/shardlog/shardlog/engine/block"
 	"github.com/shardlog/shardlog/engine/kv"
@@ -75,7 +75,7 @@ type frame struct {
 
 func frameOf(shardID string, info block.Info) []byte {
 	data, _ := binary.Append([]byte(frameMagic), binary.LittleEndian, frame{info.Extent, info.Size}) // of fixed size
-	return binary.LittleEndian.AppendUint32(data, uint32(xxh3.Hash(slices.Concat(data, []byte(shardID)))))
+	return binary.LittleEndian.AppendUint32(data, uint32(xxhash.Sum64(slices.Concat(data, []byte(shardID)))))
 }
 
 // framedBlocks yields the blocks in the bytes of a table whose headers are sound.

@@ -6,15 +6,16 @@
 package tally
 
 import (
+	"hash/maphash"
 	"iter"
 	"math"
 	"sync"
-
-	"github.com/zeebo/xxh3"
 )
 
 // localShare is the part of the budget that each Local may hold on top of it.
 const localShare = 16
+
+var seed = maphash.MakeSeed()
 
 // Tally is the counts of one pass.
 type Tally struct {
@@ -58,7 +59,7 @@ func (l *Local) Expect(values int) {
 
 // Add counts a value, which it does not keep.
 func (l *Local) Add(value []byte, count int64) {
-	if hash := xxh3.Hash(value); l.least <= hash && hash <= l.most {
+	if hash := maphash.Bytes(seed, value); l.least <= hash && hash <= l.most {
 		if l.table.add(hash, value, count); l.table.size() > l.shared.budget/localShare {
 			l.flush()
 		}

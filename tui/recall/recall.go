@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/zeebo/xxh3"
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/shardlog/shardlog/engine/cache"
 	"github.com/shardlog/shardlog/engine/entry"
@@ -149,7 +149,7 @@ func (m *Memory) under(prefix string) []cache.Item {
 }
 
 // keyOf gives equal texts one key, and keeps the text itself out of it.
-func keyOf(prefix, text string) string { return prefix + strconv.FormatUint(xxh3.HashString(text), 16) }
+func keyOf(prefix, text string) string { return prefix + strconv.FormatUint(xxhash.Sum64String(text), 16) }
 
 // History returns past queries, the latest first.
 func (m *Memory) History() []string {
