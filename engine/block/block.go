@@ -27,8 +27,9 @@ type Block struct {
 
 	columns []storedColumn
 	layout
-	times []int64
-	ids   []uint64
+	times  []int64
+	ids    []uint64
+	shapes []record.Shape
 
 	layoutPiece, timePiece, idPiece piece
 }

@@ -120,6 +120,9 @@ func (b *Block) Records(rows Rows, visit func(row int, r *record.Record, meta *M
 }
 
 func (b *Block) recordShapes() []record.Shape {
+	if b.shapes != nil {
+		return b.shapes
+	}
 	gapOf, slotOf := make([]string, len(b.steps)), make([]record.Slot, len(b.steps))
 	for i, s := range b.steps {
 		if gapOf[i] = string(s.gap); s.end == notTheEnd {
@@ -135,6 +138,7 @@ func (b *Block) recordShapes() []record.Shape {
 		start, end := b.shapeEnds[i], b.shapeEnds[i+1]
 		shapes[i] = record.Shape{Gaps: gaps[start:end], Slots: slots[start : end-1], JSON: b.steps[b.shapeSteps[end-1]].end == endOfJSON}
 	}
+	b.shapes = shapes
 	return shapes
 }
 
