@@ -1,7 +1,7 @@
 // Package column packs the values of one field, and searches and counts them
 // without unpacking more than it must. Every value reads back byte for byte.
 //
-// A column takes one of five encodings: clock, dictionary, template, prose or plain.
+// A column takes one of six encodings: clock, dictionary, template, prose, plain or paged.
 // All of them come down to streams of integers (ints.go) and blobs of bytes (blob.go).
 //
 // Decoding trusts its input, which the caller has checksummed. It panics on malformed
@@ -27,6 +27,7 @@ const (
 	templateEncoding
 	clockEncoding
 	proseEncoding
+	pagedEncoding
 )
 
 // Column is a field's values in one block. It unpacks lazily, so it serves one goroutine at a time.
@@ -142,6 +143,8 @@ func (d *Decoder) Column(r *wire.Reader, count int, kind record.Kind, times func
 	switch r.Byte() {
 	case plainEncoding:
 		c = &plain{common: shared, blob: readBlob(r)}
+	case pagedEncoding:
+		c = openPaged(r, shared)
 	case dictionaryEncoding:
 		c = openDictionary(r, shared)
 	case templateEncoding:

@@ -41,6 +41,13 @@ var makers = []func(r *rand.Rand) string{
 		return strings.Join(words, " ")
 	},
 	func(r *rand.Rand) string { return strings.Repeat(fmt.Sprint(r.IntN(100), " "), 30+r.IntN(6)) },
+	func(r *rand.Rand) string { // long enough for pages, and with every way to hide a letter
+		var text strings.Builder
+		for range r.IntN(90) {
+			text.WriteString([]string{"k", "I", "n", "u", "*", "@", "`", "/", `\/`, `\n`, `\\`, `\"`}[r.IntN(12)])
+		}
+		return text.String() + []string{"", "", "", `\u006b`, "\u212a", "\u0130", "É", `\u00c9`}[r.IntN(8)] + "n"
+	},
 	func(r *rand.Rand) string {
 		return string([]byte{'a' + byte(r.IntN(26)), 'a' + byte(r.IntN(26)), 'A' + byte(r.IntN(26))})
 	},
@@ -61,13 +68,16 @@ func TestEveryEncodingAgreesWithASlice(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
 		mix := rapid.SliceOfN(rapid.IntRange(0, len(makers)-1), 1, 3).Draw(t, "makers")
-		values := make([]string, rapid.SampledFrom([]int{1, 20, 500, 1500}).Draw(t, "count"))
+		values := make([]string, rapid.SampledFrom([]int{1, 20, 500, 1500, 3000}).Draw(t, "count"))
 		texts := make([]string, len(values))
 		for i := range values {
 			values[i] = makers[mix[random.IntN(len(mix))]](random)
 			texts[i] = string(record.String.Decode(new([]byte), []byte(values[i])))
 		}
 		c, summary, d := pack(values, nil, record.String)
+		if i := random.IntN(len(values)); string(c.Append(nil, i)) != values[i] { // the first few are found another way
+			t.Fatalf("value %d of a fresh %s is not %q", i, c.Encoding(), values[i])
+		}
 
 		numbers, wantCounts := c.Numbers(), map[string]int64{}
 		for i, want := range values {
@@ -146,6 +156,9 @@ func probeFrom(random *rand.Rand, text string) *column.Probe {
 		letters = letters[random.IntN(len(letters)+1):]
 		letters = letters[:random.IntN(len(letters)+1)]
 	}
+	if random.IntN(3) == 0 {
+		letters = letters[max(len(letters)-1-random.IntN(3), 0):]
+	}
 	needle := string(letters)
 	return &column.Probe{Needle: needle, Sufficient: true, Match: func(v []byte) bool { return strings.Contains(strings.ToLower(string(v)), needle) }}
 }
@@ -216,6 +229,44 @@ func TestPlainTextMayHoldAnyByte(t *testing.T) {
 	for i, want := range values {
 		if got := c.Append(nil, i); string(got) != want {
 			t.Fatalf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestASearchSeesThroughEscapesAndLetterCase(t *testing.T) {
+	check := func(needle, value string) {
+		t.Helper()
+		c, _, d := pack([]string{"nothing", "before " + value, "else"}, nil, record.String)
+		marks := d.AllMarks(3)
+		c.Narrow(marks, &column.Probe{Needle: needle, Match: func(v []byte) bool { return strings.Contains(strings.ToLower(string(v)), needle) }})
+		if !slices.Equal(marks, column.Marks{0, 1, 0}) {
+			t.Errorf("%q marks %v", needle, marks)
+		}
+	}
+	check("a/b", `A\/B`)
+	check(`a"b`, `a\"b`)
+	check(`a\b`, `a\\b`)
+	check("a\tb", `a\tb`)
+	check("cab", `c\u0041b`)
+	check("kelvin", "\u212aelvin")
+	check("izmir", "\u0130zmir")
+	check("été", "ÉTÉ")
+	check("été", `\u00c9t\u00e9`)
+}
+
+func TestLongDecimalsCompareAsTheyParse(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	values := make([]string, 600)
+	for i := range values {
+		values[i] = fmt.Sprintf("%d.%018d", random.IntN(100), random.Int64N(1e18))
+	}
+	c, _, d := pack(values, nil, record.Literal)
+	for i, value := range values {
+		bound, _ := query.Number([]byte(value))
+		marks := d.AllMarks(len(values))
+		c.Narrow(marks, &column.Probe{Numeric: true, Least: bound, Most: bound, Match: func(v []byte) bool { return string(v) == value }})
+		if marks[i] != 1 || marks.Count() != 1 || c.Encoding() != "template" {
+			t.Fatalf("%s equals %d values of a %s", value, marks.Count(), c.Encoding())
 		}
 	}
 }

@@ -23,6 +23,33 @@ func (p *plain) keep(e *Encoder, w *wire.Writer, marks Marks, summary *Summary) 
 	e.plain(w, p.marked(marks), summary)
 }
 
+// keep packs again only the pages that lose a value.
+func (c *paged) keep(e *Encoder, w *wire.Writer, marks Marks, summary *Summary) {
+	w.Byte(pagedEncoding)
+	summary.Alphabet = 0
+	var values [][]byte
+	for n := range c.pages {
+		p := &c.pages[n]
+		kept := p.of(marks)
+		switch {
+		case !kept.Any():
+			continue
+		case kept.Full():
+			w.Len(p.count)
+			writeBlob(w, p.blob.method, p.blob.size, p.blob.data)
+			summary.Alphabet |= alphabetOf(p.unpack())
+		default:
+			w.Len(kept.Count())
+			e.lines(w, p.marked(kept))
+			summary.Alphabet |= alphabetOf(e.text)
+		}
+		if summary.keepsFilter {
+			values = append(values, p.marked(kept)...)
+		}
+	}
+	summary.addFilter(values)
+}
+
 func (p *plain) marked(marks Marks) [][]byte {
 	values := make([][]byte, 0, marks.Count())
 	for i := range marks.All() {

@@ -20,6 +20,12 @@ func texts(c Column) []byte {
 	switch c := c.(type) {
 	case *plain:
 		return c.unpack()
+	case *paged:
+		var all []byte
+		for n := range c.pages {
+			all = append(all, c.pages[n].unpack()...)
+		}
+		return all
 	case *dictionary:
 		return texts(c.distinct)
 	case *prose:
@@ -53,26 +59,33 @@ func TestKeepLeavesNoTextAndNoFilterBitOfTheOthers(t *testing.T) {
 		},
 	} {
 		values := [][]byte{[]byte(secret)}
-		for range 1000 {
+		for range 3000 {
 			values = append(values, []byte(value()))
 		}
-		var before, after wire.Writer
-		var d Decoder
-		summary := new(Encoder).Column(&before, values, nil)
-		c := d.Column(wire.NewReader(before), len(values), record.String, nil)
-		if c.Encoding() != encoding || !bytes.Contains(texts(c), []byte(secret)) {
-			t.Fatalf("%s: packed as %s, or without the secret", encoding, c.Encoding())
-		}
-		marks := d.AllMarks(len(values))
-		marks[0] = 0
-		kept := new(Encoder).Keep(&after, c, marks, summary)
-		if bytes.Contains(texts(d.Column(wire.NewReader(after), len(values)-1, record.String, nil)), []byte("quentin")) {
-			t.Errorf("%s: the secret remains", encoding)
-		}
-		fresh := Summary{Alphabet: kept.Alphabet, Longest: kept.Longest}
-		if fresh.addFilter(values[1:]); summary.Filter != nil && (kept.Filter == nil || !slices.Equal(kept.Filter, fresh.Filter)) {
-			t.Errorf("%s: the filter is not that of the survivors", encoding)
-		}
+		expectNoTrace(t, encoding, values[:1000])
+		expectNoTrace(t, encoding, values) // as text, these take several pages
+	}
+}
+
+// expectNoTrace drops the first value.
+func expectNoTrace(t *testing.T, encoding string, values [][]byte) {
+	t.Helper()
+	var before, after wire.Writer
+	var d Decoder
+	summary := new(Encoder).Column(&before, values, nil)
+	c := d.Column(wire.NewReader(before), len(values), record.String, nil)
+	if c.Encoding() != encoding || !bytes.Contains(texts(c), values[0]) {
+		t.Fatalf("%s: packed as %s, or without the secret", encoding, c.Encoding())
+	}
+	marks := d.AllMarks(len(values))
+	marks[0] = 0
+	kept := new(Encoder).Keep(&after, c, marks, summary)
+	if bytes.Contains(texts(d.Column(wire.NewReader(after), len(values)-1, record.String, nil)), []byte("quentin")) {
+		t.Errorf("%s: the secret remains", encoding)
+	}
+	fresh := Summary{Alphabet: kept.Alphabet, Longest: kept.Longest}
+	if fresh.addFilter(values[1:]); summary.Filter != nil && (kept.Filter == nil || !slices.Equal(kept.Filter, fresh.Filter)) {
+		t.Errorf("%s: the filter is not that of the survivors", encoding)
 	}
 }
 

@@ -14,9 +14,18 @@ type plain struct {
 	blob   blob
 	joined []byte
 	starts []uint32 // of each value, and one more
+	picks  int
 }
 
 func (e *Encoder) plain(w *wire.Writer, values [][]byte, summary *Summary) {
+	total := 0
+	for _, v := range values {
+		total += len(v)
+	}
+	if total >= 2*pageBytes {
+		e.paged(w, values, total, summary)
+		return
+	}
 	w.Byte(plainEncoding)
 	e.lines(w, values)
 	summary.Alphabet = alphabetOf(e.text)
@@ -41,9 +50,30 @@ func (p *plain) unpack() []byte {
 
 func (p *plain) value(i int) []byte {
 	if p.starts == nil {
-		p.findStarts()
+		return p.pick(i)
 	}
 	return p.joined[p.starts[i] : p.starts[i+1]-1]
+}
+
+// pick counts its way to one value, until that has been asked often enough to find them all.
+func (p *plain) pick(i int) []byte {
+	const stride, valuesPerPick = 512, 128
+	if p.picks++; p.picks > p.count/valuesPerPick {
+		p.findStarts()
+		return p.value(i)
+	}
+	rest := p.unpack()
+	for len(rest) > stride {
+		passed := bytes.Count(rest[:stride], []byte{'\n'})
+		if passed >= i {
+			break
+		}
+		rest, i = rest[stride:], i-passed
+	}
+	for range i {
+		rest = rest[bytes.IndexByte(rest, '\n')+1:]
+	}
+	return rest[:bytes.IndexByte(rest, '\n')]
 }
 
 // findStarts looks at eight bytes at a time: most values are too short for bytes.IndexByte to pay.
@@ -72,61 +102,6 @@ func bytesEqual(word uint64, b byte) uint64 {
 }
 
 func (p *plain) Append(dst []byte, i int) []byte { return append(dst, p.value(i)...) }
-
-// Narrow searches the whole blob for the needle at once, and tests only the values in which
-// that or an odd byte is found.
-func (p *plain) Narrow(marks Marks, probe *Probe) {
-	if probe.Needle == "" || marks.Count() <= len(marks)/8 {
-		p.narrowEach(p, marks, probe)
-		return
-	}
-	passing, folded := p.decoder.NoMarks(p.count), p.decoder.bytes.take(len(p.unpack()))
-	needles := [][]byte{[]byte(probe.Needle)}
-	if fold(folded, p.joined) {
-		needles = append(needles, []byte{oddByte})
-	}
-	for _, needle := range needles {
-		for i, start := 0, 0; ; i++ {
-			gap := bytes.Index(folded[start:], needle)
-			if gap < 0 {
-				break
-			}
-			skipped := folded[start : start+gap]
-			end := start + gap + bytes.IndexByte(folded[start+gap:], '\n')
-			i, start = i+bytes.Count(skipped, []byte{'\n'}), start+bytes.LastIndexByte(skipped, '\n')+1
-			if marks[i] > passing[i] && probe.Match(p.kind.Decode(&p.decoder.decoded, p.joined[start:end])) {
-				passing[i] = 1
-			}
-			start = end + 1
-		}
-	}
-	copy(marks, passing)
-}
-
-// oddByte stands for a byte that decoding or lower-casing may change.
-const oddByte = 0xff
-
-// fold lower-cases ASCII, eight bytes at a time, and turns backslashes and all beyond ASCII into oddByte.
-func fold(dst, src []byte) (anyOdd bool) {
-	var odds uint64
-	for i := 0; i < len(src); i += 8 {
-		var last [8]byte
-		from, to := src[i:], dst[i:]
-		if len(from) < 8 {
-			copy(last[:], from)
-			from, to = last[:], last[:]
-		}
-		word := binary.LittleEndian.Uint64(from)
-		low := word &^ highs
-		upper := (low + ones*(0x80-'A')) &^ (low + ones*(0x7f-'Z')) & highs
-		odd := word&highs | bytesEqual(word, '\\')
-		binary.LittleEndian.PutUint64(to, word|upper>>2|odd>>7*oddByte)
-		if odds |= odd; len(src)-i < 8 {
-			copy(dst[i:], last[:])
-		}
-	}
-	return odds != 0
-}
 
 func (p *plain) Numbers() []float64 { return p.numbersOfEach(p) }
 

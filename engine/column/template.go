@@ -119,12 +119,20 @@ func (s *slot) width(rank int) int {
 }
 
 func (c *template) Numbers() []float64 {
+	numbers, _ := c.numbers(false)
+	return numbers
+}
+
+// numbers may, if allowed, be rough: off in the last few bits, but spared the parsing of long decimals.
+func (c *template) numbers(mayBeRough bool) (_ []float64, rough bool) {
 	byForm := make([][]float64, len(c.forms))
 	for code := range c.forms {
-		byForm[code] = c.forms[code].numbers(c.decoder)
+		if numbers, exact := c.forms[code].numbers(c.decoder); exact || mayBeRough && numbers != nil {
+			byForm[code], rough = numbers, rough || !exact
+		}
 	}
 	if len(c.forms) == 1 && byForm[0] != nil {
-		return byForm[0]
+		return byForm[0], rough
 	}
 	numbers, seen := c.decoder.floats.take(c.count), c.decoder.indexes.zeros(len(c.forms))
 	for i, code := range c.codes.all() {
@@ -135,25 +143,25 @@ func (c *template) Numbers() []float64 {
 			numbers[i] = c.numberOf(c, i)
 		}
 	}
-	return numbers
+	return numbers, rough
 }
 
-// numbers works plain decimals out from their variables, to the bit that parsing them would
-// give. It returns nil for any other form, and when a float64 cannot hold their digits whole.
-func (f *form) numbers(d *Decoder) []float64 {
+// numbers works plain decimals out from their variables, and returns nil for any other form.
+// They are exactly what parsing would give, as long as a float64 holds their digits whole.
+func (f *form) numbers(d *Decoder) (numbers []float64, exact bool) {
 	const exactLimit = 1e15
 	text, negative := bytes.CutPrefix(f.text, []byte("-"))
 	if string(text) != "\x00" && string(text) != "\x00.\x00" {
-		return nil
+		return nil, false
 	}
 	numbers, greatest := d.floats.take(f.count), uint64(0)
 	for i, whole := range f.slots[0].values.all() {
 		numbers[i], greatest = float64(int64(whole)), greatest|whole
 	}
 	if greatest >= exactLimit {
-		return nil
+		return nil, false
 	}
-	if len(f.slots) == 2 {
+	if exact = true; len(f.slots) == 2 {
 		for i, fraction := range f.slots[1].values.all() {
 			digits := f.slots[1].width(i)
 			if digits == 0 {
@@ -161,15 +169,13 @@ func (f *form) numbers(d *Decoder) []float64 {
 			}
 			scale := math.Pow10(digits)
 			scaled := numbers[i]*scale + float64(fraction)
-			if numbers[i] = scaled / scale; scaled >= exactLimit {
-				return nil
-			}
+			numbers[i], exact = scaled/scale, exact && scaled < exactLimit
 		}
 	}
 	for i := 0; negative && i < len(numbers); i++ {
 		numbers[i] = -numbers[i]
 	}
-	return numbers
+	return numbers, exact
 }
 
 func (c *template) Encoding() string { return "template" }

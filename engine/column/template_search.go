@@ -78,8 +78,9 @@ func (c *template) candidates(marks Marks, code int, variables []variable) Marks
 }
 
 func (c *template) narrowByNumber(marks Marks, probe *Probe) {
-	const exactLimit = 1 << 53
-	for i, number := range c.Numbers()[:len(marks)] {
+	const exactLimit, roughness = 1 << 53, 1e-14
+	numbers, rough := c.numbers(true)
+	for i, number := range numbers[:len(marks)] {
 		var passes byte
 		if number >= probe.Least {
 			passes = 1
@@ -87,7 +88,9 @@ func (c *template) narrowByNumber(marks Marks, probe *Probe) {
 		if number > probe.Most {
 			passes = 0
 		}
-		if math.Abs(number) >= exactLimit && marks[i] == 1 {
+		size := math.Abs(number)
+		tooClose := rough && min(math.Abs(number-probe.Least), math.Abs(number-probe.Most)) <= size*roughness
+		if (size >= exactLimit || tooClose) && marks[i] == 1 {
 			if passes = 0; probe.Match(c.text(c, i)) {
 				passes = 1
 			}

@@ -1,0 +1,96 @@
+package column
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"strings"
+	"unicode/utf8"
+)
+
+// Narrow searches the whole blob at once, and tests only the values that may hold the needle.
+func (p *plain) Narrow(marks Marks, probe *Probe) {
+	if probe.Needle == "" || marks.Count() <= len(marks)/8 {
+		p.narrowEach(p, marks, probe)
+		return
+	}
+	joined, passing := p.unpack(), p.decoder.NoMarks(p.count)
+	testWhere := func(index func(text []byte) int) {
+		for i, start := 0, 0; ; i++ {
+			gap := index(joined[start:])
+			if gap < 0 {
+				return
+			}
+			skipped := joined[start : start+gap]
+			end := start + gap + bytes.IndexByte(joined[start+gap:], '\n')
+			i, start = i+bytes.Count(skipped, []byte{'\n'}), start+bytes.LastIndexByte(skipped, '\n')+1
+			if marks[i] > passing[i] && probe.Match(p.kind.Decode(&p.decoder.decoded, joined[start:end])) {
+				passing[i] = 1
+			}
+			start = end + 1
+		}
+	}
+	if strings.ContainsFunc(probe.Needle, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		testWhere(indexBeyondASCII)
+	} else {
+		testWhere(func(text []byte) int { return indexAnyCase(text, probe.Needle) })
+	}
+	for _, disguise := range disguisesOf(probe.Needle) {
+		testWhere(func(text []byte) int { return bytes.Index(text, []byte(disguise)) })
+	}
+	copy(marks, passing)
+}
+
+// disguisesOf returns what a value must have if it holds the needle only once it is decoded and lower-cased.
+func disguisesOf(needle string) []string {
+	disguises := []string{`\u`, "\u212a", "\u0130"} // the Kelvin sign and the dotted capital I become ASCII
+	if strings.ContainsFunc(needle, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == '/' }) {
+		disguises[0] = `\`
+	}
+	return disguises
+}
+
+// indexAnyCase finds an ASCII needle in either letter case, and now and then something like it.
+// It looks for three of the needle's bytes, at eight places at a time.
+func indexAnyCase(text []byte, needle string) int {
+	const caseBit = 0x20
+	middle, last := len(needle)/2, len(needle)-1
+	spread := func(at int) uint64 { return ones * uint64(needle[at]|caseBit) }
+	word := func(at int) uint64 { return binary.LittleEndian.Uint64(text[at:at+8]) | ones*caseBit }
+	holds := func(at int) bool {
+		for i, b := range text[at:][:len(needle)] {
+			if b|caseBit != needle[i]|caseBit {
+				return false
+			}
+		}
+		return true
+	}
+	a, b, c, at := spread(0), spread(middle), spread(last), 0
+	for ; at+last+8 <= len(text); at += 8 {
+		differ := (word(at) ^ a) | (word(at+middle) ^ b) | (word(at+last) ^ c)
+		for found := (differ - ones) &^ differ & highs; found != 0; found &= found - 1 {
+			if place := at + bits.TrailingZeros64(found)/8; holds(place) {
+				return place
+			}
+		}
+	}
+	for ; at+last < len(text); at++ {
+		if holds(at) {
+			return at
+		}
+	}
+	return -1
+}
+
+func indexBeyondASCII(text []byte) int {
+	at := 0
+	for at+8 <= len(text) && binary.LittleEndian.Uint64(text[at:])&highs == 0 {
+		at += 8
+	}
+	for ; at < len(text); at++ {
+		if text[at] >= utf8.RuneSelf {
+			return at
+		}
+	}
+	return -1
+}
