@@ -56,6 +56,7 @@ type Encoder struct {
 	distinct  interner
 	templates templateEncoder
 	words     interner
+	values    [][]byte
 	lengths   []uint64
 	codes     []uint64
 	deltas    []uint64

@@ -20,38 +20,38 @@ func (c *clock) keep(_ *Encoder, w *wire.Writer, _ Marks, _ *Summary) {
 }
 
 func (p *plain) keep(e *Encoder, w *wire.Writer, marks Marks, summary *Summary) {
-	e.plain(w, p.marked(marks), summary)
+	e.values = p.marked(e.values[:0], marks)
+	e.plain(w, e.values, summary)
 }
 
 // keep packs again only the pages that lose a value.
 func (c *paged) keep(e *Encoder, w *wire.Writer, marks Marks, summary *Summary) {
 	w.Byte(pagedEncoding)
-	summary.Alphabet = 0
-	var values [][]byte
+	summary.Alphabet, e.values = 0, e.values[:0]
 	for n := range c.pages {
 		p := &c.pages[n]
-		kept := p.of(marks)
+		kept, from := p.of(marks), len(e.values)
+		if summary.keepsFilter || !kept.Full() {
+			e.values = p.marked(e.values, kept)
+		}
 		switch {
-		case !kept.Any():
-			continue
 		case kept.Full():
 			w.Len(p.count)
 			writeBlob(w, p.blob.method, p.blob.size, p.blob.data)
 			summary.Alphabet |= alphabetOf(p.unpack())
-		default:
+		case kept.Any():
 			w.Len(kept.Count())
-			e.lines(w, p.marked(kept))
+			e.lines(w, e.values[from:])
 			summary.Alphabet |= alphabetOf(e.text)
 		}
-		if summary.keepsFilter {
-			values = append(values, p.marked(kept)...)
-		}
 	}
-	summary.addFilter(values)
+	if summary.keepsFilter {
+		summary.addFilter(e.values)
+	}
 }
 
-func (p *plain) marked(marks Marks) [][]byte {
-	values := make([][]byte, 0, marks.Count())
+// marked appends the marked values.
+func (p *plain) marked(values [][]byte, marks Marks) [][]byte {
 	for i := range marks.All() {
 		values = append(values, p.value(i))
 	}
@@ -75,7 +75,8 @@ func (c *prose) keep(e *Encoder, w *wire.Writer, marks Marks, summary *Summary) 
 		}
 	}
 	codes, used := c.codes.renumbered(places, c.vocabulary.count)
-	e.writeProse(w, c.lengths.marked(marks), codes, c.vocabulary.marked(used), summary)
+	e.values = c.vocabulary.marked(e.values[:0], used)
+	e.writeProse(w, c.lengths.marked(marks), codes, e.values, summary)
 }
 
 func (c *template) keep(e *Encoder, w *wire.Writer, marks Marks, summary *Summary) {

@@ -2,7 +2,6 @@ package column
 
 import (
 	"bytes"
-	"math"
 
 	"github.com/shardlog/shardlog/engine/wire"
 )
@@ -162,20 +161,24 @@ func (f *form) numbers(d *Decoder) (numbers []float64, exact bool) {
 		return nil, false
 	}
 	if exact = true; len(f.slots) == 2 {
+		widths := f.slots[1].widths.all()
 		for i, fraction := range f.slots[1].values.all() {
-			digits := f.slots[1].width(i)
+			digits := widths[i]
 			if digits == 0 {
-				digits = decimalDigits(fraction)
+				digits = uint64(decimalDigits(fraction))
 			}
-			scale := math.Pow10(digits)
+			scale := scales[digits]
 			scaled := numbers[i]*scale + float64(fraction)
-			numbers[i], exact = scaled/scale, exact && scaled < exactLimit
+			numbers[i], greatest = scaled/scale, max(greatest, uint64(int64(min(scaled, exactLimit))))
 		}
+		exact = greatest < exactLimit
 	}
 	for i := 0; negative && i < len(numbers); i++ {
 		numbers[i] = -numbers[i]
 	}
 	return numbers, exact
 }
+
+var scales = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 
 func (c *template) Encoding() string { return "template" }
