@@ -20,8 +20,8 @@ import (
 // It has every encoding of a column, a shard with shifted ids, and an active shard of two parts.
 const (
 	version1        = "../testdata/store-v1"
-	version1Entries = 4940
-	version1Digest  = "20003c6667bd81abe1b68c454ebaf9ddc3a05943be69b8c4e8f4994860f4500e"
+	version1Entries = 5640
+	version1Digest  = "042252d7849556be639a6c6396a22f15ff2844721e5e448e86f17fcb296465b1"
 )
 
 func TestAStoreOfVersion1OpensWhole(t *testing.T) {
@@ -47,7 +47,7 @@ func TestAStoreOfVersion1OpensWhole(t *testing.T) {
 
 func TestAStoreOfVersion1KnowsItsSources(t *testing.T) {
 	store := openVersion1(t)
-	for file, instance := range map[string]string{"shop": "shop", "fleet": "fleet", "odd": "odd", "late": "odd"} {
+	for file, instance := range map[string]string{"shop": "shop", "fleet": "fleet", "odd": "odd", "late": "odd", "tokens": "odd"} {
 		path := filepath.Join(version1, "sources", file+".log.gz")
 		summary, err := importer.Import(t.Context(), store, []string{path}, importer.Options{Instance: instance})
 		if err != nil || summary.Imported != 0 || summary.Skipped == 0 {
@@ -107,5 +107,6 @@ func expectVersion1Entries(t *testing.T, store *engine.Store) {
 	expect("trace_id:e826e3589fcefa4a32c976efc69e4f42", 4)
 	expect("message:stalled", 119)
 	expect("instance:shop pool", 96)
+	expect("token:KKGKGHJKJKGJJJHJHGGJJGKH*", 1)
 	expect("instance:odd level:>=error", 5)
 }
