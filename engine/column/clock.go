@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"time"
+	"unicode"
 
 	"github.com/shardlog/shardlog/engine/wire"
 )
@@ -125,7 +126,42 @@ func (c *clock) Append(dst []byte, i int) []byte {
 	return c.layout.append(dst, c.times[i])
 }
 
-func (c *clock) Narrow(marks Marks, probe *Probe) { c.narrowEach(c, marks, probe) }
+// Narrow spells all the times into one text, which is quicker to search than each is to test.
+func (c *clock) Narrow(marks Marks, probe *Probe) {
+	if probe.Needle == "" || marks.Count() <= len(marks)/8 {
+		c.narrowEach(c, marks, probe)
+		return
+	}
+	if !c.layout.mayHold(probe.Needle) {
+		clear(marks)
+		return
+	}
+	const longest = len(time.RFC3339Nano)
+	spelled := plain{common: c.common, joined: c.decoder.bytes.take(c.count * longest)[:0]}
+	for i := range c.count {
+		spelled.joined = append(c.Append(spelled.joined, i), '\n')
+	}
+	spelled.Narrow(marks, probe)
+}
+
+// mayHold reports whether a needle's digits and other characters fall as they do in some time.
+func (l *layout) mayHold(needle string) bool {
+	if l.unit != 0 || bytes.ContainsRune(l.suffix, '\\') {
+		return true
+	}
+	pattern := func(text []byte) []byte {
+		return bytes.Map(func(r rune) rune {
+			if isNotDigit(r) {
+				return unicode.ToLower(r)
+			}
+			return '0'
+		}, text)
+	}
+	// A trimmed fraction has any length.
+	return slices.ContainsFunc(powersOfTen[:nanoDigits+1], func(nanos uint64) bool {
+		return bytes.Contains(pattern(l.append(nil, dayNanos+int64(nanos))), pattern([]byte(needle)))
+	})
+}
 
 func (c *clock) Numbers() []float64 { return c.numbersOfEach(c) }
 

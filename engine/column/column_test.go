@@ -186,12 +186,16 @@ func TestTimesCostNothingInTheirUsualSpellings(t *testing.T) {
 			at := time.Date(2026, 2, 27, 23, 0, 0, 0, time.UTC).Add(time.Duration(i*i) * 3050 * time.Millisecond)
 			values, times = append(values, spell(at)), append(times, at.UnixNano())
 		}
-		c, _, _ := pack(values, times, record.String)
+		c, summary, d := pack(values, times, record.String)
 		for i, want := range values {
 			if got := c.Append(nil, i); string(got) != want || c.Encoding() != wantEncoding {
 				t.Fatalf("%q came back from a %s as %q", want, c.Encoding(), got)
 			}
 		}
+		rapid.Check(t, func(t *rapid.T) {
+			random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+			compareProbe(t, c, &summary, d, values, probeFrom(random, values[random.IntN(len(values))]))
+		})
 	}
 	layout := func(layout string, offset int) func(time.Time) string {
 		return func(at time.Time) string { return at.In(time.FixedZone("", offset)).Format(layout) }

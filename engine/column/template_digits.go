@@ -3,22 +3,46 @@ package column
 import (
 	"bytes"
 	"slices"
+	"strconv"
 	"strings"
 )
 
-func longestDigits(text string) string {
-	return longestOf(strings.FieldsFuncSeq(text, func(r rune) bool { return r < '0' || r > '9' }))
+const decimalDigitSet = "0123456789"
+
+func isNotDigit(r rune) bool { return r < '0' || r > '9' }
+
+func longestDigits(text string) string { return longestOf(strings.FieldsFuncSeq(text, isNotDigit)) }
+
+// outline is text with a marker in place of each run of digits, as a form with no hex would have it.
+func outline(text string) (marked []byte) {
+	for i := range len(text) {
+		if isNotDigit(rune(text[i])) {
+			marked = append(marked, text[i])
+		} else if i == 0 || isNotDigit(rune(text[i-1])) {
+			marked = append(marked, decimalMarker)
+		}
+	}
+	return marked
 }
 
-// keepHolders unmarks the values of some forms that lack a run of digits. It searches the
-// variables' streams, which is several times cheaper than spelling whole values out.
-func (c *template) keepHolders(marks, forms Marks, digits []byte) {
+// keepHolders unmarks the values of some forms that lack a run of the needle's digits. It searches
+// the variables' streams, which is several times cheaper than spelling whole values out.
+func (c *template) keepHolders(marks, forms Marks, needle string) {
+	// A run with other text on both sides is the whole of a decimal variable.
+	digits, enclosed := []byte(longestDigits(needle)), longestDigits(strings.Trim(needle, decimalDigitSet))
+	number, err := strconv.ParseUint(enclosed, 10, 64)
 	byForm := make([]Marks, len(c.forms))
 	for code := range forms.All() {
 		if f := &c.forms[code]; f.digitsLieInOneVariable() {
 			byForm[code] = c.decoder.NoMarks(f.count)
 			for n := range f.slots {
-				f.slots[n].markHolders(byForm[code], digits)
+				if err == nil && f.onlyDecimals() {
+					for rank := range f.slots[n].values.places(number) {
+						byForm[code][rank] = 1
+					}
+				} else {
+					f.slots[n].markHolders(byForm[code], digits)
+				}
 			}
 		}
 	}
@@ -40,18 +64,25 @@ func (f *form) digitsLieInOneVariable() bool {
 	return !bytes.ContainsAny(f.text, `0123456789\`)
 }
 
+// onlyDecimals reports that each run of digits in the form's values is one decimal variable.
+func (f *form) onlyDecimals() bool {
+	return !bytes.ContainsAny(f.text, decimalDigitSet) && !slices.ContainsFunc(f.slots, func(s slot) bool { return s.marker != decimalMarker })
+}
+
 func (s *slot) markHolders(holders Marks, digits []byte) {
-	widest := int(s.marker-hexMarker) + 1
-	if s.marker == decimalMarker {
-		greatest, padded := slices.Max(s.values.all()), int(slices.Max(s.widths.all()))
-		if widest = max(decimalDigits(greatest), padded); padded == 0 && greatest < smallNumbers {
-			small := s.values.decoder.holders.upTo(greatest, digits)
-			for rank, number := range s.values.all() {
-				holders[rank] |= small[number]
-			}
-			return
-		}
+	if s.marker != decimalMarker {
+		s.markHexHolders(holders, digits)
+		return
 	}
+	greatest, padded := slices.Max(s.values.all()), int(slices.Max(s.widths.all()))
+	if padded == 0 && greatest < smallNumbers {
+		small := s.values.decoder.holders.upTo(greatest, digits)
+		for rank, number := range s.values.all() {
+			holders[rank] |= small[number]
+		}
+		return
+	}
+	widest := max(decimalDigits(greatest), padded)
 	if widest < len(digits) {
 		return
 	}
@@ -71,6 +102,20 @@ func (s *slot) markHolders(holders Marks, digits []byte) {
 			return
 		}
 		holders[(from+at)/cell], from = 1, from+at+len(digits)
+	}
+}
+
+// markHexHolders compares bits: a hex digit is four of them, wherever it stands.
+func (s *slot) markHexHolders(holders Marks, digits []byte) {
+	wanted, _ := parseHex(digits)
+	mask := uint64(1)<<(4*len(digits)) - 1
+	for range int(s.marker-hexMarker) + 2 - len(digits) {
+		for rank, number := range s.values.all() {
+			if number&mask == wanted {
+				holders[rank] = 1
+			}
+		}
+		wanted, mask = wanted<<4, mask<<4
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"slices"
+	"strings"
 )
 
 // verdict is what a form alone says about whether its values pass a probe.
@@ -118,8 +119,8 @@ func (c *template) narrowByForm(marks Marks, probe *Probe) {
 	if !open.Any() {
 		return
 	}
-	if digits := longestDigits(probe.Needle); digits != "" && marks.Count() > len(marks)/16 {
-		c.keepHolders(marks, open, []byte(digits))
+	if strings.ContainsAny(probe.Needle, decimalDigitSet) && marks.Count() > len(marks)/16 {
+		c.keepHolders(marks, open, probe.Needle)
 	}
 	for i := range marks.All() {
 		if open[c.codes.at(i)] == 1 && !probe.Match(c.text(c, i)) {
@@ -154,6 +155,9 @@ func (c *template) judge(f *form, probe *Probe) verdict {
 	needle := []byte(probe.Needle)
 	if probe.Sufficient && bytes.Contains(d.raw, needle) && !slices.ContainsFunc(needle, isMarker) {
 		return allPass
+	}
+	if f.onlyDecimals() && !bytes.Contains(d.raw, outline(probe.Needle)) {
+		return nonePass
 	}
 	// What a variable cannot supply, the form's own text must.
 	inVariable := func(r rune) bool { return '0' <= r && r <= '9' || hex && 'a' <= r && r <= 'f' }
