@@ -112,6 +112,7 @@ func (a *arrangement) shapeNumber(shape *record.Shape) int32 {
 		return number
 	}
 	start, previous := len(a.shapeMemory), int32(-1)
+	a.shapeMemory = slices.Grow(a.shapeMemory, len(shape.Gaps))
 	for i := range shape.Slots {
 		previous = a.stepAfter(previous, shape.Gaps[i], &shape.Slots[i])
 		a.shapeMemory = append(a.shapeMemory, previous)

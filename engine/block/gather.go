@@ -24,7 +24,7 @@ const slack = 48
 
 type cell struct{ start, end uint32 }
 
-// A route takes one slot of a group to its column. A row's value is cell base+row.
+// A route takes one slot of a group to its column. A row's value is the cell at base plus the row's place.
 type route struct{ column, base int32 }
 
 // eachRun visits each slot of each group, with its column's number and the place of its values.
@@ -42,14 +42,14 @@ func (a *arrangement) eachRun(visit func(g *arrangedGroup, column, place int32))
 
 // gather sorts every value into its column, and notes the users.
 func (p *packer) gather(b *Builder) {
-	p.routes = p.routes[:0]
-	p.eachRun(func(g *arrangedGroup, column, place int32) {
-		p.routes = append(p.routes, route{column, place - g.from})
-	})
 	p.starts = append(p.starts[:0], 0)
 	for i := range p.groups {
 		p.starts = append(p.starts, p.starts[i]+int32(len(p.slots(&p.groups[i]))))
 	}
+	p.routes = slices.Grow(p.routes[:0], int(p.starts[len(p.groups)]))
+	p.eachRun(func(g *arrangedGroup, column, place int32) {
+		p.routes = append(p.routes, route{column, place - g.from})
+	})
 	p.makeRoom(b)
 	text, cells, ends := p.text, p.cells, p.ends
 	var scratch []byte
@@ -80,7 +80,8 @@ func (p *packer) routesOf(row *pendingRow) []route {
 
 // makeRoom sizes text and cells, and sets ends to where each column starts.
 func (p *packer) makeRoom(b *Builder) {
-	ends := append(p.ends[:0], make([]uint32, len(p.columns))...)
+	ends := slices.Grow(p.ends[:0], len(p.columns))[:len(p.columns)]
+	clear(ends)
 	for i := range b.rows {
 		row := &b.rows[i]
 		spans := b.spans[row.spans:]

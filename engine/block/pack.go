@@ -57,7 +57,9 @@ func (b *Builder) Open(instance string) (*Block, error) {
 
 func (b *Builder) pack(hasty bool) Packed {
 	p := packers.Get().(*packer)
-	defer packers.Put(p)
+	if b.info.RawBytes <= 2*FullBytes { // each core would otherwise keep the memory that a giant line took
+		defer packers.Put(p)
+	}
 	p.encoder.Hasty = hasty
 	defer func() { p.encoder.Hasty = false }()
 	defer b.Reset()

@@ -77,15 +77,16 @@ func (s *userSet) add(hash uint32) { s.hashes = append(s.hashes, hash) }
 func (s *userSet) take() []uint32 {
 	size := uint32(2) << bits.Len(uint(len(s.hashes)))
 	s.table = append(s.table[:0], make([]uint32, size)...)
-	distinct := slices.Clone(slices.DeleteFunc(s.hashes, func(hash uint32) bool {
+	distinct := s.hashes[:0]
+	for _, hash := range s.hashes {
 		at := hash & (size - 1)
 		for s.table[at] != 0 && s.table[at] != hash+1 {
 			at = (at + 1) & (size - 1)
 		}
-		repeat := s.table[at] != 0
-		s.table[at] = hash + 1
-		return repeat
-	}))
+		if s.table[at] == 0 {
+			s.table[at], distinct = hash+1, append(distinct, hash)
+		}
+	}
 	s.hashes = s.hashes[:0]
-	return distinct
+	return slices.Clone(distinct)
 }

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/huff0"
@@ -75,7 +76,8 @@ func (e *Encoder) compress(data []byte) []byte {
 			zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20), zstd.WithLowerEncoderMem(true))
 		must(err) // the options are constant
 	}
-	e.packed = e.zstd.EncodeAll(data, e.packed[:0])
+	// Growing step by step would leave several times a long line's size in garbage.
+	e.packed = e.zstd.EncodeAll(data, slices.Grow(e.packed[:0], len(data)))
 	return e.packed
 }
 

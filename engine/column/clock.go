@@ -157,9 +157,10 @@ func (l *layout) mayHold(needle string) bool {
 			return '0'
 		}, text)
 	}
-	// A trimmed fraction has any length.
+	// A trimmed fraction has any length, so try one of each, just after the zone's first midnight of 1970.
+	wanted := pattern([]byte(needle))
 	return slices.ContainsFunc(powersOfTen[:nanoDigits+1], func(nanos uint64) bool {
-		return bytes.Contains(pattern(l.append(nil, dayNanos+int64(nanos))), pattern([]byte(needle)))
+		return bytes.Contains(pattern(l.append(nil, int64(nanos)-l.offset)), wanted)
 	})
 }
 

@@ -67,6 +67,7 @@ type Encoder struct {
 
 // Column appends the packed form of values, which hold no newline. times is nil, or
 // the time of each value's entry when the values may spell just that.
+// It reads up to 16 bytes of a value's spare capacity, so nothing may write there meanwhile.
 func (e *Encoder) Column(w *wire.Writer, values [][]byte, times []int64) Summary {
 	longest, total := 0, 0
 	for _, v := range values {
@@ -89,6 +90,12 @@ func (e *Encoder) Column(w *wire.Writer, values [][]byte, times []int64) Summary
 
 // byRepetition chooses between a dictionary and packing the values one by one.
 func (e *Encoder) byRepetition(w *wire.Writer, values [][]byte, totalBytes int, summary *Summary) {
+	// Only a giant line makes so much, and the other encodings work in many times its size.
+	const hugeBytes = 4 << 20
+	if totalBytes > hugeBytes {
+		e.plain(w, values, summary)
+		return
+	}
 	// Short values that vary, such as ids and numbers, are smaller and quicker as
 	// templates than as codes into a large dictionary.
 	const shortBytes, smallDictionary = 24, 256

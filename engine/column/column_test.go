@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -255,6 +256,7 @@ func TestASearchSeesThroughEscapesAndLetterCase(t *testing.T) {
 	check("kelvin", "\u212aelvin")
 	check("izmir", "\u0130zmir")
 	check("été", "ÉTÉ")
+	check(strings.Repeat("a", 100)+"b"+strings.Repeat("a", 200), strings.Repeat("A", 900)+"B"+strings.Repeat("A", 200))
 	check("été", `\u00c9t\u00e9`)
 }
 
@@ -271,6 +273,58 @@ func TestLongDecimalsCompareAsTheyParse(t *testing.T) {
 		c.Narrow(marks, &column.Probe{Numeric: true, Least: bound, Most: bound, Match: func(v []byte) bool { return string(v) == value }})
 		if marks[i] != 1 || marks.Count() != 1 || c.Encoding() != "template" {
 			t.Fatalf("%s equals %d values of a %s", value, marks.Count(), c.Encoding())
+		}
+	}
+}
+
+func TestALongNeedleMustMatchToItsEnd(t *testing.T) {
+	run := strings.Repeat("a", 100)
+	needle := run + "b" + run + run
+	c, _, d := pack([]string{run + run + run + run, needle, run + "c" + run + run}, nil, record.String)
+	marks := d.AllMarks(3)
+	c.Narrow(marks, &column.Probe{Needle: needle, Sufficient: true, Match: func(v []byte) bool { return strings.Contains(string(v), needle) }})
+	if !slices.Equal(marks, column.Marks{0, 1, 0}) {
+		t.Errorf("it marks %v", marks)
+	}
+}
+
+func TestATimeIsFoundAtAnyDistanceFromItsEntrys(t *testing.T) {
+	at := time.Date(2026, 2, 27, 23, 4, 5, 0, time.UTC)
+	for _, offset := range []time.Duration{-50 * time.Hour, -time.Hour, 50 * time.Hour} {
+		value := at.Add(offset).Format(time.DateTime)
+		c, _, d := pack([]string{value}, []int64{at.UnixNano()}, record.String)
+		marks := d.AllMarks(1)
+		c.Narrow(marks, &column.Probe{Needle: value, Match: func(v []byte) bool { return string(v) == value }})
+		if marks[0] != 1 || c.Encoding() != "time" {
+			t.Errorf("%s is not found in a %s", value, c.Encoding())
+		}
+	}
+}
+
+func TestAGiantLineIsPackedInAFewTimesItsSize(t *testing.T) {
+	const size = 8 << 20
+	random := rand.New(rand.NewPCG(1, 0))
+	fill := func(letters string, separator byte) []byte {
+		text := make([]byte, size)
+		for i := range text {
+			if text[i] = letters[random.IntN(len(letters))]; separator != 0 && i%2 == 1 {
+				text[i] = separator
+			}
+		}
+		return text
+	}
+	for name, values := range map[string][][]byte{
+		"noise":   {fill("ABCDEFGHIJKLMNOPQRSTUVWXYZghijklmnopqrstuvwxyz+/", 0)},
+		"words":   {fill("ghijklm", ' ')},
+		"numbers": slices.Collect(slices.Chunk(fill("0123456789", '.'), 32)),
+	} {
+		var w wire.Writer
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		new(column.Encoder).Column(&w, values, nil)
+		runtime.ReadMemStats(&after)
+		if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 7*size {
+			t.Errorf("%s takes %d times its size", name, allocated/size)
 		}
 	}
 }

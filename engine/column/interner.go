@@ -38,7 +38,8 @@ func keyOf(value []byte) key {
 	return key{low & firstBytes[n].low, high&firstBytes[n].high | uint64(n)<<56}
 }
 
-// wordsAt returns the first 16 bytes of text. Those past its end are arbitrary.
+// wordsAt returns the first 16 bytes of text. Those past its end are arbitrary: they are read from
+// its spare capacity, which no other goroutine may be writing.
 func wordsAt(text []byte) (low, high uint64) {
 	if cap(text) < keyBytes {
 		var padded [keyBytes]byte

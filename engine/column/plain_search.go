@@ -15,6 +15,7 @@ func (p *plain) Narrow(marks Marks, probe *Probe) {
 		return
 	}
 	joined, passing := p.unpack(), p.decoder.NoMarks(p.count)
+	// testWhere tests each value in which index finds something. Value i begins at start.
 	testWhere := func(index func(text []byte) int) {
 		for i, start := 0, 0; ; i++ {
 			gap := index(joined[start:])
@@ -24,7 +25,7 @@ func (p *plain) Narrow(marks Marks, probe *Probe) {
 			skipped := joined[start : start+gap]
 			end := start + gap + bytes.IndexByte(joined[start+gap:], '\n')
 			i, start = i+bytes.Count(skipped, []byte{'\n'}), start+bytes.LastIndexByte(skipped, '\n')+1
-			if marks[i] > passing[i] && probe.Match(p.kind.Decode(&p.decoder.decoded, joined[start:end])) {
+			if marks[i] == 1 && passing[i] == 0 && probe.Match(p.kind.Decode(&p.decoder.decoded, joined[start:end])) {
 				passing[i] = 1
 			}
 			start = end + 1
@@ -41,7 +42,8 @@ func (p *plain) Narrow(marks Marks, probe *Probe) {
 	copy(marks, passing)
 }
 
-// disguisesOf returns what a value must have if it holds the needle only once it is decoded and lower-cased.
+// disguisesOf returns texts of which a value has at least one, if it holds the needle only once it is
+// decoded and lower-cased.
 func disguisesOf(needle string) []string {
 	disguises := []string{`\u`, "\u212a", "\u0130"} // the Kelvin sign and the dotted capital I become ASCII
 	if strings.ContainsFunc(needle, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == '/' }) {
@@ -51,14 +53,15 @@ func disguisesOf(needle string) []string {
 }
 
 // indexAnyCase finds an ASCII needle in either letter case, and now and then something like it.
-// It looks for three of the needle's bytes, at eight places at a time.
+// It looks for three of the needle's bytes, at eight places at a time, and then compares only
+// the needle's start: in a text of one letter, comparing all of it would take quadratic time.
 func indexAnyCase(text []byte, needle string) int {
-	const caseBit = 0x20
+	const caseBit, compared = 0x20, 64
 	middle, last := len(needle)/2, len(needle)-1
 	spread := func(at int) uint64 { return ones * uint64(needle[at]|caseBit) }
 	word := func(at int) uint64 { return binary.LittleEndian.Uint64(text[at:at+8]) | ones*caseBit }
 	holds := func(at int) bool {
-		for i, b := range text[at:][:len(needle)] {
+		for i, b := range text[at:][:min(len(needle), compared)] {
 			if b|caseBit != needle[i]|caseBit {
 				return false
 			}

@@ -122,7 +122,8 @@ func (c *template) Numbers() []float64 {
 	return numbers
 }
 
-// numbers may, if allowed, be rough: off in the last few bits, but spared the parsing of long decimals.
+// numbers is Numbers. With mayBeRough it does not parse long decimals, and reports
+// whether some may therefore be off in their last few bits.
 func (c *template) numbers(mayBeRough bool) (_ []float64, rough bool) {
 	byForm := make([][]float64, len(c.forms))
 	for code := range c.forms {
@@ -160,7 +161,7 @@ func (f *form) numbers(d *Decoder) (numbers []float64, exact bool) {
 	if greatest >= exactLimit {
 		return nil, false
 	}
-	if exact = true; len(f.slots) == 2 {
+	if len(f.slots) == 2 {
 		widths := f.slots[1].widths.all()
 		for i, fraction := range f.slots[1].values.all() {
 			digits := widths[i]
@@ -171,12 +172,11 @@ func (f *form) numbers(d *Decoder) (numbers []float64, exact bool) {
 			scaled := numbers[i]*scale + float64(fraction)
 			numbers[i], greatest = scaled/scale, max(greatest, uint64(int64(min(scaled, exactLimit))))
 		}
-		exact = greatest < exactLimit
 	}
 	for i := 0; negative && i < len(numbers); i++ {
 		numbers[i] = -numbers[i]
 	}
-	return numbers, exact
+	return numbers, greatest < exactLimit
 }
 
 var scales = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}

@@ -81,8 +81,12 @@ func (t *templateEncoder) cutAll(values [][]byte) bool {
 		trial             = 128 // values after which next to no sharing means that it is hopeless
 	)
 	limit := len(values) / valuesPerTemplate
+	if limit == 0 {
+		return false // before a value of megabytes is cut in vain
+	}
 	t.distinct.reset(limit)
-	t.texts, t.codes, t.variables, t.members = t.texts[:0], t.codes[:0], t.variables[:0], t.members[:0]
+	t.texts, t.members = t.texts[:0], t.members[:0]
+	t.codes, t.variables = slices.Grow(t.codes[:0], len(values)), slices.Grow(t.variables[:0], len(values))
 	code, constant := 0, false
 	for i, value := range values {
 		start := uint32(len(t.variables))

@@ -78,6 +78,7 @@ func (c *template) candidates(marks Marks, code int, variables []variable) Marks
 	return candidates
 }
 
+// narrowByNumber leaves to Match the numbers that are too large, or too rough and near a bound, to compare.
 func (c *template) narrowByNumber(marks Marks, probe *Probe) {
 	const exactLimit, roughness = 1 << 53, 1e-14
 	numbers, rough := c.numbers(true)
