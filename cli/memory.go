@@ -15,3 +15,12 @@ func postponeFirstCollection() {
 	usual := debug.SetGCPercent(600)
 	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
+
+// boundGarbage has the collector work harder past what any usual job needs. A line of a
+// million values leaves so much garbage that a few of them would otherwise take a gigabyte.
+func boundGarbage() {
+	const base, perCore = 256 << 20, 64 << 20
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(base + perCore*int64(runtime.GOMAXPROCS(0)))
+	}
+}

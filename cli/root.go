@@ -25,6 +25,7 @@ const (
 func Main() int {
 	noquery.Restore()
 	postponeFirstCollection()
+	boundGarbage()
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	root := a.rootCommand()
 	args, err := shieldNegations(root, os.Args[1:])
