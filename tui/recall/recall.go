@@ -149,7 +149,9 @@ func (m *Memory) under(prefix string) []cache.Item {
 }
 
 // keyOf gives equal texts one key, and keeps the text itself out of it.
-func keyOf(prefix, text string) string { return prefix + strconv.FormatUint(xxhash.Sum64String(text), 16) }
+func keyOf(prefix, text string) string {
+	return prefix + strconv.FormatUint(xxhash.Sum64String(text), 16)
+}
 
 // History returns past queries, the latest first.
 func (m *Memory) History() []string {
