@@ -84,8 +84,12 @@ func (p *parser) ownTime(line []byte) (nanos int64, ok bool) {
 	if err != nil {
 		return 0, false
 	}
-	if r.Shape.Plain() { // all of a plain log comes through here, and its levels would cost the most
-		nanos, _, ok = when.Leading(line, p.zone)
+	return p.timeOf(r)
+}
+
+func (p *parser) timeOf(r *record.Record) (nanos int64, ok bool) {
+	if r.Plain() { // all of a plain log comes through here, and its levels would cost the most
+		nanos, _, ok = when.Leading(r.Line, p.zone)
 		return nanos, ok
 	}
 	found := p.finder.Find(r)

@@ -103,7 +103,7 @@ func (f *feed) insist(it *item) error {
 		return it.refusal
 	}
 	r, err := f.parser.splitter.Split(it.text)
-	if err == nil && r.Shape.Plain() {
+	if err == nil && r.Plain() {
 		return ErrNotJSON
 	}
 	return err

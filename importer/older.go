@@ -69,10 +69,11 @@ func (f *feed) wanted(t *tail, longer []*mark) (lines []string, since, until int
 	since, until = math.MaxInt64, math.MinInt64
 	for line := range bytes.Lines(t.text) {
 		line = line[:len(line)-1]
-		if _, err := f.parser.splitter.Split(line); err != nil {
+		r, err := f.parser.splitter.Split(line)
+		if err != nil {
 			continue // it is past a limit, and was never stored
 		}
-		if nanos, ok := f.parser.ownTime(line); ok {
+		if nanos, ok := f.parser.timeOf(r); ok {
 			if since > until {
 				lines = lines[:0] // these took their time from before the tail
 			}

@@ -22,7 +22,7 @@ func Rules(store *engine.Store) ([]Rule, error) {
 }
 
 // Set creates or changes the rule for a key, and returns it. Edit sets limits on the rule as
-// it stands; with a nil edit the rule keeps entries for defaultKeep. Nothing is deleted yet.
+// it stands; with a nil edit the rule keeps entries for 30 days. Nothing is deleted yet.
 func Set(ctx context.Context, store *engine.Store, key Key, edit func(*Rule)) (Rule, error) {
 	if err := key.check(); err != nil {
 		return Rule{}, err

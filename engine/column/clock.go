@@ -48,7 +48,7 @@ func (e *Encoder) clock(w *wire.Writer, values [][]byte, times []int64, summary 
 		if fits {
 			w.Byte(clockEncoding)
 			l.write(w)
-			summary.Alphabet = alphabetOf(slices.Concat([]byte("0123456789"), []byte{l.point}, values[0]))
+			summary.Alphabet = alphabetOf(slices.Concat([]byte(decimalDigitSet), []byte{l.point}, values[0]))
 			return true
 		}
 	}
@@ -57,7 +57,7 @@ func (e *Encoder) clock(w *wire.Writer, values [][]byte, times []int64, summary 
 
 func guessLayouts(value []byte, nanos int64) []layout {
 	l := layout{point: '.'}
-	rest := bytes.TrimLeft(value, "0123456789")
+	rest := bytes.TrimLeft(value, decimalDigitSet)
 	if iso := len(time.DateTime); len(value) >= iso && value[4] == '-' {
 		wall, err := time.Parse(time.DateOnly+time.TimeOnly, string(value[:10])+string(value[11:iso]))
 		if err != nil {
@@ -70,7 +70,7 @@ func guessLayouts(value []byte, nanos int64) []layout {
 	}
 	l.suffix = rest
 	if len(rest) > 0 && (rest[0] == '.' || rest[0] == ',') {
-		l.point, l.suffix = rest[0], bytes.TrimLeft(rest[1:], "0123456789")
+		l.point, l.suffix = rest[0], bytes.TrimLeft(rest[1:], decimalDigitSet)
 		l.digits = min(len(rest)-1-len(l.suffix), nanoDigits)
 	}
 	trimmed := l
@@ -128,7 +128,7 @@ func (c *clock) Append(dst []byte, i int) []byte {
 
 // Narrow spells all the times into one text, which is quicker to search than each is to test.
 func (c *clock) Narrow(marks Marks, probe *Probe) {
-	if probe.Needle == "" || marks.Count() <= len(marks)/8 {
+	if !probe.paysToSearch(marks) {
 		c.narrowEach(c, marks, probe)
 		return
 	}

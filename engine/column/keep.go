@@ -40,9 +40,7 @@ func (c *paged) keep(e *Encoder, w *wire.Writer, marks Marks, summary *Summary) 
 			writeBlob(w, p.blob.method, p.blob.size, p.blob.data)
 			summary.Alphabet |= alphabetOf(p.unpack())
 		case kept.Any():
-			w.Len(kept.Count())
-			e.lines(w, e.values[from:])
-			summary.Alphabet |= alphabetOf(e.text)
+			e.page(w, e.values[from:], summary)
 		}
 	}
 	if summary.keepsFilter {

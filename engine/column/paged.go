@@ -43,11 +43,15 @@ func (e *Encoder) paged(w *wire.Writer, values [][]byte, total int, summary *Sum
 	w.Byte(pagedEncoding)
 	summary.Alphabet = 0
 	for page := range pagesOf(values, total) {
-		w.Len(len(page))
-		e.lines(w, page)
-		summary.Alphabet |= alphabetOf(e.text)
+		e.page(w, page, summary)
 	}
 	summary.addFilter(values)
+}
+
+func (e *Encoder) page(w *wire.Writer, values [][]byte, summary *Summary) {
+	w.Len(len(values))
+	e.lines(w, values)
+	summary.Alphabet |= alphabetOf(e.text)
 }
 
 func openPaged(r *wire.Reader, shared common) *paged {

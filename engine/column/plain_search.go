@@ -10,7 +10,7 @@ import (
 
 // Narrow searches the whole blob at once, and tests only the values that may hold the needle.
 func (p *plain) Narrow(marks Marks, probe *Probe) {
-	if probe.Needle == "" || marks.Count() <= len(marks)/8 {
+	if !probe.paysToSearch(marks) {
 		p.narrowEach(p, marks, probe)
 		return
 	}
@@ -41,6 +41,9 @@ func (p *plain) Narrow(marks Marks, probe *Probe) {
 	}
 	copy(marks, passing)
 }
+
+// paysToSearch reports that finding the needle in all of a column's text beats testing each marked value.
+func (p *Probe) paysToSearch(marks Marks) bool { return p.Needle != "" && marks.Count() > len(marks)/8 }
 
 // disguisesOf returns texts of which a value has at least one, if it holds the needle only once it is
 // decoded and lower-cased.

@@ -168,7 +168,7 @@ func (f *form) numbers(d *Decoder) (numbers []float64, exact bool) {
 			if digits == 0 {
 				digits = uint64(decimalDigits(fraction))
 			}
-			scale := scales[digits]
+			scale := float64(powersOfTen[digits])
 			scaled := numbers[i]*scale + float64(fraction)
 			numbers[i], greatest = scaled/scale, max(greatest, uint64(int64(min(scaled, exactLimit))))
 		}
@@ -178,7 +178,5 @@ func (f *form) numbers(d *Decoder) (numbers []float64, exact bool) {
 	}
 	return numbers, greatest < exactLimit
 }
-
-var scales = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 
 func (c *template) Encoding() string { return "template" }

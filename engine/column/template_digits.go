@@ -35,8 +35,9 @@ func (c *template) keepHolders(marks, forms Marks, needle string) {
 	for code := range forms.All() {
 		if f := &c.forms[code]; f.digitsLieInOneVariable() {
 			byForm[code] = c.decoder.NoMarks(f.count)
+			byValue := err == nil && f.onlyDecimals()
 			for n := range f.slots {
-				if err == nil && f.onlyDecimals() {
+				if byValue {
 					for rank := range f.slots[n].values.places(number) {
 						byForm[code][rank] = 1
 					}
@@ -61,7 +62,7 @@ func (f *form) digitsLieInOneVariable() bool {
 			return false
 		}
 	}
-	return !bytes.ContainsAny(f.text, `0123456789\`)
+	return !bytes.ContainsAny(f.text, decimalDigitSet+`\`)
 }
 
 // onlyDecimals reports that each run of digits in the form's values is one decimal variable.

@@ -45,7 +45,7 @@ func (e *Encoder) forms(w *wire.Writer, texts [][]byte, summary *Summary) {
 	w.Byte(templateEncoding)
 	w.Len(len(texts))
 	e.lines(w, texts)
-	summary.Alphabet = alphabetOf(e.text) | alphabetOf([]byte(hexDigits[:10]))
+	summary.Alphabet = alphabetOf(e.text) | alphabetOf([]byte(decimalDigitSet))
 	if slices.ContainsFunc(e.text, func(b byte) bool { return b&0xf0 == hexMarker }) {
 		summary.Alphabet |= alphabetOf([]byte(hexDigits))
 	}

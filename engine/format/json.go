@@ -87,7 +87,7 @@ func cutRecord(line []byte) (prefix, object []byte) {
 	s := scanners.Get().(*scanner)
 	defer scanners.Put(s)
 	r, err := s.splitter.Split(line)
-	if err != nil || r.Shape.Plain() {
+	if err != nil || r.Plain() {
 		return nil, nil
 	}
 	start := uint32(0)

@@ -13,8 +13,11 @@ import (
 
 func mentionTest(ids []string) *Test {
 	t := &Test{kind: mention, texts: ids}
+	for _, id := range ids {
+		t.unescaped = append(t.unescaped, neverEscaped(id))
+	}
 	if len(ids) == 1 {
-		t.needle = neverEscaped(ids[0])
+		t.needle = t.unescaped[0]
 	}
 	return t
 }
@@ -43,7 +46,7 @@ func (t *Test) matchMention(value []byte) bool {
 		return false
 	}
 	lower := strings.ToLower(view(value))
-	if !slices.ContainsFunc(t.texts, func(id string) bool { return strings.Contains(lower, neverEscaped(id)) }) {
+	if !slices.ContainsFunc(t.unescaped, func(run string) bool { return strings.Contains(lower, run) }) {
 		return false
 	}
 	layers := layerStacks.Get().(*[1 + freetext.MaxLayers]freetext.Layer)

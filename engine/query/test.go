@@ -34,6 +34,8 @@ type Test struct {
 	bound  float64
 	prefix netip.Prefix
 	regex  *regexp.Regexp
+
+	unescaped []string // of a mention: the run of each id that no escape hides
 }
 
 func exactTest(values ...string) *Test {

@@ -35,9 +35,6 @@ type Shape struct {
 	bytes   int  // roughly what it takes in memory
 }
 
-// Plain reports whether the line holds no JSON object, and so is all Text.
-func (s *Shape) Plain() bool { return s.Gaps[len(s.Gaps)-1] == "" }
-
 // Wraps reports whether a slot lies inside a wrapper, and so in a string of the outer object.
 func (s *Shape) Wraps(slot int) bool {
 	return s.wrapped.Start <= uint32(slot) && uint32(slot) < s.wrapped.End
@@ -57,8 +54,9 @@ type Record struct {
 	simple bool  // it is known that no value holds an escape
 }
 
-// Plain is [Shape.Plain], which among thousands of shapes would wait on memory.
-func (r *Record) Plain() bool { return r.leaf == nil && r.Shape.Plain() }
+// Plain reports whether the line holds no JSON object, and so is all Text.
+// A leaf answers without reading the shape, which among thousands would wait on memory.
+func (r *Record) Plain() bool { return r.leaf == nil && r.Shape.Gaps[len(r.Shape.Gaps)-1] == "" }
 
 // Raw returns a value as the line spells it.
 func (r *Record) Raw(slot int) []byte { return r.Line[r.Spans[slot].Start:r.Spans[slot].End] }

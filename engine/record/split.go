@@ -146,7 +146,7 @@ func IsObject(line []byte) bool {
 	s := splitters.Get().(*Splitter)
 	defer splitters.Put(s)
 	r, err := s.Split(line)
-	return err == nil && !r.Shape.Plain()
+	return err == nil && !r.Plain()
 }
 
 // Fields returns every value of a line in order, decoded. It is safe for concurrent use.

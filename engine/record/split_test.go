@@ -102,8 +102,9 @@ func checkSplit(t interface{ Fatalf(string, ...any) }, warm *Splitter, line []by
 		t.Fatalf("%q joins to %q", line, joined)
 	}
 	isObject := json.Valid(line) && bytes.TrimSpace(line)[0] == '{'
-	if r.Shape.JSON != (isObject && utf8.Valid(line)) || isObject && r.Shape.Plain() {
-		t.Fatalf("%q: JSON is %v, Plain is %v", line, r.Shape.JSON, r.Shape.Plain())
+	endsInValue := r.Shape.Gaps[len(r.Shape.Gaps)-1] == ""
+	if r.Shape.JSON != (isObject && utf8.Valid(line)) || isObject && endsInValue || r.Plain() != endsInValue {
+		t.Fatalf("%q: JSON is %v, Plain is %v", line, r.Shape.JSON, r.Plain())
 	}
 	var scratch []byte
 	for i, slot := range r.Shape.Slots {

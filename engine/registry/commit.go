@@ -32,7 +32,6 @@ func isID(name string) bool {
 // and then named by one commit. End it with Commit or Abandon.
 type Txn struct {
 	disk *kv.Disk
-	wait time.Duration // for the commit lock
 
 	mutex  sync.Mutex
 	claims []*kv.Claim
@@ -41,7 +40,7 @@ type Txn struct {
 
 // Begin starts a change. What it creates takes after the registry's folder,
 // so a store that was opened to a group stays open to it.
-func Begin(disk *kv.Disk) *Txn { return &Txn{disk: disk.Like(Dir), wait: kv.LockWait} }
+func Begin(disk *kv.Disk) *Txn { return &Txn{disk: disk.Like(Dir)} }
 
 // Build durably writes a database of entries. contents completes the label, which has
 // its id by then. It is safe for concurrent use.
@@ -67,7 +66,7 @@ func (t *Txn) create(dir string, pairs []kv.Pair) (int64, error) {
 // durable, and returns it. Then it removes what is no longer named; should that fail,
 // a later commit or Sweep finishes it.
 func (t *Txn) Commit(ctx context.Context, change func(*Draft) error) (*State, error) {
-	unlock, err := t.disk.Lock(ctx, commitLock, t.wait)
+	unlock, err := t.disk.Lock(ctx, commitLock, kv.LockWait)
 	if err != nil {
 		t.Abandon()
 		return nil, err
@@ -171,14 +170,15 @@ func (t *Txn) keepReserve(state *State) {
 func (t *Txn) Abandon() {
 	if len(t.claims) > 0 {
 		t.release()
-		t.wait = 0 // if the store is busy, its holder sweeps
-		_ = t.Sweep(context.Background())
+		_ = t.lockAndSweep(context.Background(), 0) // if the store is busy, its holder sweeps
 	}
 }
 
 // Sweep removes what dead processes left half built or half removed.
-func (t *Txn) Sweep(ctx context.Context) error {
-	unlock, err := t.disk.Lock(ctx, commitLock, t.wait)
+func (t *Txn) Sweep(ctx context.Context) error { return t.lockAndSweep(ctx, kv.LockWait) }
+
+func (t *Txn) lockAndSweep(ctx context.Context, wait time.Duration) error {
+	unlock, err := t.disk.Lock(ctx, commitLock, wait)
 	if err != nil {
 		return err
 	}

@@ -151,7 +151,7 @@ func (w *worker) split(value []byte) *record.Record {
 		return nil
 	}
 	nested, err := w.splitter.Split(value)
-	if err != nil || nested.Shape.Plain() {
+	if err != nil || nested.Plain() {
 		return nil
 	}
 	if w.inner == nil {

@@ -67,7 +67,7 @@ func (d *dialog) prompt(width int) draw.Line {
 	return line.Join(d.input.View(width-line.Width(), true))
 }
 
-// warnings says what the change does not reach, and what it takes besides entries.
+// warnings says what the change does not reach.
 func (d *dialog) warnings(remains retention.Remains, remain string, width int) []draw.Line {
 	var sentences []string
 	if n := remains.RemainingEntries; n > 0 {

@@ -149,9 +149,8 @@ func (m *Model) goToPeak() {
 	m.matches.seekErrorFrom(justBefore(bucket.Start), m.matches.later())
 }
 
-var clockAlone = regexp.MustCompile(`^\d\d?:\d\d`)
-
 func (m *Model) askTime() {
+	clockAlone := regexp.MustCompile(`^\d\d?:\d\d`)
 	picker.Open(m.env, picker.Options{
 		Title:       "Jump to a time",
 		Placeholder: "09:30   2026-03-14 09:30   yesterday   2h",
