@@ -8,9 +8,9 @@ linters:
     depguard:
       rules:
         badger-only-in-kv:
-          files: ["!**/engine/kv/**", "!$test"]
+          files: ["!**/engine/internal/kv/**", "!**/engine/enginetest/**", "!$test"]
           deny:
-            - {pkg: github.com/dgraph-io/badger, desc: only engine/kv knows Badger's files}
+            - {pkg: github.com/dgraph-io/badger, desc: only engine/internal/kv knows Badger's files}
         engine-is-the-bottom:
           files: ["**/engine/**"]
           deny:

@@ -4,7 +4,7 @@ project_name: shardlog
 
 before:
   hooks:
-    - go run ./cli/manuals .manuals
+    - go run ./cli/internal/manuals .manuals
     - gzip -9 -n -f -r .manuals/man
 
 builds:

@@ -3,7 +3,7 @@ package cli
 import (
 	"strings"
 
-	"github.com/shardlog/shardlog/engine/format"
+	"github.com/shardlog/shardlog/tui/format"
 )
 
 // segment is a stretch of one colour in a bar.

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shardlog/shardlog/engine"
-	"github.com/shardlog/shardlog/engine/format"
 	"github.com/shardlog/shardlog/engine/query"
+	"github.com/shardlog/shardlog/tui/format"
 )
 
 // The exit codes, on which scripts depend.

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/shardlog/shardlog/engine/format"
+	"github.com/shardlog/shardlog/tui/format"
 )
 
 const maxHelpWidth = 110

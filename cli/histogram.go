@@ -13,8 +13,8 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/entry"
-	"github.com/shardlog/shardlog/engine/format"
 	"github.com/shardlog/shardlog/engine/when"
+	"github.com/shardlog/shardlog/tui/format"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/shardlog/shardlog/engine"
-	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/syntax"
 	"github.com/shardlog/shardlog/importer"
 	"github.com/shardlog/shardlog/retention"
 )
@@ -48,7 +48,7 @@ renamed or compressed. Standard input and pipes are always new.`,
 	return cmd
 }
 
-func addRoleFlags(flags *pflag.FlagSet, names *record.Names) {
+func addRoleFlags(flags *pflag.FlagSet, names *syntax.Names) {
 	flags.StringVar(&names.Time, "time-field", "", "the `FIELD` that holds the time")
 	flags.StringVar(&names.Level, "level-field", "", "the `FIELD` that holds the level")
 	flags.StringVar(&names.Message, "message-field", "", "the `FIELD` that holds the message")

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/shardlog/shardlog/engine"
-	"github.com/shardlog/shardlog/engine/format"
+	"github.com/shardlog/shardlog/tui/format"
 )
 
 // report prints a result: as JSON with --json, and otherwise by calling text.

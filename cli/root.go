@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/shardlog/shardlog/cli/noquery"
+	"github.com/shardlog/shardlog/cli/internal/noquery"
 )
 
 // The headings under which help lists commands.

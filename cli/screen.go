@@ -14,7 +14,7 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/query"
-	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/syntax"
 	"github.com/shardlog/shardlog/importer"
 	"github.com/shardlog/shardlog/tui"
 )
@@ -104,7 +104,7 @@ func (a *app) runScreen(ctx context.Context, o screenOptions, paths []string) er
 		return usagef("nothing is piped in; the screen needs the keyboard for itself")
 	case o.imports.Follow && len(paths) == 0:
 		return usagef("--follow is for files; to follow the store, press F on the screen")
-	case o.imports.Names != record.Names{} && len(paths) == 0:
+	case o.imports.Names != syntax.Names{} && len(paths) == 0:
 		return usagef("the --*-field flags are for files; a store's entries got their roles at import")
 	}
 	screen := tui.Options{Filter: filter, Zone: a.zone, PageSize: o.pageSize}

@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/shardlog/shardlog/engine"
-	"github.com/shardlog/shardlog/engine/format"
+	"github.com/shardlog/shardlog/tui/format"
 )
 
 func TestContextIsWhatGrepWouldPrint(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/shardlog/shardlog/engine/format"
+	"github.com/shardlog/shardlog/tui/format"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/shardlog/shardlog/engine/kv"
-	"github.com/shardlog/shardlog/engine/registry"
+	"github.com/shardlog/shardlog/engine/internal/kv"
+	"github.com/shardlog/shardlog/engine/internal/registry"
 )
 
 // Backup copies the store as of one commit into a new or empty folder, which then opens as a

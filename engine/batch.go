@@ -1,11 +1,10 @@
 package engine
 
 import (
-	"bytes"
-	"errors"
 	"time"
 
-	"github.com/shardlog/shardlog/engine/block"
+	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/internal/block"
 	"github.com/shardlog/shardlog/engine/record"
 )
 
@@ -17,7 +16,6 @@ type Batch struct {
 	spare   []block.Builder // empty, with their memory
 	count   uint64
 	packed  bool
-	err     error
 }
 
 // monthLoad is the entries of one month in a batch or a writer.
@@ -59,19 +57,15 @@ func monthOf(months *[]*monthLoad, nanos int64) *monthLoad {
 const monthLayout = "2006-01"
 
 // Add takes an entry; entries get their ids in this order. It keeps r.Line, but not r,
-// until Pack returns. A line must not hold a newline.
-func (b *Batch) Add(r *record.Record, roles record.Roles, nanos int64, source string) {
-	if bytes.IndexByte(r.Line, '\n') >= 0 {
-		b.err = invalidError{errors.New("a line holds a newline; write each line as an entry of its own")}
-		return
-	}
+// until Pack returns.
+func (b *Batch) Add(r *record.Record, level entry.Level, nanos int64, source string) {
 	if b.current == nil || nanos < b.current.first || nanos > b.current.last {
 		b.current = monthOf(&b.months, nanos)
 		if n := len(b.spare) - 1; n >= 0 && b.current.loose.Info().Count == 0 {
 			b.current.loose, b.spare = b.spare[n], b.spare[:n]
 		}
 	}
-	b.current.add(r, &block.Meta{Nanos: nanos, ID: b.count, Traits: block.Traits{Roles: roles, Source: source}})
+	b.current.add(r, &block.Meta{Nanos: nanos, ID: b.count, Traits: block.Traits{Level: level, Source: source}})
 	b.count++
 	b.packed = false
 }

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/shardlog/shardlog/engine/cache"
-	"github.com/shardlog/shardlog/engine/kv"
-	"github.com/shardlog/shardlog/engine/registry"
-	"github.com/shardlog/shardlog/engine/shard"
+	"github.com/shardlog/shardlog/engine/internal/kv"
+	"github.com/shardlog/shardlog/engine/internal/registry"
+	"github.com/shardlog/shardlog/engine/internal/shard"
 )
 
 // cacheDir is where package cache keeps its database.

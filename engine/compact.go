@@ -5,11 +5,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/shardlog/shardlog/engine/block"
-	"github.com/shardlog/shardlog/engine/kv"
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/kv"
+	"github.com/shardlog/shardlog/engine/internal/registry"
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/record"
-	"github.com/shardlog/shardlog/engine/registry"
 )
 
 // Compaction says what Compact did.
@@ -144,7 +144,9 @@ func (s *Store) loadInOrder(ctx context.Context, parts []registry.Part, window b
 			return err
 		}
 		return b.Records(within, func(_ int, r *record.Record, meta *block.Meta) {
-			rows = append(rows, &row{record.Record{Line: r.Line, Shape: r.Shape, Spans: slices.Clone(r.Spans)}, *meta})
+			own := &row{*r, *meta}
+			own.Spans = slices.Clone(r.Spans)
+			rows = append(rows, own)
 		})
 	})
 	slices.SortFunc(rows, func(a, b *row) int { return a.Cursor().Compare(b.Cursor()) })

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,12 +8,12 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/shardlog/shardlog/engine/block"
 	"github.com/shardlog/shardlog/engine/cache"
-	"github.com/shardlog/shardlog/engine/kv"
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/kv"
+	"github.com/shardlog/shardlog/engine/internal/registry"
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/record"
-	"github.com/shardlog/shardlog/engine/registry"
 )
 
 // Delete erases what a filter matches, and refuses a filter that matches everything.
@@ -175,8 +174,7 @@ func (e *erasure) survivors(ctx context.Context, v *victim) ([]block.Packed, err
 
 // editor is one goroutine's working memory for repack.
 type editor struct {
-	entries  block.Builder
-	splitter record.Splitter
+	entries block.Builder
 }
 
 func (ed *editor) repack(e *erasure, p *registry.Part, b *block.Block) (block.Packed, error) {
@@ -191,39 +189,18 @@ func (ed *editor) repack(e *erasure, p *registry.Part, b *block.Block) (block.Pa
 	if !edited.Any() {
 		return b.Without(doomed)
 	}
-	var editErr error
 	err = b.Records(kept, func(row int, r *record.Record, meta *block.Meta) {
-		if edited[row] == 0 {
-			ed.entries.Add(r, meta)
-		} else if editErr == nil {
-			editErr = ed.addAnonymized(e.Anonymizer(r, meta.Roles), r, meta)
+		if edited[row] == 1 {
+			r = new(e.Anonymizer(r))
+			r.Roles.User, meta.Anonymized = record.NoSlot, true
 		}
+		ed.entries.Add(r, meta)
 	})
-	if err = errors.Join(err, editErr); err != nil {
+	if err != nil {
 		ed.entries.Reset()
 		return block.Packed{}, err
 	}
 	return ed.entries.Pack(), nil
-}
-
-func (ed *editor) addAnonymized(line []byte, old *record.Record, meta *block.Meta) error {
-	r, err := ed.splitter.Split(bytes.Clone(line))
-	if err == nil && bytes.IndexByte(line, '\n') >= 0 {
-		err = errors.New("it holds a newline")
-	}
-	if err != nil {
-		return invalidError{fmt.Errorf("the anonymised line of entry %d cannot be stored; delete the entry instead: %w", meta.ID, err)}
-	}
-	again := func(slot int32) int32 {
-		if slot == record.NoSlot || len(r.Spans) == len(old.Spans) {
-			return slot
-		}
-		return int32(slices.IndexFunc(r.Shape.Slots, func(s record.Slot) bool { return s.Path == old.Shape.Slots[slot].Path }))
-	}
-	meta.Time, meta.Message, meta.IP = again(meta.Time), again(meta.Message), again(meta.IP)
-	meta.User, meta.Anonymized = record.NoSlot, true
-	ed.entries.Add(r, meta)
-	return nil
 }
 
 // users returns the people whom the erasure is aimed at.

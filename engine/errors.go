@@ -11,9 +11,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/shardlog/shardlog/engine/kv"
-	"github.com/shardlog/shardlog/engine/registry"
-	"github.com/shardlog/shardlog/engine/shard"
+	"github.com/shardlog/shardlog/engine/internal/kv"
+	"github.com/shardlog/shardlog/engine/internal/registry"
+	"github.com/shardlog/shardlog/engine/internal/shard"
 )
 
 // Errors that callers tell apart with errors.Is.

@@ -3,7 +3,7 @@ package engine
 import (
 	"context"
 
-	"github.com/shardlog/shardlog/engine/kv"
+	"github.com/shardlog/shardlog/engine/internal/kv"
 )
 
 // Shrink scales the thresholds down, so that a few dozen entries fold, seal, merge, split

@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/shardlog/shardlog/engine"
-	"github.com/shardlog/shardlog/engine/kv"
+	"github.com/shardlog/shardlog/engine/internal/kv"
 )
 
 var faultStride = flag.Int("stride", 61, "the fault sweep fails every nth change to the disk; 1 fails them all")

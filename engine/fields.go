@@ -3,8 +3,8 @@ package engine
 import (
 	"context"
 
-	"github.com/shardlog/shardlog/engine/block"
-	"github.com/shardlog/shardlog/engine/column"
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/column"
 )
 
 // FieldCount is a key's path, and how many entries have it.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shardlog/shardlog/engine/block"
 	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/registry"
 	"github.com/shardlog/shardlog/engine/query"
-	"github.com/shardlog/shardlog/engine/registry"
 )
 
 // Filter selects entries. The zero Filter selects all.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/shardlog/shardlog/engine"
-	"github.com/shardlog/shardlog/engine/kv"
+	"github.com/shardlog/shardlog/engine/internal/kv"
 )
 
 var followed = flag.Duration("follow", 7*time.Minute, "how long the follower test follows, by its fake clock")

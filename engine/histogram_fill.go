@@ -8,11 +8,11 @@ import (
 	"sort"
 	"sync/atomic"
 
-	"github.com/shardlog/shardlog/engine/block"
-	"github.com/shardlog/shardlog/engine/column"
 	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/column"
+	"github.com/shardlog/shardlog/engine/internal/tally"
 	"github.com/shardlog/shardlog/engine/query"
-	"github.com/shardlog/shardlog/engine/tally"
 )
 
 // grid counts entries by bucket and level, from any goroutine.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shardlog/shardlog/engine/block"
-	"github.com/shardlog/shardlog/engine/registry"
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/registry"
 )
 
 // Registry is one instance's month.

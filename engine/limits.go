@@ -3,8 +3,8 @@ package engine
 import (
 	"time"
 
-	"github.com/shardlog/shardlog/engine/block"
-	"github.com/shardlog/shardlog/engine/shard"
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/shard"
 )
 
 // Defaults and limits that callers see.

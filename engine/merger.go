@@ -6,9 +6,9 @@ import (
 	"sort"
 	"sync"
 
-	"github.com/shardlog/shardlog/engine/block"
 	"github.com/shardlog/shardlog/engine/entry"
-	"github.com/shardlog/shardlog/engine/registry"
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/registry"
 )
 
 // merger is an ordered read. Shards and blocks may overlap in time, so it keeps a frontier:

@@ -9,8 +9,9 @@ import (
 	"time"
 
 	"github.com/shardlog/shardlog/engine"
-	"github.com/shardlog/shardlog/engine/kv"
+	"github.com/shardlog/shardlog/engine/internal/kv"
 	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/syntax"
 )
 
 // operation is a change to a store, and to the model.
@@ -37,14 +38,13 @@ func importing(oldMark, newMark string, batches ...[]logged) operation {
 	return operation{"import", func(t *testing.T, s *engine.Store) error {
 		w, err := s.NewWriter("app")
 		noError(t, err)
-		var splitter record.Splitter
 		var batch engine.Batch
-		finder := record.NewFinder(record.Names{}, time.UTC)
+		parser := syntax.NewParser(syntax.Options{Zone: time.UTC})
 		for _, entries := range batches {
 			for _, l := range entries {
-				r, err := splitter.Split([]byte(l.line))
+				r, err := parser.Parse([]byte(l.line))
 				noError(t, err)
-				batch.Add(r, finder.Find(r).Roles, l.Nanos, "app.log")
+				batch.Add(&r.Record, r.Level, l.Nanos, "app.log")
 			}
 			w.Write(&batch)
 		}
@@ -62,7 +62,7 @@ func withoutUser(line []byte) []byte {
 
 func erasure(deletes, anonymize []engine.Filter) engine.Change {
 	return engine.Change{Action: "retention", Delete: deletes, Anonymize: anonymize,
-		Anonymizer: func(r *record.Record, _ record.Roles) []byte { return withoutUser(r.Line) }}
+		Anonymizer: anonymizer}
 }
 
 // erased applies a change to the entries up to an id.
@@ -138,4 +138,14 @@ func overtaken(slow, quick operation) operation {
 		defer s.Intercept(nil)
 		return errors.Join(slow.run(t, s), quickErr)
 	}, func(c contents) contents { return slow.effect(quick.effect(c)) }}
+}
+
+// anonymizer does to a record what withoutUser does to its line.
+func anonymizer(r *record.Record) record.Record {
+	return record.Join(r.Shape, r.Roles, func(dst []byte, slot int) []byte {
+		if r.Shape.Slots[slot].Path == "user" {
+			return append(dst, "gone"...)
+		}
+		return append(dst, r.Raw(slot)...)
+	})
 }

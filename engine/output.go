@@ -1,10 +1,10 @@
 package engine
 
 import (
-	"github.com/shardlog/shardlog/engine/block"
-	"github.com/shardlog/shardlog/engine/kv"
-	"github.com/shardlog/shardlog/engine/registry"
-	"github.com/shardlog/shardlog/engine/shard"
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/kv"
+	"github.com/shardlog/shardlog/engine/internal/registry"
+	"github.com/shardlog/shardlog/engine/internal/shard"
 )
 
 // output writes blocks into as many new shards of one registry as they need.

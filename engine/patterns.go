@@ -3,9 +3,9 @@ package engine
 import (
 	"context"
 
-	"github.com/shardlog/shardlog/engine/block"
-	"github.com/shardlog/shardlog/engine/column"
-	"github.com/shardlog/shardlog/engine/pattern"
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/column"
+	"github.com/shardlog/shardlog/engine/internal/pattern"
 	"github.com/shardlog/shardlog/engine/query"
 )
 

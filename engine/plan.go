@@ -7,9 +7,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/shardlog/shardlog/engine/block"
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/registry"
 	"github.com/shardlog/shardlog/engine/record"
-	"github.com/shardlog/shardlog/engine/registry"
 )
 
 // Change is an erasure. An entry that any Delete filter matches goes. Otherwise, one that
@@ -19,9 +19,9 @@ type Change struct {
 	Action    string // for the receipt: "delete", "anonymize" or "retention"
 	Delete    []Filter
 	Anonymize []Filter
-	// Anonymizer returns an entry's new line, and is called from several goroutines. The entry
-	// keeps its time, id and level; its message and address are found again by their paths.
-	Anonymizer func(r *record.Record, roles record.Roles) []byte
+	// Anonymizer returns an entry's new record, and is called from several goroutines. The entry
+	// keeps its time, id and level.
+	Anonymizer func(r *record.Record) record.Record
 }
 
 // Plan is what a Change would do. It is pinned to the entries that existed when it was made.

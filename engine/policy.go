@@ -3,7 +3,7 @@ package engine
 import (
 	"context"
 
-	"github.com/shardlog/shardlog/engine/registry"
+	"github.com/shardlog/shardlog/engine/internal/registry"
 )
 
 // Policy returns the retention policy, or nil. Only package retention knows its form.

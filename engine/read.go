@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/shardlog/shardlog/engine/entry"
-	"github.com/shardlog/shardlog/engine/registry"
+	"github.com/shardlog/shardlog/engine/internal/registry"
 )
 
 // Request is an ordered read.

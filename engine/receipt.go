@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/internal/registry"
 	"github.com/shardlog/shardlog/engine/query"
-	"github.com/shardlog/shardlog/engine/registry"
 )
 
 // Receipt records one change, and names none of the people that it was about.

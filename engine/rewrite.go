@@ -4,11 +4,11 @@ import (
 	"context"
 	"time"
 
-	"github.com/shardlog/shardlog/engine/block"
-	"github.com/shardlog/shardlog/engine/kv"
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/kv"
+	"github.com/shardlog/shardlog/engine/internal/registry"
+	"github.com/shardlog/shardlog/engine/internal/shard"
 	"github.com/shardlog/shardlog/engine/record"
-	"github.com/shardlog/shardlog/engine/registry"
-	"github.com/shardlog/shardlog/engine/shard"
 )
 
 // rewriting runs work on the current state under the rewrite lock. All that copies or

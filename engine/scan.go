@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/shardlog/shardlog/engine/block"
-	"github.com/shardlog/shardlog/engine/registry"
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/registry"
 )
 
 // view is the blocks that a filter reaches, as of one commit. Their shards are open,

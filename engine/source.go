@@ -4,9 +4,9 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/shardlog/shardlog/engine/block"
-	"github.com/shardlog/shardlog/engine/registry"
-	"github.com/shardlog/shardlog/engine/shard"
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/registry"
+	"github.com/shardlog/shardlog/engine/internal/shard"
 )
 
 // openPart is a part whose block index has been read.

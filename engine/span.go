@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/shardlog/shardlog/engine/block"
+	"github.com/shardlog/shardlog/engine/internal/block"
 )
 
 // span is a range of times, both ends included.

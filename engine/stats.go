@@ -8,8 +8,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/shardlog/shardlog/engine/block"
-	"github.com/shardlog/shardlog/engine/quantile"
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/quantile"
 	"github.com/shardlog/shardlog/engine/query"
 )
 

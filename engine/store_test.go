@@ -14,7 +14,7 @@ import (
 	"github.com/dgraph-io/badger/v4"
 
 	"github.com/shardlog/shardlog/engine"
-	"github.com/shardlog/shardlog/engine/kv"
+	"github.com/shardlog/shardlog/engine/internal/kv"
 )
 
 func createStore(t *testing.T, dir string, now *time.Time) *engine.Store {

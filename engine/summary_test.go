@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/shardlog/shardlog/engine"
-	"github.com/shardlog/shardlog/engine/pattern"
+	"github.com/shardlog/shardlog/engine/internal/pattern"
 	"github.com/shardlog/shardlog/engine/when"
 )
 

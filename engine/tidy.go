@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shardlog/shardlog/engine/block"
-	"github.com/shardlog/shardlog/engine/registry"
-	"github.com/shardlog/shardlog/engine/shard"
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/registry"
+	"github.com/shardlog/shardlog/engine/internal/shard"
 )
 
 // chore is a rewrite that keeps a registry's files few.

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/shardlog/shardlog/engine/block"
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/registry"
+	"github.com/shardlog/shardlog/engine/internal/suggest"
 	"github.com/shardlog/shardlog/engine/query"
-	"github.com/shardlog/shardlog/engine/registry"
-	"github.com/shardlog/shardlog/engine/suggest"
 )
 
 // UnknownField is a key's path at which no entry of the store has a value.

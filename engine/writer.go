@@ -12,10 +12,10 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/shardlog/shardlog/engine/kv"
-	"github.com/shardlog/shardlog/engine/record"
-	"github.com/shardlog/shardlog/engine/registry"
-	"github.com/shardlog/shardlog/engine/shard"
+	"github.com/shardlog/shardlog/engine/internal/kv"
+	"github.com/shardlog/shardlog/engine/internal/registry"
+	"github.com/shardlog/shardlog/engine/internal/shard"
+	"github.com/shardlog/shardlog/engine/syntax"
 )
 
 // Writer gathers batches for one instance and commits them. It serves one goroutine.
@@ -25,7 +25,6 @@ type Writer struct {
 	instance string
 	months   []*monthLoad
 	count    uint64
-	err      error
 }
 
 // NewWriter returns a writer to an instance; "" is DefaultInstance.
@@ -66,7 +65,7 @@ func (w *Writer) Write(b *Batch) {
 			to.add(r, meta)
 		}
 	}
-	w.count, w.err = w.count+b.count, cmp.Or(w.err, b.err)
+	w.count += b.count
 	b.reset()
 }
 
@@ -97,10 +96,10 @@ type MarkChange struct {
 // Commit durably stores what was written, with the marks, all or nothing. Then it seals and
 // merges shards as needed. Whatever the outcome, the writer is empty afterwards.
 func (w *Writer) Commit(ctx context.Context, marks ...MarkChange) error {
-	s, months, count, err := w.store, w.months, w.count, w.err
+	s, months, count := w.store, w.months, w.count
 	*w = Writer{store: s, instance: w.instance}
-	if err != nil || count == 0 && len(marks) == 0 {
-		return err
+	if count == 0 && len(marks) == 0 {
+		return nil
 	}
 	before, err := s.load()
 	if err != nil {
@@ -169,13 +168,7 @@ func (s *Store) Marks(instance string) (marks map[string][]byte, err error) {
 	return marks, err
 }
 
-// lineParser keeps the shapes that it has learned from one Append to the next.
-type lineParser struct {
-	record.Splitter
-	finder *record.Finder
-}
-
-var lineParsers = sync.Pool{New: func() any { return &lineParser{finder: record.NewFinder(record.Names{}, time.UTC)} }}
+var lineParsers = sync.Pool{New: func() any { return syntax.NewParser(syntax.Options{Zone: time.UTC}) }}
 
 // Append stores lines in one durable commit, and finds their roles by the usual names.
 // A line with no time takes the present, and a time with no zone is UTC. A final line end
@@ -185,7 +178,7 @@ func (s *Store) Append(ctx context.Context, instance string, lines ...[]byte) er
 	if err != nil {
 		return err
 	}
-	parser := lineParsers.Get().(*lineParser)
+	parser := lineParsers.Get().(*syntax.Parser)
 	defer lineParsers.Put(parser)
 	var batch Batch
 	now := s.Now().UnixNano()
@@ -196,15 +189,17 @@ func (s *Store) Append(ctx context.Context, instance string, lines ...[]byte) er
 		if len(bytes.TrimSpace(line)) == 0 {
 			continue
 		}
-		r, err := parser.Split(line)
+		if bytes.IndexByte(line, '\n') >= 0 {
+			return invalidError{fmt.Errorf("line %d holds a newline; write each line as an entry of its own", i+1)}
+		}
+		r, err := parser.Parse(line)
 		if err != nil {
 			return invalidError{errors.Join(fmt.Errorf("line %d cannot be stored, so none was", i+1), err)}
 		}
-		found := parser.finder.Find(r)
-		if !found.HasTime {
-			found.Nanos = now
+		if !r.HasTime {
+			r.Nanos = now
 		}
-		batch.Add(r, found.Roles, found.Nanos, "")
+		batch.Add(&r.Record, r.Level, r.Nanos, "")
 	}
 	w.Write(&batch)
 	return w.Commit(ctx)

@@ -2,11 +2,9 @@ package importer
 
 import (
 	"math"
-	"time"
 
 	"github.com/shardlog/shardlog/engine"
-	"github.com/shardlog/shardlog/engine/record"
-	"github.com/shardlog/shardlog/engine/when"
+	"github.com/shardlog/shardlog/engine/syntax"
 )
 
 // maxChunkLines keeps a chunk of tiny lines from costing far more memory than its text.
@@ -68,32 +66,19 @@ func (c *chunk) reset() {
 }
 
 // A parser finds the roles of lines, on one goroutine.
-type parser struct {
-	splitter record.Splitter
-	finder   *record.Finder
-	zone     *time.Location
-}
+type parser struct{ *syntax.Parser }
 
 func newParser(o *Options) *parser {
-	return &parser{finder: record.NewFinder(o.Names, o.Zone), zone: o.Zone}
+	return &parser{syntax.NewParser(syntax.Options{Names: o.Names, Zone: o.Zone})}
 }
 
 // ownTime returns the time that a line states.
 func (p *parser) ownTime(line []byte) (nanos int64, ok bool) {
-	r, err := p.splitter.Split(line)
+	r, err := p.Parse(line)
 	if err != nil {
 		return 0, false
 	}
-	return p.timeOf(r)
-}
-
-func (p *parser) timeOf(r *record.Record) (nanos int64, ok bool) {
-	if r.Plain() { // all of a plain log comes through here, and its levels would cost the most
-		nanos, _, ok = when.Leading(r.Line, p.zone)
-		return nanos, ok
-	}
-	found := p.finder.Find(r)
-	return found.Nanos, found.HasTime
+	return r.Nanos, r.HasTime
 }
 
 // parse puts a run's entries into the chunk's batch or, in a dry run, notes their roles.
@@ -101,20 +86,19 @@ func (p *parser) parse(c *chunk, run *run, dryRun bool) {
 	t, nanos, name := &run.tally, run.lent, run.source.name()
 	t.oldest, t.newest = math.MaxInt64, math.MinInt64
 	for i := run.from; i < run.to; i++ {
-		r, err := p.splitter.Split(c.entry(i))
+		r, err := p.Parse(c.entry(i))
 		if err != nil {
 			t.reject(c.lines[i], err)
 			continue
 		}
-		found := p.finder.Find(r)
-		if found.HasTime {
-			nanos = found.Nanos
+		if r.HasTime {
+			nanos = r.Nanos
 		}
-		t.count(r, &found, nanos, c.lines[i])
+		t.count(r, nanos, c.lines[i])
 		if dryRun {
-			t.noteRoles(r, &found)
+			t.noteRoles(r)
 		} else {
-			c.batch.Add(r, found.Roles, nanos, name)
+			c.batch.Add(&r.Record, r.Level, nanos, name)
 		}
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/syntax"
 )
 
 // framing says what the text around a position is made of. Marks store its numbers.
@@ -69,7 +69,7 @@ func (s *scanner) frame() outcome {
 
 // adjoinedObject takes an object that another follows on its line, as Firehose writes them.
 func (s *scanner) adjoinedObject() bool {
-	value, err := s.value(record.MaxLineBytes)
+	value, err := s.value(syntax.MaxLineBytes)
 	if err != nil || s.fragment > 0 {
 		return false
 	}
@@ -139,7 +139,7 @@ func (s *scanner) element() outcome {
 		s.framing = afterDocument // more members follow: they are kept as lines
 		return skipped
 	default:
-		value, err := s.value(record.MaxLineBytes)
+		value, err := s.value(syntax.MaxLineBytes)
 		if err == nil {
 			return s.takeValue(value)
 		}
@@ -163,7 +163,7 @@ func (s *scanner) opensObject(line []byte) bool {
 // A splitter refuses only an object for that, and would take these for plain text.
 func opensTooDeep(line []byte) bool {
 	depth, quoted := 0, false
-	for i := 0; i < len(line) && depth <= record.MaxDepth; i++ {
+	for i := 0; i < len(line) && depth <= syntax.MaxDepth; i++ {
 		switch c := line[i]; {
 		case quoted && c == '\\':
 			i++
@@ -182,12 +182,12 @@ func opensTooDeep(line []byte) bool {
 			quoted = c == '"'
 		}
 	}
-	return depth > record.MaxDepth
+	return depth > syntax.MaxDepth
 }
 
 // prettyObject takes an object that spans lines, if there is one at pos.
 func (s *scanner) prettyObject() (outcome, bool) {
-	value, err := s.value(record.MaxLineBytes)
+	value, err := s.value(syntax.MaxLineBytes)
 	if err != nil {
 		step := s.giveUp(err)
 		return step, step == starved

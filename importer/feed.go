@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"github.com/shardlog/shardlog/engine/record"
 )
 
 // maxHeld is how many chunks of lines without a time wait for the first line that has one.
@@ -102,8 +104,8 @@ func (f *feed) insist(it *item) error {
 	if it.refusal != nil {
 		return it.refusal
 	}
-	r, err := f.parser.splitter.Split(it.text)
-	if err == nil && r.Plain() {
+	r, err := f.parser.Parse(it.text)
+	if err == nil && r.Shape.Syntax == record.Plain {
 		return ErrNotJSON
 	}
 	return err

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shardlog/shardlog/engine"
-	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/syntax"
 )
 
 // Stdin is the path that stands for [Options.Stdin].
@@ -22,7 +22,7 @@ const Stdin = "-"
 // Options are the choices of one import. The zero value imports what is new into the default instance.
 type Options struct {
 	Instance string
-	Names    record.Names   // fields that play a role, where the usual names are wrong
+	Names    syntax.Names   // fields that play a role, where the usual names are wrong
 	Zone     *time.Location // for times that carry none; the machine's when nil
 
 	Follow bool // go on reading as files grow, rotate and appear, until the context ends

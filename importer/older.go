@@ -69,11 +69,11 @@ func (f *feed) wanted(t *tail, longer []*mark) (lines []string, since, until int
 	since, until = math.MaxInt64, math.MinInt64
 	for line := range bytes.Lines(t.text) {
 		line = line[:len(line)-1]
-		r, err := f.parser.splitter.Split(line)
+		r, err := f.parser.Parse(line)
 		if err != nil {
 			continue // it is past a limit, and was never stored
 		}
-		if nanos, ok := f.parser.timeOf(r); ok {
+		if nanos := r.Nanos; r.HasTime {
 			if since > until {
 				lines = lines[:0] // these took their time from before the tail
 			}

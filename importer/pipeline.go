@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/shardlog/shardlog/engine"
-	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/syntax"
 )
 
 // maxWorkers is about as many as one reader keeps busy.
@@ -105,7 +105,7 @@ func (p *pipeline) collect(writers [2]*engine.Writer) {
 		runs = append(runs, c.runs...)
 		due, stored := c.commit || writer == nil || writer.Full(), c.stored
 		huge, size := c.huge(), len(c.text)
-		if c.reset(); size > record.MaxLineBytes/2 {
+		if c.reset(); size > syntax.MaxLineBytes/2 {
 			// Left to its own pace, Go lets the buffers of several such lines pile up.
 			// It takes two rounds to free those that lie in pools.
 			runtime.GC()

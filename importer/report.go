@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/syntax"
 )
 
 // So many lines of a file are named; the rest are only counted.
@@ -28,23 +29,23 @@ type tally struct {
 	roles          map[roleKey]*roleUse
 }
 
-func (t *tally) count(r *record.Record, found *record.Found, nanos, line int64) {
+func (t *tally) count(r *syntax.Parsed, nanos, line int64) {
 	t.Imported++
 	t.bytes += int64(len(r.Line))
 	t.oldest, t.newest = min(t.oldest, nanos), max(t.newest, nanos)
-	if !found.HasTime {
-		if t.WithoutTime++; t.unreadTime == "" && found.UnreadTime != record.NoSlot {
-			t.unreadTime = example(r.Value(new([]byte), int(found.UnreadTime)))
+	if !r.HasTime {
+		if t.WithoutTime++; t.unreadTime == "" && r.UnreadTime != record.NoSlot {
+			t.unreadTime = example(r.Value(new([]byte), int(r.UnreadTime)))
 		}
-	} else if found.AssumedZone {
+	} else if r.AssumedZone {
 		t.AssumedZone++
 	}
-	if r.Plain() {
+	if r.Shape.Syntax == record.Plain {
 		if t.Unparsed++; t.Unparsed <= namedUnparsed {
 			t.unparsed = append(t.unparsed, line)
 		}
 	} else {
-		t.played.add(found)
+		t.played.add(r)
 	}
 }
 

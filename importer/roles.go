@@ -9,6 +9,7 @@ import (
 
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/syntax"
 )
 
 // The roles, in the order in which a dry run lists them.
@@ -27,20 +28,20 @@ func RoleNames() []string { return []string{"time", "level", "message", "user", 
 // roleSet has a bit for each role.
 type roleSet uint8
 
-func roleSlots(found *record.Found) [roleCount]int32 {
-	return [...]int32{found.Time, found.LevelSlot, found.Message, found.User, found.IP}
+func roleSlots(r *syntax.Parsed) [roleCount]int32 {
+	return [...]int32{r.Roles.Time, r.Roles.Level, r.Roles.Message, r.Roles.User, r.Roles.IP}
 }
 
-func (set *roleSet) add(found *record.Found) {
-	for role, slot := range roleSlots(found) {
+func (set *roleSet) add(r *syntax.Parsed) {
+	for role, slot := range roleSlots(r) {
 		if slot != record.NoSlot {
 			*set |= 1 << role
 		}
 	}
 }
 
-// unmatched lists the roles that were given a name, and never found.
-func (set roleSet) unmatched(names record.Names) []string {
+// unmatched lists the roles that were given a name, and never r.
+func (set roleSet) unmatched(names syntax.Names) []string {
 	var roles []string
 	for role, name := range [...]string{names.Time, names.Level, names.Message, names.User, names.IP} {
 		if name != "" && set&(1<<role) == 0 {
@@ -66,9 +67,9 @@ type roleUse struct {
 }
 
 // noteRoles counts the fields that play a record's roles, and keeps the first example of each.
-func (t *tally) noteRoles(r *record.Record, found *record.Found) {
-	for role, slot := range roleSlots(found) {
-		inText := role == timeRole && found.HasTime || role == levelRole && found.Level != entry.NoLevel
+func (t *tally) noteRoles(r *syntax.Parsed) {
+	for role, slot := range roleSlots(r) {
+		inText := role == timeRole && r.HasTime || role == levelRole && r.Level != entry.NoLevel
 		if slot == record.NoSlot && !inText {
 			continue
 		}
@@ -82,12 +83,12 @@ func (t *tally) noteRoles(r *record.Record, found *record.Found) {
 			if t.roles == nil {
 				t.roles = map[roleKey]*roleUse{}
 			}
-			t.roles[key] = firstUse(r, found, role, slot)
+			t.roles[key] = firstUse(r, role, slot)
 		}
 	}
 }
 
-func firstUse(r *record.Record, found *record.Found, role int, slot int32) *roleUse {
+func firstUse(r *syntax.Parsed, role int, slot int32) *roleUse {
 	value := r.Line
 	if slot != record.NoSlot {
 		value = r.Value(new([]byte), int(slot))
@@ -95,9 +96,9 @@ func firstUse(r *record.Record, found *record.Found, role int, slot int32) *role
 	use := &roleUse{count: 1, example: example(value)}
 	switch role {
 	case timeRole:
-		use.readAs = time.Unix(0, found.Nanos).UTC().Format(time.RFC3339Nano)
+		use.readAs = time.Unix(0, r.Nanos).UTC().Format(time.RFC3339Nano)
 	case levelRole:
-		use.readAs = found.Level.String()
+		use.readAs = r.Level.String()
 	case ipRole:
 		use.readAs = string(record.Address(value))
 	}

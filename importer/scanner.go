@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/syntax"
 )
 
 // readBytes is small enough for a read to be hashed and cut into lines while it is in the cache.
@@ -181,7 +181,7 @@ func (s *scanner) park() {
 // line takes the line at pos.
 func (s *scanner) line() outcome {
 	n, whole := s.lineLength()
-	if !whole && n > record.MaxLineBytes+len("\r") {
+	if !whole && n > syntax.MaxLineBytes+len("\r") {
 		s.dropping = true
 		return skipped
 	}
@@ -192,14 +192,14 @@ func (s *scanner) line() outcome {
 		}
 		text = trimLine(s.buf[s.pos : s.pos+n])
 	}
-	if len(text) > 0 && text[len(text)-1] == ',' && record.IsObject(text[:len(text)-1]) {
+	if len(text) > 0 && text[len(text)-1] == ',' && syntax.IsObject(text[:len(text)-1]) {
 		text = text[:len(text)-1] // an element of an array that was never opened
 	}
 	it := &s.item
 	it.text, it.torn, it.refusal = nil, 0, nil
 	known := len(text) <= s.fragment || isBlank(text)
 	if !whole {
-		complete := record.IsObject(text)
+		complete := syntax.IsObject(text)
 		if known || !complete && !s.atEnd() {
 			return starved
 		}
@@ -220,10 +220,10 @@ func (s *scanner) line() outcome {
 		s.framing = inLines
 	}
 	switch {
-	case len(text) > record.MaxLineBytes:
-		it.refusal = record.ErrTooLong
-	case len(text) > record.MaxDepth && !bytes.HasPrefix(text, []byte(`{"`)) && opensTooDeep(text):
-		it.refusal = record.ErrTooDeep
+	case len(text) > syntax.MaxLineBytes:
+		it.refusal = syntax.ErrTooLong
+	case len(text) > syntax.MaxDepth && !bytes.HasPrefix(text, []byte(`{"`)) && opensTooDeep(text):
+		it.refusal = syntax.ErrTooDeep
 	default:
 		it.text = text
 	}
@@ -240,7 +240,7 @@ func (s *scanner) dropLine() outcome {
 	if !whole && !s.atEnd() {
 		return starved
 	}
-	s.item = item{line: s.lines + 1, refusal: record.ErrTooLong}
+	s.item = item{line: s.lines + 1, refusal: syntax.ErrTooLong}
 	s.endLine(n)
 	s.dropping, s.framing = false, inLines
 	return found
@@ -258,7 +258,7 @@ func (s *scanner) lineLength() (n int, whole bool) {
 			return s.searched + n, true
 		}
 		s.searched = max(len(rest)-1, 0)
-		if len(rest) > record.MaxLineBytes+len("\r") || !s.fill() {
+		if len(rest) > syntax.MaxLineBytes+len("\r") || !s.fill() {
 			return len(s.buf) - s.pos, false
 		}
 	}

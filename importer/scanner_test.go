@@ -13,7 +13,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"pgregory.net/rapid"
 
-	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/syntax"
 )
 
 // drain returns a scanner's entries as "line:text", and the position after each.
@@ -162,22 +162,22 @@ func (b endless) Read(p []byte) (int, error) {
 func TestLongLines(t *testing.T) {
 	long := func(n int64) io.Reader { return io.LimitReader(endless('x'), n) }
 	s := scanText(io.MultiReader(
-		long(record.MaxLineBytes), strings.NewReader("\r\n"),
-		long(record.MaxLineBytes+1), strings.NewReader("\n"),
-		long(6*record.MaxLineBytes), strings.NewReader("\nafter\n"),
-		long(2*record.MaxLineBytes)), true)
+		long(syntax.MaxLineBytes), strings.NewReader("\r\n"),
+		long(syntax.MaxLineBytes+1), strings.NewReader("\n"),
+		long(6*syntax.MaxLineBytes), strings.NewReader("\nafter\n"),
+		long(2*syntax.MaxLineBytes)), true)
 	got, _ := drain(s)
-	if len(got[0]) != len("1:")+record.MaxLineBytes || !slices.Equal(got[1:], []string{"2:too long", "3:too long", "4:after", "5:too long"}) {
+	if len(got[0]) != len("1:")+syntax.MaxLineBytes || !slices.Equal(got[1:], []string{"2:too long", "3:too long", "4:after", "5:too long"}) {
 		t.Errorf("got %.20q", got)
 	}
-	if cap(s.buf) > 3*record.MaxLineBytes {
+	if cap(s.buf) > 3*syntax.MaxLineBytes {
 		t.Errorf("the buffer grew to %d bytes", cap(s.buf))
 	}
 }
 
 func TestArrayOnALineBeyondTheLimit(t *testing.T) {
 	element := `{"a":"` + strings.Repeat("x", 1000) + `"}`
-	n := record.MaxLineBytes/len(element) + 100
+	n := syntax.MaxLineBytes/len(element) + 100
 	s := scanText(strings.NewReader("["+strings.Repeat(element+",", n-1)+element+"]"), true)
 	if got, _ := drain(s); len(got) != n || got[n-1] != "1:"+element || !errors.Is(s.err, io.EOF) {
 		t.Errorf("got %d entries, want %d", len(got), n)

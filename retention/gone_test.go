@@ -10,11 +10,9 @@ import (
 	"time"
 
 	"github.com/shardlog/shardlog/engine"
-	"github.com/shardlog/shardlog/engine/block"
 	"github.com/shardlog/shardlog/engine/cache"
+	"github.com/shardlog/shardlog/engine/enginetest"
 	"github.com/shardlog/shardlog/engine/entry"
-	"github.com/shardlog/shardlog/engine/kv"
-	"github.com/shardlog/shardlog/engine/registry"
 	"github.com/shardlog/shardlog/retention"
 )
 
@@ -40,9 +38,9 @@ func populated(t *testing.T) fixture {
 		return aged(age, `"userId":"u%d",  "ip":"10.0.0.%d","phone":%d,"msg":"caf\u00e9 order %[3]d is ready"`, n%50, n%200, n)
 	}
 	var lines [][]byte
-	for n := range block.FullRows + 600 {
+	for n := range enginetest.BlockRows + 600 {
 		age := 60*day - time.Duration(n)*time.Second
-		if lines = append(lines, other(age, n)); n > block.FullRows && n%100 == 0 {
+		if lines = append(lines, other(age, n)); n > enginetest.BlockRows && n%100 == 0 {
 			lines = append(lines, own(age), aged(age, `"userId":"admin","msg":"locked \u007a%s"`, victim[1:]))
 		}
 	}
@@ -67,7 +65,7 @@ func TestErasedMeansGone(t *testing.T) {
 	survivors := slices.DeleteFunc(slices.Clone(before), isVictims)
 	wantGone := func(f fixture) {
 		f.t.Helper()
-		if found := f.traces(victimsData...); len(found) > 0 {
+		if found := enginetest.Traces(f.t, f.Store, victimsData...); len(found) > 0 {
 			f.t.Errorf("traces are left in: %q", found)
 		}
 	}
@@ -78,7 +76,7 @@ func TestErasedMeansGone(t *testing.T) {
 		plan.Delete = nil
 		_, err := f.Apply(t.Context(), plan.Plan, nil)
 		f.must(err)
-		if found := f.traces(victimsData...); !slices.Equal(found, everyHidingPlace) {
+		if found := enginetest.Traces(f.t, f.Store, victimsData...); !slices.Equal(found, everyHidingPlace) {
 			t.Errorf("found %q\nwant  %q", found, everyHidingPlace)
 		}
 	})
@@ -112,20 +110,8 @@ func TestErasedMeansGone(t *testing.T) {
 
 	t.Run("the next delete finishes a removal that failed", func(t *testing.T) {
 		f := fixture{original.Store, t}.copy()
-		// Drop every shard as a delete that dies after its commit would.
-		disk := f.Disk()
-		disk.Intercept = func(op kv.Op, _ string) error {
-			if op == kv.OpRemove {
-				return os.ErrPermission
-			}
-			return nil
-		}
-		_, err := registry.Begin(disk).Commit(t.Context(), func(draft *registry.Draft) error {
-			draft.Replace(slices.Clone(draft.Parts), nil)
-			return nil
-		})
-		f.must(err)
-		if found := f.traces(victimsData...); !slices.Contains(found, "column") {
+		enginetest.DropShardsAndDie(t, f.Store)
+		if found := enginetest.Traces(f.t, f.Store, victimsData...); !slices.Contains(found, "column") {
 			t.Fatalf("the search misses shards that no registry names: %q", found)
 		}
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/query"
-	"github.com/shardlog/shardlog/retention/anonymize"
+	"github.com/shardlog/shardlog/retention/internal/anonymize"
 )
 
 // Action is what happens to entries. Receipts carry it.
@@ -65,7 +65,7 @@ func Prepare(ctx context.Context, store *engine.Store, r Request) (Plan, error) 
 		change.Delete = []engine.Filter{r.Filter}
 	} else {
 		change.Anonymize = []engine.Filter{r.Filter}
-		change.Anonymizer = anonymize.New(r.Filter.Users...).Line
+		change.Anonymizer = anonymize.New(r.Filter.Users...).Record
 	}
 
 	var damaged damage

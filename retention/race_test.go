@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/enginetest"
 	"github.com/shardlog/shardlog/retention"
 )
 
@@ -104,7 +105,7 @@ func TestErasuresRaceWithImportsMergesAndReaders(t *testing.T) {
 	if got, want := len(f.entries()), int(keptCount.Load())+victims/2*rounds; got != want {
 		t.Errorf("%d entries are left, want %d", got, want)
 	}
-	if found := f.traces("victim"); len(found) > 0 {
+	if found := enginetest.Traces(f.t, f.Store, "victim"); len(found) > 0 {
 		t.Errorf("traces are left: %v", found)
 	}
 }

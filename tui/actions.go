@@ -7,16 +7,16 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"github.com/shardlog/shardlog/tui/draw"
-	"github.com/shardlog/shardlog/tui/erase"
-	"github.com/shardlog/shardlog/tui/export"
-	"github.com/shardlog/shardlog/tui/filters"
-	"github.com/shardlog/shardlog/tui/help"
-	"github.com/shardlog/shardlog/tui/pane"
-	"github.com/shardlog/shardlog/tui/person"
-	"github.com/shardlog/shardlog/tui/picker"
-	"github.com/shardlog/shardlog/tui/recall"
-	"github.com/shardlog/shardlog/tui/search"
+	"github.com/shardlog/shardlog/tui/internal/draw"
+	"github.com/shardlog/shardlog/tui/internal/erase"
+	"github.com/shardlog/shardlog/tui/internal/export"
+	"github.com/shardlog/shardlog/tui/internal/filters"
+	"github.com/shardlog/shardlog/tui/internal/help"
+	"github.com/shardlog/shardlog/tui/internal/pane"
+	"github.com/shardlog/shardlog/tui/internal/person"
+	"github.com/shardlog/shardlog/tui/internal/picker"
+	"github.com/shardlog/shardlog/tui/internal/recall"
+	"github.com/shardlog/shardlog/tui/internal/search"
 )
 
 // terminalActions work everywhere, even in a text field.

@@ -9,14 +9,14 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/shardlog/shardlog/engine"
-	"github.com/shardlog/shardlog/tui/draw"
-	"github.com/shardlog/shardlog/tui/fields"
-	"github.com/shardlog/shardlog/tui/logs"
-	"github.com/shardlog/shardlog/tui/pane"
-	"github.com/shardlog/shardlog/tui/patterns"
-	"github.com/shardlog/shardlog/tui/recall"
-	"github.com/shardlog/shardlog/tui/rules"
-	"github.com/shardlog/shardlog/tui/shards"
+	"github.com/shardlog/shardlog/tui/internal/draw"
+	"github.com/shardlog/shardlog/tui/internal/fields"
+	"github.com/shardlog/shardlog/tui/internal/logs"
+	"github.com/shardlog/shardlog/tui/internal/pane"
+	"github.com/shardlog/shardlog/tui/internal/patterns"
+	"github.com/shardlog/shardlog/tui/internal/recall"
+	"github.com/shardlog/shardlog/tui/internal/rules"
+	"github.com/shardlog/shardlog/tui/internal/shards"
 )
 
 // app is the root model.

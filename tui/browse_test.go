@@ -14,7 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/shardlog/shardlog/engine"
-	"github.com/shardlog/shardlog/tui/draw"
+	"github.com/shardlog/shardlog/tui/internal/draw"
 )
 
 func openShop(t *testing.T) (*driver, *engine.Store) {

@@ -13,8 +13,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/shardlog/shardlog/engine"
-	"github.com/shardlog/shardlog/tui/draw"
-	"github.com/shardlog/shardlog/tui/pane"
+	"github.com/shardlog/shardlog/tui/internal/draw"
+	"github.com/shardlog/shardlog/tui/internal/pane"
 )
 
 var (

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/shardlog/shardlog/tui/draw"
-	"github.com/shardlog/shardlog/tui/filters"
-	"github.com/shardlog/shardlog/tui/pane"
+	"github.com/shardlog/shardlog/tui/internal/draw"
+	"github.com/shardlog/shardlog/tui/internal/filters"
+	"github.com/shardlog/shardlog/tui/internal/pane"
 )
 
 var smallest = draw.Size{Width: 40, Height: 10}

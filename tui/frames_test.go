@@ -20,7 +20,7 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/retention"
-	"github.com/shardlog/shardlog/tui/draw"
+	"github.com/shardlog/shardlog/tui/internal/draw"
 )
 
 var (

@@ -11,8 +11,8 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/retention"
-	"github.com/shardlog/shardlog/tui/draw"
-	"github.com/shardlog/shardlog/tui/pane"
+	"github.com/shardlog/shardlog/tui/internal/draw"
+	"github.com/shardlog/shardlog/tui/internal/pane"
 )
 
 // The methods in this file, and those of the trail, make the root a [pane.Host].

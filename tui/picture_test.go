@@ -13,7 +13,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/shardlog/shardlog/tui/draw"
+	"github.com/shardlog/shardlog/tui/internal/draw"
 )
 
 var picture = flag.Bool("picture", false, "write docs/screen.svg and docs/screen-light.svg")

@@ -1,8 +1,8 @@
 package tui
 
 import (
-	"github.com/shardlog/shardlog/tui/logs"
-	"github.com/shardlog/shardlog/tui/pane"
+	"github.com/shardlog/shardlog/tui/internal/logs"
+	"github.com/shardlog/shardlog/tui/internal/pane"
 )
 
 const trailLength = 100

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shardlog/shardlog/engine/kv"
+	"github.com/shardlog/shardlog/engine/internal/kv"
 	"github.com/shardlog/shardlog/engine/wire"
 )
 

@@ -17,7 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/shardlog/shardlog/engine/cache"
-	"github.com/shardlog/shardlog/engine/kv"
+	"github.com/shardlog/shardlog/engine/internal/kv"
 )
 
 func must(t interface{ Fatal(...any) }, err error) {

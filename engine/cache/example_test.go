@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/shardlog/shardlog/engine/cache"
-	"github.com/shardlog/shardlog/engine/kv"
+	"github.com/shardlog/shardlog/engine/internal/kv"
 )
 
 // A request and the lists that show it are invalidated together, so no reader sees one without the other.

@@ -2,7 +2,11 @@
 // and the cursor that marks its place in a store.
 package entry
 
-import "time"
+import (
+	"time"
+
+	"github.com/shardlog/shardlog/engine/record"
+)
 
 // Entry is one stored line, with the roles that were found in it when it was written.
 type Entry struct {
@@ -10,12 +14,15 @@ type Entry struct {
 	Nanos    int64  // since the Unix epoch
 	Instance string
 	Source   string // the file that it came from, or ""
-	Line     []byte // byte for byte what was written, without its line end
+	Line     []byte // byte for byte what was written, without its last line end
 
 	User    string
 	IP      string // without a port
 	Message string
 	Level   Level
+
+	// Split says where the line's fields are. It is nil only for a JSON line that was read with LinesOnly.
+	Split *record.Split
 
 	JSON       bool // Line as a whole is a JSON object in valid UTF-8
 	Anonymized bool
@@ -26,3 +33,22 @@ func (e Entry) Time() time.Time { return time.Unix(0, e.Nanos).UTC() }
 
 // Cursor returns the entry's place in the order of a store.
 func (e Entry) Cursor() Cursor { return Cursor{Nanos: e.Nanos, ID: e.ID} }
+
+// Record returns the line with its split.
+func (e Entry) Record() *record.Record { return &record.Record{Line: e.Line, Split: *e.Split} }
+
+// Fields returns every value of the entry in order, decoded.
+func (e Entry) Fields() []record.Field { return e.Record().Fields() }
+
+// SetRecord gives the entry a line and its split, and the user, address and message that they hold.
+func (e *Entry) SetRecord(r *record.Record) {
+	var scratch []byte
+	value := func(slot int32) []byte {
+		if slot == record.NoSlot {
+			return nil
+		}
+		return r.Value(&scratch, int(slot))
+	}
+	e.Line, e.Split, e.JSON = r.Line, &r.Split, r.Shape.JSON
+	e.User, e.IP, e.Message = string(value(r.Roles.User)), string(record.Address(value(r.Roles.IP))), string(value(r.Roles.Message))
+}

@@ -10,19 +10,19 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/internal/registry"
 	"github.com/shardlog/shardlog/engine/record"
-	"github.com/shardlog/shardlog/engine/registry"
+	"github.com/shardlog/shardlog/engine/syntax"
 	"github.com/shardlog/shardlog/engine/when"
 )
 
 // committer turns slog's lines into entries.
 type committer struct {
-	store    *engine.Store
-	writer   writer
-	splitter record.Splitter
-	finder   *record.Finder
-	batch    engine.Batch
-	failed   *attempt // the last, unless it succeeded
+	store  *engine.Store
+	writer writer
+	parser *syntax.Parser
+	batch  engine.Batch
+	failed *attempt // the last, unless it succeeded
 }
 
 // writer is an [engine.Writer], or in tests one that fails.
@@ -40,7 +40,7 @@ type attempt struct {
 }
 
 func newCommitter(store *engine.Store, w writer) *committer {
-	return &committer{store: store, writer: w, finder: record.NewFinder(record.Names{}, time.UTC)}
+	return &committer{store: store, writer: w, parser: syntax.NewParser(syntax.Options{Zone: time.UTC})}
 }
 
 // commit stores all of the lines or none. After an error, give it the same lines again: they are stored once.
@@ -84,12 +84,12 @@ func (c *committer) try(ctx context.Context, lines []byte) error {
 	}
 	this, size := attempt{afterID: before.LastID}, 0
 	for line := range bytes.Lines(lines) {
-		r, err := c.splitter.Split(line[:len(line)-1])
+		r, err := c.parser.Parse(line[:len(line)-1])
 		if err != nil {
 			return err // the gate lets no such line through
 		}
-		roles, nanos := c.roles(r)
-		c.batch.Add(r, roles, nanos, "")
+		nanos := c.castRoles(r)
+		c.batch.Add(&r.Record, r.Level, nanos, "")
 		this.lastLine, this.lastNanos = r.Line, nanos
 		if size += len(line); size >= engine.BatchBytes {
 			c.writer.Write(&c.batch)
@@ -105,24 +105,24 @@ func (c *committer) try(ctx context.Context, lines []byte) error {
 	return err
 }
 
-// roles takes the time, level and message by their places, since slog writes its own first
+// castRoles takes the time, level and message by their places, since slog writes its own first
 // and an attribute may have the same name. The user and the address go by their usual names.
-func (c *committer) roles(r *record.Record) (record.Roles, int64) {
-	roles := c.finder.Find(r).Roles
+func (c *committer) castRoles(r *syntax.Parsed) int64 {
+	roles := &r.Roles
 	first := func(key string) int {
 		return slices.IndexFunc(r.Shape.Slots, func(slot record.Slot) bool { return slot.Path == key })
 	}
 	roles.Message = int32(first(slog.MessageKey))
 	var level slog.Level
 	if level.UnmarshalText(r.Raw(first(slog.LevelKey))) == nil {
-		roles.Level = levelOf(level)
+		roles.Level, r.Level = int32(first(slog.LevelKey)), levelOf(level)
 	}
 	if nanos, _, ok := when.Log(r.Raw(0), time.UTC); ok {
 		roles.Time = 0
-		return roles, nanos
+		return nanos
 	}
 	roles.Time = record.NoSlot
-	return roles, c.store.Now().UnixNano()
+	return c.store.Now().UnixNano()
 }
 
 // levelOf continues slog's steps of four to either side: below debug is trace, and error+4 is fatal.

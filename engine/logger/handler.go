@@ -9,7 +9,7 @@ import (
 	"log/slog"
 	"unicode/utf8"
 
-	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/syntax"
 )
 
 // MaxValueBytes is the most that is kept of one value. The rest becomes a mark such as "…[cut 1200 bytes]".
@@ -22,7 +22,7 @@ type handler struct {
 }
 
 func newHandler(q *queue, options Options) handler {
-	h := slog.NewJSONHandler(&gate{queue: q}, &slog.HandlerOptions{Level: options.Level, AddSource: options.AddSource, ReplaceAttr: bound})
+	h := slog.NewJSONHandler(&gate{q, syntax.NewParser(syntax.Options{})}, &slog.HandlerOptions{Level: options.Level, AddSource: options.AddSource, ReplaceAttr: bound})
 	return handler{h, h}
 }
 
@@ -37,7 +37,7 @@ func (h handler) WithGroup(name string) slog.Handler {
 // Handle keeps the message of a record that is too large or too deep as a whole, and marks it.
 func (h handler) Handle(ctx context.Context, r slog.Record) error {
 	err := h.Handler.Handle(ctx, r)
-	if !errors.Is(err, record.ErrTooLong) && !errors.Is(err, record.ErrTooDeep) && !errors.Is(err, record.ErrTooWide) {
+	if !errors.Is(err, syntax.ErrTooLong) && !errors.Is(err, syntax.ErrTooDeep) && !errors.Is(err, syntax.ErrTooWide) {
 		return err
 	}
 	short := slog.NewRecord(r.Time, r.Level, r.Message, r.PC)
@@ -47,13 +47,13 @@ func (h handler) Handle(ctx context.Context, r slog.Record) error {
 
 // gate passes on the lines that the store will take. slog writes one whole line at a time, under a lock.
 type gate struct {
-	queue    *queue
-	splitter record.Splitter
+	queue  *queue
+	parser *syntax.Parser
 }
 
 func (g *gate) Write(line []byte) (int, error) {
-	if len(line) > 2*record.MaxDepth { // no shorter line can pass a limit
-		if _, err := g.splitter.Split(line[:len(line)-1]); err != nil {
+	if len(line) > 2*syntax.MaxDepth { // no shorter line can pass a limit
+		if _, err := g.parser.Parse(line[:len(line)-1]); err != nil {
 			return 0, err
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/shardlog/shardlog/engine/pattern"
+	"github.com/shardlog/shardlog/engine/internal/pattern"
 )
 
 // Like returns the query text that matches the messages with the same pattern as this one.

@@ -28,8 +28,8 @@ func Address(value []byte) []byte {
 	return value
 }
 
-// looksLikeAddress tells an IP address from "-", a host's name or a MAC address. It does not validate it.
-func looksLikeAddress(value []byte) bool {
+// LooksLikeAddress tells an IP address from "-", a host's name or a MAC address. It does not validate it.
+func LooksLikeAddress(value []byte) bool {
 	if isDotted(value) {
 		return true
 	}

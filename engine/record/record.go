@@ -1,25 +1,13 @@
-// Package record splits a line into its shape and its values, and finds which
-// values play the roles of time, level, message, user and client address.
-// It is the only package that scans a log's JSON.
+// Package record is the form that every log syntax is brought into: a line that has been split
+// into its shape and its values, and the roles that those values play.
+//
+// The split is made once, by package syntax, and is stored with the entry.
 package record
-
-import "github.com/shardlog/shardlog/engine/entry"
-
-// Kind says how a value is spelled in its line.
-type Kind uint8
-
-// The kinds of value. Their numbers are part of the storage format.
-const (
-	Text    Kind = iota // as it stands: a plain line, or a prefix before a record
-	Literal             // a JSON number, true, false or null; or a number that is [NonFinite]
-	String              // the inside of a JSON string
-	Wrapped             // the inside of a JSON string that is itself inside one: escaped twice
-)
 
 // Slot is a place in a shape where a value goes.
 type Slot struct {
-	// Path is the decoded keys that lead to the value, joined by dots. Arrays add
-	// nothing to it. It is "" for a Text value.
+	// Path is the field's name. In JSON it is the decoded keys that lead to the value,
+	// joined by dots; arrays add nothing to it. It is "" for a Text value.
 	Path string
 	Kind Kind
 }
@@ -27,59 +15,101 @@ type Slot struct {
 // Shape is all of a line but its values. A line is Gaps[0], the first value,
 // Gaps[1], and so on. A shape never changes once it is made.
 type Shape struct {
-	Gaps  []string // one more than Slots
+	Gaps  []string // one more than the slots that are not derived
 	Slots []Slot
-	JSON  bool // the line as a whole is a flawless JSON object in valid UTF-8
 
-	wrapped Span // the slots that lie inside a wrapper, by their numbers
-	bytes   int  // roughly what it takes in memory
+	Syntax Syntax
+	JSON   bool // the line as a whole is a flawless JSON object in valid UTF-8
 }
 
-// Wraps reports whether a slot lies inside a wrapper, and so in a string of the outer object.
-func (s *Shape) Wraps(slot int) bool {
-	return s.wrapped.Start <= uint32(slot) && uint32(slot) < s.wrapped.End
-}
+// Inline returns how many of the slots make up the line. The others are derived: each repeats
+// a part of an inline value, such as a key=value pair in a message, or holds what one stands for,
+// such as a rendered template. They are fields like any other.
+func (s *Shape) Inline() int { return len(s.Gaps) - 1 }
 
-// Span is where a value lies in its line.
+// Span is where a value lies: in its line or, from the line's length on, in [Split.Extra].
 type Span struct{ Start, End uint32 }
-
-// Record is a line that has been split. The split depends on the line alone,
-// and stores rely on that: they keep roles as slot numbers.
-type Record struct {
-	Line  []byte
-	Shape *Shape
-	Spans []Span // one for each slot
-
-	leaf   *leaf // where a Finder keeps what it knows of the shape
-	simple bool  // it is known that no value holds an escape
-}
-
-// Plain reports whether the line holds no JSON object, and so is all Text.
-// A leaf answers without reading the shape, which among thousands would wait on memory.
-func (r *Record) Plain() bool { return r.leaf == nil && r.Shape.Gaps[len(r.Shape.Gaps)-1] == "" }
-
-// Raw returns a value as the line spells it.
-func (r *Record) Raw(slot int) []byte { return r.Line[r.Spans[slot].Start:r.Spans[slot].End] }
-
-// Value returns a value with its escapes decoded, into scratch if it has any.
-func (r *Record) Value(scratch *[]byte, slot int) []byte {
-	if r.simple {
-		return r.Raw(slot)
-	}
-	return r.Shape.Slots[slot].Kind.Decode(scratch, r.Raw(slot))
-}
 
 // NoSlot stands in [Roles] for a role that no value plays.
 const NoSlot = -1
 
-// Roles says which of a record's slots play a role, and how severe the record is.
-type Roles struct {
-	Time, Message, User, IP int32
-	Level                   entry.Level
+// Roles are the slots that hold a record's time, level, message, user and client address.
+type Roles struct{ Time, Level, Message, User, IP int32 }
+
+// NoRoles returns the roles of a record in which no value plays one.
+func NoRoles() Roles { return Roles{NoSlot, NoSlot, NoSlot, NoSlot, NoSlot} }
+
+// Split says where a line's values are, and what they mean.
+type Split struct {
+	Shape *Shape
+	Spans []Span // one for each slot
+	Extra []byte // the derived values that do not lie in the line
+	Roles Roles
+}
+
+// Record is a line with its split. The line holds newlines where its record spanned several.
+type Record struct {
+	Line []byte
+	Split
+}
+
+// Raw returns a value as it is spelled.
+func (r *Record) Raw(slot int) []byte {
+	span, length := r.Spans[slot], uint32(len(r.Line))
+	if span.End > length {
+		return r.Extra[span.Start-length : span.End-length]
+	}
+	return r.Line[span.Start:span.End]
+}
+
+// Value returns a value with its escapes decoded, into scratch if it has any.
+func (r *Record) Value(scratch *[]byte, slot int) []byte {
+	return r.Shape.Slots[slot].Kind.Decode(scratch, r.Raw(slot))
 }
 
 // Field is a value with its escapes decoded.
 type Field struct {
 	Slot
 	Value string
+}
+
+// Fields returns a field for each slot.
+func (r *Record) Fields() []Field {
+	var scratch []byte
+	fields := make([]Field, len(r.Spans))
+	for i, slot := range r.Shape.Slots {
+		fields[i] = Field{slot, string(r.Value(&scratch, i))}
+	}
+	return fields
+}
+
+// Join makes a record of a shape and its values, in memory of its own. raw spells each value in turn.
+func Join(shape *Shape, roles Roles, raw func(dst []byte, slot int) []byte) Record {
+	var text []byte
+	spans, inline, length := make([]Span, len(shape.Slots)), shape.Inline(), 0
+	for slot := 0; slot <= len(spans); slot++ {
+		if slot <= inline {
+			text = append(text, shape.Gaps[slot]...)
+			length = len(text)
+		}
+		if slot < len(spans) {
+			start := len(text)
+			text = raw(text, slot)
+			spans[slot] = Span{uint32(start), uint32(len(text))}
+		}
+	}
+	return Record{text[:length:length], Split{shape, spans, text[length:], roles}}
+}
+
+// ContinuationPath names the field that holds a record's further lines, such as a stack trace.
+const ContinuationPath = "_continuation"
+
+// Continuation returns a record's lines after the first, without any container's envelope, or nil.
+func (r *Record) Continuation() []byte {
+	for slot := len(r.Spans) - 1; slot >= 0; slot-- {
+		if r.Shape.Slots[slot] == (Slot{ContinuationPath, Bare}) {
+			return r.Raw(slot)
+		}
+	}
+	return nil
 }

@@ -1,0 +1,135 @@
+package block
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+// Traits are what a store knows of an entry that is the same for many.
+type Traits struct {
+	Level      entry.Level
+	Source     string
+	Anonymized bool
+}
+
+// groupTraits are what the entries of a group have in common besides their shape.
+type groupTraits struct {
+	Traits
+	roles record.Roles
+}
+
+// Meta is what a store knows of an entry besides its line.
+type Meta struct {
+	Nanos int64
+	ID    uint64
+	Traits
+}
+
+// Cursor returns the entry's place in the order of a store.
+func (m *Meta) Cursor() entry.Cursor { return entry.Cursor{Nanos: m.Nanos, ID: m.ID} }
+
+// Builder gathers entries for one block. The zero value is ready.
+type Builder struct {
+	info   Info
+	rows   []pendingRow
+	spans  []record.Span // row after row
+	groups []pendingGroup
+	slots  int                     // of the groups' shapes
+	newest map[*record.Shape]int32 // each shape's newest group, plus one
+}
+
+type pendingRow struct {
+	text   []byte // the line, and then its split's Extra
+	length int32  // of the line
+	nanos  int64
+	id     uint64
+	spans  int32 // where its spans start
+	group  int32
+	place  int32 // among the block's rows, once they are arranged
+}
+
+type pendingGroup struct {
+	groupTraits
+	shape *record.Shape
+	rows  int32
+	older int32 // the shape's group before this one, plus one
+}
+
+// longestChain bounds the searches of lists that are nearly always short.
+const longestChain = 32
+
+// Add takes an entry. It keeps r.Line, but not r, until the builder is reset.
+func (b *Builder) Add(r *record.Record, meta *Meta) {
+	number := b.group(r.Shape, &groupTraits{meta.Traits, r.Roles})
+	text := r.Line
+	if len(r.Extra) > 0 {
+		text = slices.Concat(text, r.Extra)
+	}
+	b.groups[number].rows++
+	b.rows = append(b.rows, pendingRow{text: text, length: int32(len(r.Line)), nanos: meta.Nanos, id: meta.ID, spans: int32(len(b.spans)), group: number})
+	b.spans = append(b.spans, r.Spans...)
+	b.info.add(r.Line, meta)
+}
+
+// group looks only so far back. If it starts a twin of an older group, Pack joins them.
+func (b *Builder) group(shape *record.Shape, traits *groupTraits) int32 {
+	newest := b.newest[shape]
+	for at, steps := newest, 0; at != 0 && steps < longestChain; at, steps = b.groups[at-1].older, steps+1 {
+		if g := &b.groups[at-1]; g.Level == traits.Level && g.groupTraits == *traits {
+			return at - 1
+		}
+	}
+	if b.newest == nil {
+		b.newest = map[*record.Shape]int32{}
+	}
+	b.groups = append(b.groups, pendingGroup{groupTraits: *traits, shape: shape, older: newest})
+	b.slots += len(shape.Slots)
+	b.newest[shape] = int32(len(b.groups))
+	return int32(len(b.groups) - 1)
+}
+
+// Info describes the entries that the builder holds.
+func (b *Builder) Info() Info { return b.info }
+
+// Full reports that it is time to pack.
+func (b *Builder) Full() bool {
+	return b.info.Count >= FullRows || b.info.RawBytes >= FullBytes || b.slots >= fullSlots
+}
+
+// All yields the entries in the order in which they were added. Each is valid until the next.
+func (b *Builder) All() iter.Seq2[*record.Record, *Meta] {
+	return func(yield func(*record.Record, *Meta) bool) {
+		var r record.Record
+		var meta Meta
+		for _, row := range b.rows {
+			g := &b.groups[row.group]
+			r.Line, r.Extra = row.text[:row.length], row.text[row.length:]
+			r.Shape, r.Spans, r.Roles = g.shape, b.spans[row.spans:][:len(g.shape.Slots)], g.roles
+			meta = Meta{row.nanos, row.id, g.Traits}
+			if !yield(&r, &meta) {
+				return
+			}
+		}
+	}
+}
+
+// CopyLines frees the builder from the memory that its lines came in.
+func (b *Builder) CopyLines() {
+	memory := make([]byte, 0, b.info.RawBytes)
+	for i := range b.rows {
+		row := &b.rows[i]
+		memory = append(memory, row.text...)
+		row.text = memory[len(memory)-len(row.text):]
+	}
+}
+
+// Reset empties the builder, and lets go of the lines.
+func (b *Builder) Reset() {
+	clear(b.rows)
+	clear(b.groups)
+	clear(b.newest)
+	*b = Builder{rows: b.rows[:0], spans: b.spans[:0], groups: b.groups[:0], newest: b.newest}
+}

@@ -1,0 +1,173 @@
+package block
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/shardlog/shardlog/engine/internal/column"
+	"github.com/shardlog/shardlog/engine/query"
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+// Select returns the rows that are within bounds and match a query.
+func (b *Block) Select(q *query.Node, bounds Bounds) (rows Rows, err error) {
+	defer column.Catch(&err)
+	rows = b.AllRows()
+	if !bounds.holdsTimes(&b.Extent) {
+		keepBetween(rows, b.loadTimes(), bounds.MinNanos, bounds.MaxNanos)
+	}
+	if !bounds.holdsIDs(&b.Extent) {
+		keepBetween(rows, b.loadIDs(), bounds.MinID, bounds.MaxID)
+	}
+	b.narrow(rows, q)
+	return rows, nil
+}
+
+// AllRows returns the set of all the block's rows.
+func (b *Block) AllRows() Rows { return b.decoder.AllMarks(int(b.Count)) }
+
+// NoRows returns an empty set of the block's rows.
+func (b *Block) NoRows() Rows { return b.decoder.NoMarks(int(b.Count)) }
+
+// DropAnonymized unmarks the rows that are already anonymised.
+func (b *Block) DropAnonymized(rows Rows) (err error) {
+	defer column.Catch(&err)
+	if rows.Any() {
+		b.loadLayout()
+	}
+	for _, g := range b.groups {
+		if b.traits[g.traits].Anonymized {
+			clear(g.in(rows))
+		}
+	}
+	return nil
+}
+
+func keepBetween[T int64 | uint64](rows Rows, values []T, least, most T) {
+	for row, v := range values {
+		if v < least || v > most {
+			rows[row] = 0
+		}
+	}
+}
+
+// narrow unmarks the rows that do not match. Only marked rows are examined, so each
+// term of a query makes the next cheaper.
+func (b *Block) narrow(rows Rows, q *query.Node) {
+	if !rows.Any() {
+		return
+	}
+	switch q.Op {
+	case query.And:
+		for _, child := range q.Children {
+			b.narrow(rows, child)
+		}
+	case query.Or, query.Not:
+		unmatched, matched := b.decoder.CopyMarks(rows), b.NoRows()
+		for _, child := range q.Children {
+			copy(matched, unmatched)
+			b.narrow(matched, child)
+			unmatched.Remove(matched)
+		}
+		if q.Op == query.Not {
+			copy(rows, unmatched)
+		} else {
+			rows.Remove(unmatched)
+		}
+	case query.Match:
+		copy(rows, b.match(rows, q.Field, q.Test))
+	}
+}
+
+// match returns those of the rows in which some value of a field passes a test.
+func (b *Block) match(rows Rows, field query.Field, test *query.Test) Rows {
+	matched := b.NoRows()
+	for value, r := range b.traitsOf(field) {
+		if test.Match([]byte(value)) {
+			copy(r.ofRows(matched), r.ofRows(rows))
+		}
+	}
+	if field.Role == query.AnyText {
+		b.matchKeys(matched, rows, test)
+	}
+	probe := probeOf(test)
+	for c := range b.columnsOf(field, test.Presence()) {
+		if !b.mayPass(c, field, &probe) {
+			continue
+		}
+		values := b.valuesIn(c, field, rows)
+		switch {
+		case !values.Any():
+		case test.Presence():
+			if c.kind == record.Literal && c.summary.Alphabet.Covers("null") {
+				b.column(c).Narrow(values, &column.Probe{Match: func(v []byte) bool { return string(v) != "null" }})
+			}
+		case needsTrimming(c, field):
+			b.column(c).Narrow(values, &column.Probe{Match: func(v []byte) bool { return test.Match(record.Address(v)) }})
+		default:
+			b.column(c).Narrow(values, &probe)
+		}
+		if !values.Any() {
+			continue
+		}
+		for r := range b.runsOf(c, field) {
+			r.ofRows(matched).Add(r.ofValues(values))
+		}
+	}
+	return matched
+}
+
+func probeOf(test *query.Test) column.Probe {
+	probe := column.Probe{Match: test.Match, Exact: test.Exact()}
+	probe.Needle, probe.Sufficient = test.Needle()
+	if probe.Numeric = test.Numeric(); probe.Numeric {
+		probe.Least, probe.Most = test.Interval()
+	}
+	return probe
+}
+
+// mayPass rules a column out by its summary and its filter, without reading its values.
+func (b *Block) mayPass(c *storedColumn, field query.Field, probe *column.Probe) bool {
+	if !c.summary.MayPass(probe) {
+		return false
+	}
+	if c.filter.size == 0 || needsTrimming(c, field) {
+		return true
+	}
+	wholes := c.summary.Wholes(probe)
+	return wholes == nil || slices.ContainsFunc(wholes, column.Filter(b.load(&c.filter)).MayHold)
+}
+
+// matchKeys marks those of the rows that have a key that passes a test.
+func (b *Block) matchKeys(matched, rows Rows, test *query.Test) {
+	b.loadLayout()
+	passing := b.decoder.NoMarks(len(b.steps))
+	for i, s := range b.steps {
+		if gapMatches(s.gap, test) || s.end == notTheEnd && test.Match(b.columns[s.column].path) {
+			passing[i] = 1
+		}
+	}
+	if !passing.Any() {
+		return
+	}
+	for _, g := range b.groups {
+		steps := b.shapeSteps[b.shapeEnds[g.shape]:b.shapeEnds[g.shape+1]]
+		if slices.ContainsFunc(steps, func(number int32) bool { return passing[number] == 1 }) {
+			copy(g.in(matched), g.in(rows))
+		}
+	}
+}
+
+// gapMatches tests the keys in a gap. The key of an empty object or array is in no path.
+func gapMatches(gap []byte, test *query.Test) bool {
+	if bytes.IndexByte(gap, '\\') >= 0 {
+		var scratch []byte
+		for key := range bytes.SplitSeq(gap, []byte{'"'}) {
+			key = bytes.TrimRight(key, `\`) // of a quote that was escaped
+			if test.Match(record.String.Decode(&scratch, key)) || test.Match(record.Wrapped.Decode(&scratch, key)) {
+				return true
+			}
+		}
+	}
+	return test.Match(gap)
+}

@@ -1,0 +1,154 @@
+package block
+
+import (
+	"math"
+	"slices"
+
+	"github.com/shardlog/shardlog/engine/internal/column"
+	"github.com/shardlog/shardlog/engine/query"
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+// Times returns the time of every row. The rows are not in time order.
+func (b *Block) Times() (times []int64, err error) {
+	defer column.Catch(&err)
+	return b.loadTimes(), nil
+}
+
+// Values visits, in no particular order, each distinct decoded value that each of the
+// rows has for a field. A value is valid only during the call.
+func (b *Block) Values(field query.Field, rows Rows, visit func(row int, value []byte)) (err error) {
+	defer column.Catch(&err)
+	for trait, r := range b.traitsOf(field) {
+		value := []byte(trait)
+		for at := range r.ofRows(rows).All() {
+			visit(int(r.row)+at, value)
+		}
+	}
+	if !b.mayRepeat(field) {
+		b.eachValue(field, rows, visit)
+		return nil
+	}
+	type rowValue struct {
+		row   int
+		value string
+	}
+	seen := map[rowValue]bool{}
+	b.eachValue(field, rows, func(row int, value []byte) {
+		if key := (rowValue{row, string(value)}); !seen[key] {
+			seen[key] = true
+			visit(row, value)
+		}
+	})
+	return nil
+}
+
+// mayRepeat reports whether a row could have several values for a field.
+func (b *Block) mayRepeat(field query.Field) bool {
+	if field.Role != query.Key {
+		return false
+	}
+	columns := slices.Collect(b.columnsOf(field, false))
+	if len(columns) <= 1 {
+		return len(columns) == 1 && columns[0].flags&oneToARow == 0
+	}
+	// A field that is sometimes a string and sometimes not, such as null, has several columns.
+	has, values := b.NoRows(), 0
+	for _, c := range columns {
+		values += c.count
+		for r := range b.runsOf(c, field) {
+			r.ofRows(has).Fill()
+		}
+	}
+	return has.Count() < values
+}
+
+func (b *Block) eachValue(field query.Field, rows Rows, visit func(row int, value []byte)) {
+	var raw, decoded []byte
+	for c := range b.columnsOf(field, false) {
+		for r := range b.runsOf(c, field) {
+			for at := range r.ofRows(rows).All() {
+				raw = b.column(c).Append(raw[:0], int(r.value)+at)
+				value := c.kind.Decode(&decoded, raw)
+				if field.Role == query.IP {
+					value = record.Address(value)
+				}
+				visit(int(r.row)+at, value)
+			}
+		}
+	}
+}
+
+// Numbers visits every value of a field in the rows that is a number.
+func (b *Block) Numbers(field query.Field, rows Rows, visit func(row int, number float64)) (err error) {
+	defer column.Catch(&err)
+	for c := range b.columnsOf(field, false) {
+		numbers := b.column(c).Numbers()
+		for r := range b.runsOf(c, field) {
+			for at := range r.ofRows(rows).All() {
+				if number := numbers[int(r.value)+at]; !math.IsNaN(number) {
+					visit(int(r.row)+at, number)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Tally counts what Values would visit, from the packed form where it can.
+func (b *Block) Tally(field query.Field, rows Rows, counter *column.Counter) (err error) {
+	defer column.Catch(&err)
+	columns := slices.Collect(b.columnsOf(field, false))
+	if b.mayRepeat(field) || slices.ContainsFunc(columns, func(c *storedColumn) bool { return needsTrimming(c, field) }) {
+		return b.Values(field, rows, func(_ int, value []byte) { counter.Add(value, 1) })
+	}
+	for trait, r := range b.traitsOf(field) {
+		if count := r.ofRows(rows).Count(); count > 0 {
+			counter.Add([]byte(trait), int64(count))
+		}
+	}
+	for _, c := range columns {
+		if values := b.valuesIn(c, field, rows); values.Any() {
+			counter.Count(b.column(c), values)
+		}
+	}
+	return nil
+}
+
+// Fields visits each field path with how many of the rows have it. It reads no column.
+// A path is valid only during the call.
+func (b *Block) Fields(rows Rows, visit func(path []byte, count int64)) (err error) {
+	defer column.Catch(&err)
+	b.loadLayout()
+	type usage struct {
+		count int64
+		last  *group // a group counts once, however many of its slots have the path
+	}
+	// Columns of one path share the usage of the first.
+	usages, first, firstByPath := make([]usage, len(b.columns)), make([]int, len(b.columns)), make(map[string]int, len(b.columns))
+	for i := range b.columns {
+		if first[i] = i; b.columns[i].kind != record.Text {
+			if earlier, known := firstByPath[string(b.columns[i].path)]; known {
+				first[i] = earlier
+			} else {
+				firstByPath[string(b.columns[i].path)] = i
+			}
+		}
+	}
+	for i := range b.groups {
+		g := &b.groups[i]
+		count := int64(g.in(rows).Count())
+		slots, _ := b.stepsOf(g)
+		for _, number := range slots {
+			if u := &usages[first[b.steps[number].column]]; u.last != g {
+				u.count, u.last = u.count+count, g
+			}
+		}
+	}
+	for i, u := range usages {
+		if u.count > 0 && b.columns[i].kind != record.Text {
+			visit(b.columns[i].path, u.count)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,229 @@
+package registry
+
+import (
+	"crypto/rand"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/shardlog/shardlog/engine/internal/kv"
+)
+
+// Every commit rewrites the registry, so what only grows lives in the ledger, a database
+// that the registry names and that is seldom rewritten: receipts, the secret behind
+// their hashes, and the marks of dormant sources.
+const (
+	ledgerRoot    = "ledger"
+	receiptPrefix = "receipt:"
+	secretKey     = "secret"
+	selfKey       = "self" // its folder, so that no other table passes for it
+
+	// liveMarkBytes is room for a hundred or so followed files.
+	liveMarkBytes = 16 << 10
+)
+
+// LedgerDir returns where the ledger is in its store, or "" when there is none.
+func (s *State) LedgerDir() string {
+	if s.ledger == "" {
+		return ""
+	}
+	return ledgerRoot + "/" + s.ledger
+}
+
+// ledger opens on first use.
+type ledger struct {
+	disk  *kv.Disk
+	dir   string
+	table *kv.Table
+}
+
+// values returns the keys that have a prefix, with their values.
+func (l *ledger) values(prefix string) (map[string][]byte, error) {
+	values := map[string][]byte{}
+	if l.dir == "" {
+		return values, nil
+	}
+	var err error
+	if l.table == nil {
+		err = l.open()
+	}
+	if err == nil {
+		err = l.table.Scan(prefix, func(key string, value []byte) bool {
+			values[key] = value
+			return true
+		})
+	}
+	if err != nil {
+		err = fmt.Errorf("the ledger of marks and receipts is unreadable (%w); run shardlog check --repair", err)
+	}
+	return values, err
+}
+
+func (l *ledger) open() error {
+	table, err := l.disk.Open(l.dir)
+	if err != nil {
+		return err
+	}
+	self, err := table.Get(selfKey)
+	if err == nil && string(self) != l.dir {
+		err = fmt.Errorf("%w: it is not the ledger that the registry names", kv.ErrDamaged)
+	}
+	if err != nil {
+		table.Close()
+		return err
+	}
+	l.table = table
+	return nil
+}
+
+// VerifyLedger checks every byte of the ledger, if there is one.
+func (s *State) VerifyLedger(disk *kv.Disk) error {
+	l := ledger{disk: disk, dir: s.LedgerDir()}
+	if l.dir == "" {
+		return nil
+	}
+	defer l.close()
+	if err := l.open(); err != nil {
+		return err
+	}
+	return disk.Verify(l.dir)
+}
+
+func (l *ledger) close() {
+	if l.table != nil {
+		l.table.Close()
+	}
+}
+
+func ledgerSize(disk *kv.Disk, s *State) int64 {
+	l := ledger{disk: disk, dir: s.LedgerDir()}
+	defer l.close()
+	if _, err := l.values(secretKey); err != nil || l.table == nil {
+		return 0
+	}
+	return l.table.Size()
+}
+
+func markKey(instance, key string) string { return markPrefix + instance + ":" + key }
+
+// Marks returns an instance's marks by key.
+func (s *State) Marks(disk *kv.Disk, instance string) (map[string][]byte, error) {
+	l := ledger{disk: disk, dir: s.LedgerDir()}
+	defer l.close()
+	prefix := markKey(instance, "")
+	stored, err := l.values(prefix)
+	maps.Copy(stored, s.marks)
+	marks := make(map[string][]byte, len(stored))
+	for key, value := range stored {
+		if key, ours := strings.CutPrefix(key, prefix); ours && len(value) > 0 {
+			marks[key] = value
+		}
+	}
+	return marks, err
+}
+
+// Receipts returns every receipt by a key that sorts oldest first, and the secret of their hashes.
+func (s *State) Receipts(disk *kv.Disk) (receipts map[string][]byte, secret []byte, err error) {
+	l := ledger{disk: disk, dir: s.LedgerDir()}
+	defer l.close()
+	secrets, err := l.values(secretKey)
+	if err == nil {
+		receipts, err = l.values(receiptPrefix)
+	}
+	return receipts, secrets[secretKey], err
+}
+
+// Draft is a state that a commit is changing.
+type Draft struct {
+	*State
+	ledger  ledger
+	changed map[string][]byte // marks
+	added   map[string][]byte // to the ledger
+}
+
+// Mark returns a source's mark, or nothing.
+func (d *Draft) Mark(instance, key string) ([]byte, error) {
+	key = markKey(instance, key)
+	if value, live := d.marks[key]; live {
+		return value, nil
+	}
+	values, err := d.ledger.values(key)
+	return values[key], err
+}
+
+// SetMark replaces a source's mark.
+func (d *Draft) SetMark(instance, key string, value []byte) {
+	key = markKey(instance, key)
+	d.marks[key] = value
+	put(&d.changed, key, value)
+}
+
+// AddReceipt keeps what write makes with the store's secret.
+func (d *Draft) AddReceipt(write func(secret []byte) ([]byte, error)) error {
+	secrets, err := d.ledger.values(secretKey)
+	if err != nil {
+		return err
+	}
+	secret := secrets[secretKey]
+	if secret == nil {
+		secret = []byte(rand.Text())
+		put(&d.added, secretKey, secret)
+	}
+	receipt, err := write(secret)
+	put(&d.added, fmt.Sprintf("%s%020d", receiptPrefix, d.Generation), receipt)
+	return err
+}
+
+// SalvageLedger replaces a damaged ledger by what can be read of it.
+func (d *Draft) SalvageLedger() {
+	if table, err := d.ledger.disk.Open(d.ledger.dir); err == nil {
+		for _, prefix := range []string{markPrefix, receiptPrefix, secretKey} {
+			table.Salvage(prefix, func(key string, value []byte) { put(&d.added, key, value) })
+		}
+		table.Close()
+	}
+	d.ledger.dir, d.State.ledger = "", ""
+}
+
+// writeLedger writes the next ledger, if the draft calls for one.
+func (d *Draft) writeLedger(t *Txn) error {
+	if sizeOf(d.marks) > liveMarkBytes {
+		if sizeOf(d.changed) > liveMarkBytes/2 {
+			d.changed = nil
+		}
+		for key, value := range d.marks {
+			if _, live := d.changed[key]; !live {
+				put(&d.added, key, value)
+				delete(d.marks, key)
+			}
+		}
+	}
+	if len(d.added) == 0 {
+		return nil
+	}
+	values, err := d.ledger.values("")
+	if err != nil {
+		return err
+	}
+	maps.Copy(values, d.added)
+	// Were the registry lost with the live marks, an import would bring back what this commit deletes.
+	maps.Copy(values, d.marks)
+	d.State.ledger = NewID()
+	values[selfKey] = []byte(d.LedgerDir())
+	_, err = t.create(d.LedgerDir(), pairsOf(values))
+	return err
+}
+
+func put(values *map[string][]byte, key string, value []byte) {
+	if *values == nil {
+		*values = map[string][]byte{}
+	}
+	(*values)[key] = value
+}
+
+func sizeOf(values map[string][]byte) (size int) {
+	for key, value := range values {
+		size += len(key) + len(value)
+	}
+	return size
+}

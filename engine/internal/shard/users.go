@@ -1,0 +1,88 @@
+package shard
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/column"
+	"github.com/shardlog/shardlog/engine/internal/kv"
+	"github.com/shardlog/shardlog/engine/wire"
+)
+
+// A sealed shard's user index is a sorted list of postings, each a user's hash followed
+// by a block's number. It is cut into buckets by the hash's first bits, and a look-up
+// reads one.
+const (
+	blockBits  = 32 - block.UserHashBits
+	bucketBits = 4
+	buckets    = 1 << bucketBits
+
+	// MaxBlocks is how many blocks a sealed shard can hold.
+	MaxBlocks = 1 << blockBits
+)
+
+func bucketOf(hash uint32) int { return int(hash >> (block.UserHashBits - bucketBits)) }
+
+func bucketKey(bucket int) string { return fmt.Sprintf("users:%x", bucket) }
+
+func userIndexPairs(blocks []block.Packed) []kv.Pair {
+	var postings [buckets][]uint64
+	for number, b := range blocks {
+		for _, hash := range b.Users {
+			postings[bucketOf(hash)] = append(postings[bucketOf(hash)], uint64(hash)<<blockBits|uint64(number))
+		}
+	}
+	var pairs []kv.Pair
+	var encoder column.Encoder
+	for bucket, list := range postings {
+		if len(list) == 0 {
+			continue
+		}
+		slices.Sort(list)
+		list = slices.Compact(list)
+		var w wire.Writer
+		w.Len(len(list))
+		encoder.Ints(&w, list)
+		pairs = append(pairs, kv.Pair{Key: bucketKey(bucket), Value: w})
+	}
+	return pairs
+}
+
+func (r *Reader) postings(bucket int) (list []uint64, err error) {
+	value, err := r.table.Get(bucketKey(bucket))
+	if value == nil {
+		return nil, err
+	}
+	defer column.Catch(&err)
+	in := wire.NewReader(value)
+	return new(column.Decoder).Ints(in, in.Below(int(r.Count)+1)), nil
+}
+
+func (r *Reader) markPackedUser(user string, holds []bool) error {
+	hash := block.UserHash([]byte(user))
+	list, err := r.postings(bucketOf(hash))
+	first, _ := slices.BinarySearch(list, uint64(hash)<<blockBits)
+	for _, posting := range list[first:] {
+		if posting>>blockBits != uint64(hash) {
+			break
+		}
+		holds[int(posting%MaxBlocks)%len(holds)] = true
+	}
+	return err
+}
+
+// UsersByBlock returns the sorted user hashes of each block of a sealed shard.
+func (r *Reader) UsersByBlock() ([][]uint32, error) {
+	users := make([][]uint32, MaxBlocks)
+	for bucket := range buckets {
+		list, err := r.postings(bucket)
+		if err != nil {
+			return nil, err
+		}
+		for _, posting := range list {
+			users[posting%MaxBlocks] = append(users[posting%MaxBlocks], uint32(posting>>blockBits))
+		}
+	}
+	return users, nil
+}

@@ -1,0 +1,195 @@
+package syntax
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+// candidates are the slots of one shape that may play each role, best first.
+// Which of them does depends on a line's values.
+type candidates struct {
+	finder     *finder // whose names chose them
+	roles      [roleCount][]candidate
+	guesses    []candidate // for a time under an unknown name
+	hasGuesses bool        // they are listed when a line first needs them
+	prefixed   bool        // the first slot is text before the object
+	syslog     bool        // levels from 0 to 7 are syslog's
+	implied    entry.Level // of a record that names none
+}
+
+type candidate struct {
+	slot  int32
+	finer int32 // unless NoSlot, the slot of the clock time to this date, or of the nanoseconds to these seconds
+	order int32 // lower is better
+	kind  record.Kind
+	scale scale // of a level
+	named bool  // chosen by an override, or for a guess, named like a time
+}
+
+// What a candidate's order is made of, besides its name's rank.
+const (
+	perContainer   = 1 << 8
+	maxContainers  = 3
+	lastResort     = 1 << 12
+	outsideWrapper = 1 << 16
+
+	// More than this many slots for a role are a list of things, not spellings of one.
+	maxCandidates = 32
+	// No longer path is a name, and reading it for each of its members would be slow.
+	maxRolePathBytes = 200
+)
+
+func (f *finder) list(l *leaf) candidates {
+	shape := l.shape
+	c := candidates{finder: f, implied: impliedLevel(shape)}
+	c.prefixed = len(shape.Slots) > 0 && shape.Slots[0].Kind == record.Text
+	arrays := 0 // that are open
+	for i, slot := range shape.Slots {
+		arrays += strings.Count(shape.Gaps[i], "[") - strings.Count(shape.Gaps[i], "]")
+		if !mayPlayRole(shape, i) {
+			continue
+		}
+		f.folded = fold(f.folded[:0], slot.Path)
+		base := candidate{slot: int32(i), kind: slot.Kind}
+		outside := l.wrapped != record.Span{} && !l.wraps(i)
+		if outside {
+			base.order = outsideWrapper
+		}
+		for r, override := range f.overrides {
+			if override != "" && override == string(f.folded) {
+				chosen := base
+				chosen.named, chosen.scale = true, anyScale
+				c.add(shape, role(r), chosen, arrays > 0)
+			}
+		}
+		m, name, depth := f.known.lookUp(f.folded)
+		c.syslog = c.syslog || m.syslog
+		// An envelope's time stays the fallback of a field that was asked for.
+		if m.rank > 0 && (f.overrides[m.role] == "" || m.role == timeRole && outside) {
+			base.order += int32(depth*perContainer + m.rank)
+			base.scale = scaleOf(name, slot.Path)
+			c.add(shape, m.role, base, arrays > 0)
+		}
+	}
+	for i, t := range c.roles[timeRole] {
+		c.roles[timeRole][i].finer = finerSlot(shape, t.slot)
+	}
+	together := slices.Concat(c.roles[:]...) // among thousands of shapes, each list would be a cache miss
+	for r, list := range c.roles {
+		list, together = together[:len(list)], together[len(list):]
+		c.roles[r] = list
+		slices.SortStableFunc(list, func(a, b candidate) int { return cmp.Compare(a.order, b.order) })
+	}
+	return c
+}
+
+// finerSlot finds the second half of a time that takes two fields, or returns NoSlot.
+func finerSlot(shape *record.Shape, slot int32) int32 {
+	path := shape.Slots[slot].Path
+	for _, pair := range timePairs {
+		if at := len(path) - len(pair[0]); at >= 0 && strings.EqualFold(path[at:], pair[0]) {
+			finer := path[:at] + pair[1]
+			return int32(slices.IndexFunc(shape.Slots, func(s record.Slot) bool { return strings.EqualFold(s.Path, finer) }))
+		}
+	}
+	return record.NoSlot
+}
+
+// impliedLevel knows the two loggers that leave levels out: Serilog its Information, and klog all of them.
+func impliedLevel(shape *record.Shape) entry.Level {
+	has := func(path string) bool {
+		return slices.ContainsFunc(shape.Slots, func(s record.Slot) bool { return s.Path == path })
+	}
+	switch {
+	case has("@t"):
+		return entry.Info
+	case !has("ts") || !has("msg"):
+		return entry.NoLevel
+	case has("v"):
+		return entry.Info
+	case has("err") && has("caller"):
+		return entry.Error
+	}
+	return entry.NoLevel
+}
+
+// add lists a candidate. Of a repeated key only the last counts, and of an array's elements the first.
+func (c *candidates) add(shape *record.Shape, r role, next candidate, inArray bool) {
+	list, worst := c.roles[r], 0
+	for i, old := range list {
+		if old.order == next.order && shape.Slots[old.slot].Path == shape.Slots[next.slot].Path {
+			if !inArray {
+				list[i] = next
+			}
+			return
+		}
+		if old.order > list[worst].order {
+			worst = i
+		}
+	}
+	if len(list) < maxCandidates {
+		c.roles[r] = append(list, next)
+	} else if next.order < list[worst].order {
+		list[worst] = next
+	}
+}
+
+// mayPlayRole leaves out a prefix, and the later elements of an array, before which no key stands.
+func mayPlayRole(shape *record.Shape, i int) bool {
+	slot := shape.Slots[i]
+	return slot.Kind != record.Text && len(slot.Path) <= maxRolePathBytes && strings.IndexByte(shape.Gaps[i], ':') >= 0
+}
+
+// lookUp finds a folded path in the tables, as it is or inside containers.
+func (v *vocabulary) lookUp(path []byte) (m meaning, name []byte, depth int) {
+	for ; depth <= maxContainers; depth++ {
+		if m = v.meanings[string(path)]; m.rank > 0 || m.syslog {
+			return m, path, depth
+		}
+		outer, inner, nested := bytes.Cut(path, []byte("."))
+		if !nested || !v.meanings[string(outer)].container {
+			break
+		}
+		path = inner
+	}
+	return meaning{}, nil, 0
+}
+
+// listGuesses applies the general rule: fields named like a time come first, then any string,
+// and among those the least nested.
+func (f *finder) listGuesses(shape *record.Shape) []candidate {
+	const unnamed = 1 << 16
+	var guesses []candidate
+	for i, slot := range shape.Slots {
+		if !mayPlayRole(shape, i) {
+			continue
+		}
+		f.folded = fold(f.folded[:0], slot.Path)
+		name := string(f.folded)
+		guess := candidate{slot: int32(i), finer: record.NoSlot, kind: slot.Kind, order: int32(strings.Count(name, "."))}
+		guess.named = slices.ContainsFunc(f.known.timeSuffixes, func(suffix string) bool { return endsInWord(slot.Path, suffix) })
+		if !guess.named {
+			guess.order += unnamed
+		}
+		if (guess.named || slot.Kind != record.Literal) && !slices.ContainsFunc(f.known.otherTimeWords, func(word string) bool { return strings.Contains(name, word) }) {
+			guesses = append(guesses, guess)
+		}
+	}
+	slices.SortStableFunc(guesses, func(a, b candidate) int { return cmp.Compare(a.order, b.order) })
+	return guesses
+}
+
+// endsInWord finds the "ts" of event_ts and eventTs, but not that of requests.
+// A long word needs no boundary.
+func endsInWord(path, word string) bool {
+	at := len(path) - len(word)
+	if at < 0 || !strings.EqualFold(path[at:], word) {
+		return false
+	}
+	return at == 0 || len(word) >= len("time") || !isLetter(path[at-1]) || path[at] < 'a' && path[at-1] >= 'a'
+}

@@ -1,0 +1,104 @@
+package syntax
+
+import (
+	"bytes"
+	"unicode/utf8"
+
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+// wrapperSlot is where Docker and log shippers put the line that a program wrote.
+var wrapperSlot = record.Slot{Path: "log", Kind: record.String}
+
+const space = " \t\r\n"
+
+// trimLineEnd leaves the line end that a wrapper keeps to the gap, so that the value is the line.
+func trimLineEnd(raw []byte) []byte {
+	for _, end := range [...]string{`\n`, `\r`} {
+		rest, found := bytes.CutSuffix(raw, []byte(end))
+		if escaped := (len(rest)-len(bytes.TrimRight(rest, `\`)))%2 == 1; found && !escaped {
+			raw = rest
+		}
+	}
+	return raw
+}
+
+// unwrap adds the values of the object that raw spells, if it does. Raw lies at base in the line.
+func (l *learner) unwrap(raw []byte, base int) bool {
+	first := len(l.spans)
+	l.unwrapped = append(l.unwrapped[:0], record.String.Decode(&l.key, raw)...)
+	if l.wrapped != (record.Span{}) || l.document(&l.inner, l.unwrapped, 0, record.Wrapped) != nil || !l.rebase(first, raw, base) {
+		l.spans, l.values = l.spans[:first], l.values[:first]
+		return false
+	}
+	l.wrapped = record.Span{Start: uint32(first), End: uint32(len(l.spans))}
+	return true
+}
+
+// rebase turns places in the unescaped text into places in the line. It fails where there is no value,
+// or a literal is spelled with escapes, which its kind could not decode.
+func (l *learner) rebase(first int, raw []byte, base int) bool {
+	at, unescaped := 0, uint32(0)
+	place := func(target uint32) uint32 {
+		for unescaped < target {
+			if raw[at] != '\\' {
+				at, unescaped = at+1, unescaped+1
+				continue
+			}
+			r, size := record.Escape(raw[at:])
+			at, unescaped = at+size, unescaped+uint32(utf8.RuneLen(r))
+		}
+		return uint32(base + at)
+	}
+	for i := first; i < len(l.spans); i++ {
+		inner := l.spans[i]
+		outer := record.Span{Start: place(inner.Start), End: place(inner.End)}
+		if l.values[i].kind == record.Literal && outer.End-outer.Start != inner.End-inner.Start {
+			return false
+		}
+		l.spans[i] = outer
+	}
+	return len(l.spans) > first
+}
+
+// objectStart returns where a line's object may begin: 0, or the end of a short prefix. Else it returns -1.
+func objectStart(line []byte) int {
+	if len(line) > 0 && line[0] == '{' {
+		return 0
+	}
+	if rest := bytes.TrimLeft(line, space); len(rest) > 0 && rest[0] == '{' {
+		return 0
+	}
+	brace := bytes.IndexByte(line[:min(len(line), maxPrefixBytes+1)], '{')
+	if brace < 0 || !bytes.HasPrefix(bytes.TrimLeft(line[brace+1:], space), []byte(`"`)) || !bytes.HasSuffix(bytes.TrimRight(line, space), []byte("}")) {
+		return -1
+	}
+	return brace
+}
+
+// criPrefixEnd returns the length of "2026-02-10T08:00:00Z stdout F ", or 0 where a line does not begin so.
+func criPrefixEnd(line []byte) int {
+	const shortest, longest = len("2006-01-02T15:04:05Z"), len("2006-01-02T15:04:05.999999999+07:00")
+	if len(line) < shortest || line[10] != 'T' || !isDigit(line[0]) {
+		return 0
+	}
+	at := bytes.IndexByte(line[:min(len(line), longest+1)], ' ')
+	if at < shortest || !hasAt(line, at, " stdout ") && !hasAt(line, at, " stderr ") {
+		return 0
+	}
+	if at += len(" stdout "); !hasAt(line, at, "F ") && !hasAt(line, at, "P ") {
+		return 0
+	}
+	return at + len("F ")
+}
+
+// isEnvelope tells a container runtime's prefix from a program's own words before an object.
+func isEnvelope(prefix []byte) bool {
+	if criPrefixEnd(prefix) == len(prefix) {
+		return true
+	}
+	if _, rest, isCompose := bytes.Cut(prefix, []byte("|")); isCompose && len(rest) > 0 && rest[0] <= ' ' {
+		prefix = rest
+	}
+	return bytes.IndexByte(bytes.TrimSpace(prefix), ' ') < 0 && bytes.IndexByte(prefix, '\t') < 0 // a timestamp or a pod's name
+}

@@ -1,0 +1,80 @@
+package syntax
+
+import (
+	"bytes"
+
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+// Some loggers write what is almost JSON: Python has NaN and Infinity, and nginx and hand-made
+// formats leave \x16 or a tab in a string, or a comma after the last member. Such a line still has
+// fields, and a user to be erased by.
+
+// NonFinite reports whether a Literal is NaN, Infinity or -Infinity.
+func NonFinite(literal []byte) bool { return nonFiniteEnd(literal, 0) == len(literal) }
+
+func nonFiniteEnd(line []byte, at int) int {
+	return max(wordEnd(line, at, "NaN"), wordEnd(line, at, "Infinity"), wordEnd(line, at, "-Infinity"))
+}
+
+// mend returns a copy of text with its flaws covered, so that the JSON
+// library can read it and finds each value in its place. It returns nil if it changed nothing.
+func mend(text []byte) (mended []byte) {
+	cover := func(start, end int, with string) {
+		if mended == nil {
+			mended = bytes.Clone(text)
+		}
+		copy(mended[start:end], with)
+	}
+	for at, last := 0, byte(0); at < len(text); at++ {
+		if text[at] == '"' {
+			flawed := false
+			for at = plainEnd(text, at+1); at < len(text) && text[at] != '"'; {
+				_, size := record.Escape(text[at:])
+				if text[at] != '\\' || size == 0 {
+					cover(at, at+1, "?")
+					flawed, size = true, 1
+				}
+				at = plainEnd(text, at+size)
+			}
+			if at == len(text) || flawed && follows(text[at+1:], ":") { // a key becomes part of the shape
+				return nil
+			}
+		} else if end := nonFiniteEnd(text, at); end != noValue && (last == ':' || last == ',' || last == '[') && follows(text[end:], ",]}") {
+			cover(at, end, "111111111")
+			at = end - 1
+		}
+		if text[at] > ' ' {
+			last = text[at]
+		}
+	}
+	if at := FinalComma(text); at >= 0 {
+		cover(at, at+1, " ")
+	}
+	return mended
+}
+
+// FinalComma returns the place of a comma that only the object's closing brace follows, or -1.
+func FinalComma(object []byte) int {
+	members, closed := bytes.CutSuffix(bytes.TrimRight(object, space), []byte("}"))
+	if members = bytes.TrimRight(members, space); closed && bytes.HasSuffix(members, []byte(",")) {
+		return len(members) - 1
+	}
+	return -1
+}
+
+// follows reports whether the first byte of text that is no space is one of marks.
+func follows(text []byte, marks string) bool {
+	text = bytes.TrimLeft(text, space)
+	return bytes.ContainsAny(text[:min(len(text), 1)], marks)
+}
+
+// hasNonFinite looks outside the wrapper, since inside it such a number is part of a valid string.
+func (r *Parsed) hasNonFinite() bool {
+	for i, slot := range r.Shape.Slots {
+		if slot.Kind == record.Literal && !r.leaf.wraps(i) && NonFinite(r.Raw(i)) {
+			return true
+		}
+	}
+	return false
+}

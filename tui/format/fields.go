@@ -1,0 +1,116 @@
+package format
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/query"
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+// prefixKey names the text before a record, such as a container runtime puts there.
+const prefixKey = "_prefix"
+
+// Value returns an entry's value for a field, which is named as in a query. The names time and
+// timestamp give the entry's time, unless its line has that key. The values of an array are
+// joined by commas, as are the members of an object.
+func Value(e entry.Entry, field string) (string, bool) {
+	return newPicker(e, time.UTC).text(field)
+}
+
+// NamesTime reports whether every entry has a value for field, because it stands for the time.
+func NamesTime(field string) bool { return field == "time" || field == "timestamp" }
+
+// picker finds an entry's values by name.
+type picker struct {
+	entry  entry.Entry
+	zone   *time.Location
+	fields []record.Field
+}
+
+func newPicker(e entry.Entry, zone *time.Location) *picker { return &picker{entry: e, zone: zone} }
+
+// pick returns the values at a name or under it. Those at it have the name as their path.
+func (p *picker) pick(name string) []record.Field {
+	field := query.ParseField(name)
+	if field.Role != query.Key {
+		return stringField(name, roleValue(p.entry, field.Role))
+	}
+	if p.fields == nil {
+		p.fields = p.entry.Fields()
+	}
+	var picked []record.Field
+	for _, f := range p.fields {
+		if rest, ok := strings.CutPrefix(f.Path, field.Path); ok && (rest == "" || rest[0] == '.') {
+			f.Path = name + rest
+			picked = append(picked, f)
+		}
+	}
+	if picked == nil && NamesTime(name) {
+		return stringField(name, p.entry.Time().In(p.zone).Format(time.RFC3339Nano))
+	}
+	return picked
+}
+
+func (p *picker) text(name string) (string, bool) {
+	picked := p.pick(name)
+	parts := make([]string, len(picked))
+	for i, f := range picked {
+		parts[i] = f.Value
+		if f.Path != name {
+			parts[i] = f.Path[len(name)+1:] + "=" + f.Value
+		}
+	}
+	return strings.Join(parts, ", "), len(parts) > 0
+}
+
+func stringField(name, value string) []record.Field {
+	if value == "" {
+		return nil
+	}
+	return []record.Field{{Slot: record.Slot{Path: name, Kind: record.String}, Value: value}}
+}
+
+func roleValue(e entry.Entry, role query.Role) string {
+	switch role {
+	case query.User:
+		return e.User
+	case query.Level:
+		return e.Level.String()
+	case query.IP:
+		return e.IP
+	case query.Message:
+		return e.Message
+	case query.Instance:
+		return e.Instance
+	case query.Source:
+		return e.Source
+	default:
+		return ""
+	}
+}
+
+// Extras returns the fields that a row shows after the message: all but the time, level, user
+// and message. Text before the record comes last, as the field _prefix.
+func Extras(e entry.Entry) []record.Field {
+	fields, roles := e.Fields(), e.Split.Roles
+	shown := []int{int(roles.Time), int(roles.Level), int(roles.Message), int(roles.User)}
+	if roles.Level == record.NoSlot && e.Level != entry.NoLevel { // format 1 did not record which field it was
+		shown[1] = slices.IndexFunc(fields, func(f record.Field) bool { return strings.EqualFold(f.Value, e.Level.String()) })
+	}
+	extras := make([]record.Field, 0, len(fields))
+	var prefixes []record.Field
+	for i, f := range fields {
+		switch {
+		case slices.Contains(shown, i):
+		case f.Kind == record.Text && f.Path == "":
+			f.Path, f.Value = prefixKey, strings.TrimSpace(f.Value)
+			prefixes = append(prefixes, f)
+		default:
+			extras = append(extras, f)
+		}
+	}
+	return append(extras, prefixes...)
+}

@@ -1,0 +1,176 @@
+package format
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/syntax"
+)
+
+// AppendEntries appends entries as the JSON list of a page. Each has its id, time, instance and
+// roles, and as record its own object, or its line as a string where that is not JSON.
+// With fields, a record has only those.
+func AppendEntries(dst []byte, entries []entry.Entry, fields []string) []byte {
+	dst = append(dst, '[')
+	for i, e := range entries {
+		if i > 0 {
+			dst = append(dst, ',')
+		}
+		dst = appendEntry(dst, e, fields)
+	}
+	return append(dst, ']')
+}
+
+func appendEntry(dst []byte, e entry.Entry, fields []string) []byte {
+	dst = strconv.AppendUint(append(dst, `{"id":"`...), e.ID, 10)
+	dst = appendTimestamp(append(dst, `",`...), e)
+	dst = appendMember(dst, "instance", e.Instance)
+	dst = appendMember(dst, "level", e.Level.String())
+	dst = appendMember(dst, "userId", e.User)
+	dst = appendMember(dst, "ipAddress", e.IP)
+	dst = appendMember(dst, "message", e.Message)
+	dst = append(dst, `,"record":`...)
+	switch {
+	case len(fields) > 0:
+		dst = appendPicked(dst, newPicker(e, time.UTC), fields)
+	case e.JSON:
+		dst = append(dst, e.Line...)
+	default:
+		dst = appendString(dst, e.Line)
+	}
+	return append(dst, '}')
+}
+
+func (w *Writer) writeJSON(e entry.Entry) error {
+	object := e.Line
+	switch {
+	case len(w.options.Fields) > 0:
+		w.line = appendPicked(w.line[:0], newPicker(e, w.options.Zone), w.options.Fields)
+		object = w.line
+	case !e.JSON:
+		w.line = appendObject(w.line[:0], e)
+		object = w.line
+	}
+	if w.options.Terminal {
+		object = AppendPrintableJSON(nil, object)
+	}
+	return w.writeLine(object)
+}
+
+// appendObject makes an object of a line that is not one. A record that follows a prefix,
+// or that is almost JSON, keeps its fields.
+func appendObject(dst []byte, e entry.Entry) []byte {
+	prefix, object := cutRecord(e.Record())
+	if object == nil {
+		dst = appendTimestamp(append(dst, '{'), e)
+		dst = appendMember(dst, "level", e.Level.String())
+		return append(appendString(append(dst, `,"message":`...), e.Line), '}')
+	}
+	members := bytes.TrimSpace(object[:len(object)-1])
+	dst = append(dst, bytes.ToValidUTF8(members, []byte("\uFFFD"))...)
+	if len(prefix) > 0 {
+		dst = appendString(appendKey(dst, prefixKey), prefix)
+	}
+	return append(dst, '}')
+}
+
+// cutRecord returns the JSON object in a line, or nil, and the text before it.
+func cutRecord(r *record.Record) (prefix, object []byte) {
+	if r.Shape.Syntax != record.Object {
+		return nil, nil
+	}
+	line, start := r.Line, uint32(0)
+	if slots := r.Shape.Slots; len(slots) > 0 && slots[0] == (record.Slot{Kind: record.Text}) {
+		start = r.Spans[0].End
+	}
+	if object = line[start:]; !jsontext.Value(object).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
+		object = respell(r)
+	}
+	return bytes.TrimSpace(line[:start]), bytes.TrimSpace(object)
+}
+
+// respell makes JSON of an object that is almost JSON. A NaN becomes a string.
+func respell(r *record.Record) (object []byte) {
+	var scratch []byte
+	for i, slot := range r.Shape.Slots {
+		object = append(object, r.Shape.Gaps[i]...)
+		switch value := r.Value(&scratch, i); {
+		case slot.Kind == record.Text:
+		case slot.Kind == record.Literal && syntax.NonFinite(value) && !bytes.HasSuffix(bytes.TrimRight(object, ":[, "), []byte(`\"`)):
+			object = appendString(object, value)
+		default:
+			object = slot.Kind.Encode(object, string(value))
+		}
+	}
+	object = append(object, r.Shape.Gaps[len(r.Spans)]...)
+	if at := syntax.FinalComma(object); at >= 0 {
+		object = slices.Delete(object, at, at+1)
+	}
+	return object
+}
+
+// appendPicked makes a flat object of the named fields. Several values at one path make an array.
+func appendPicked(dst []byte, p *picker, names []string) []byte {
+	var paths []string
+	values := map[string][]record.Field{}
+	for _, name := range names {
+		earlier := len(paths)
+		for _, f := range p.pick(name) {
+			if values[f.Path] == nil {
+				paths = append(paths, f.Path)
+			} else if slices.Contains(paths[:earlier], f.Path) {
+				continue // as with the names http and http.status
+			}
+			values[f.Path] = append(values[f.Path], f)
+		}
+	}
+	dst = append(dst, '{')
+	for _, path := range paths {
+		dst = appendValues(appendKey(dst, path), values[path])
+	}
+	return append(dst, '}')
+}
+
+func appendValues(dst []byte, values []record.Field) []byte {
+	if len(values) == 1 {
+		if values[0].Kind == record.Literal && !syntax.NonFinite([]byte(values[0].Value)) {
+			return append(dst, values[0].Value...)
+		}
+		return appendString(dst, values[0].Value)
+	}
+	dst = append(dst, '[')
+	for i := range values {
+		dst = append(appendValues(dst, values[i:i+1]), ',')
+	}
+	return append(dst[:len(dst)-1], ']')
+}
+
+func appendTimestamp(dst []byte, e entry.Entry) []byte {
+	return append(e.Time().AppendFormat(append(dst, `"timestamp":"`...), time.RFC3339Nano), '"')
+}
+
+// appendMember adds to an open object, unless the value is empty.
+func appendMember(dst []byte, key, value string) []byte {
+	if value == "" {
+		return dst
+	}
+	return appendString(appendKey(dst, key), value)
+}
+
+func appendKey(dst []byte, key string) []byte {
+	if dst[len(dst)-1] != '{' {
+		dst = append(dst, ',')
+	}
+	return append(appendString(dst, key), ':')
+}
+
+func appendString[Bytes string | []byte](dst []byte, text Bytes) []byte {
+	dst, _ = jsontext.AppendQuote(dst, text) // the error only says that invalid UTF-8 became U+FFFD
+	return dst
+}

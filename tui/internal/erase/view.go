@@ -1,0 +1,166 @@
+package erase
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/retention"
+	"github.com/shardlog/shardlog/tui/internal/draw"
+	"github.com/shardlog/shardlog/tui/internal/pane"
+)
+
+const dialogWidth = 72
+
+// Draw keeps the prompt in sight, and scrolls the text above it if it must.
+func (d *dialog) Draw(screen []draw.Line, size draw.Size) {
+	width := draw.DialogWidth(size, dialogWidth)
+	box := draw.Box{Title: draw.Text(draw.Danger, verb(d.action)), Border: draw.Style{Color: draw.Red}}
+	text := append(draw.Paragraph(draw.Strong, verb(d.action)+" "+d.scope, width), nil)
+	var prompt draw.Line
+	switch d.stage {
+	case planning:
+		text = append(text, draw.Text(draw.Muted, "Counting…"))
+	case failed:
+		text = append(text, draw.Paragraph(draw.Danger, d.err.Error(), width)...)
+	case confirming:
+		text = slices.Concat(text, Plan(d.plan, d.env.Zone, width), d.warnings(d.plan.Remains, "will remain", width))
+		prompt = d.prompt(width)
+	case applying:
+		text = append(text, Plan(d.plan, d.env.Zone, width)...)
+		prompt = draw.Progress(d.meter.Done, d.meter.Total, width)
+	case applied:
+		box = draw.Box{Title: draw.Text(draw.Style{Color: draw.Green, Bold: true}, "Done"), Border: draw.Good}
+		if d.err != nil {
+			box = draw.Box{Title: draw.Text(draw.Caution, "Done in part"), Border: draw.Caution}
+		}
+		text = slices.Concat(Receipt(d.outcome.Receipt, d.env.Zone, width), d.warnings(d.outcome.Remains, "remain", width),
+			[]draw.Line{nil}, draw.Paragraph(draw.Muted, retention.Untouched, width))
+	}
+
+	var foot []draw.Line
+	if prompt != nil {
+		foot = []draw.Line{nil, draw.Space(1).Join(prompt)}
+	}
+	outer := draw.Size{Width: width + 4, Height: min(len(text)+len(foot)+2, size.Height)}
+	lines := d.text.View(box, text, draw.Size{Width: outer.Width, Height: max(outer.Height-len(foot), 3)})
+	lines = slices.Insert(lines, len(lines)-1, box.Around(foot, draw.Size{Width: outer.Width, Height: len(foot) + 2})[1:len(foot)+1]...)
+	draw.Float(screen, size, lines)
+}
+
+func (d *dialog) prompt(width int) draw.Line {
+	if d.pointless() {
+		return nil
+	}
+	style := draw.Plain
+	if d.typo {
+		style = draw.Danger
+	}
+	line := draw.Text(style, "This cannot be undone. Type ").Add(draw.Danger, d.word()).Add(style, " to confirm: ")
+	if line.Width()+12 > width {
+		line = draw.Text(style, "Type ").Add(draw.Danger, d.word()).Add(style, ": ")
+	}
+	return line.Join(d.input.View(width-line.Width(), true))
+}
+
+// warnings says what the change does not reach.
+func (d *dialog) warnings(remains retention.Remains, remain string, width int) []draw.Line {
+	var sentences []string
+	if n := remains.RemainingEntries; n > 0 {
+		sentences = append(sentences, fmt.Sprintf("Entries of this user that %s, outside the scope: %s.", remain, draw.Count(n)))
+	}
+	if n := remains.RemainingMentions; n > 0 {
+		sentences = append(sentences, fmt.Sprintf("Other entries that name this user and %s: %s. The form's Mentions switch takes them too.", remain, draw.Count(n)))
+	}
+	if d.err != nil {
+		sentences = append(sentences, d.err.Error())
+	}
+	var lines []draw.Line
+	for _, sentence := range sentences {
+		lines = append(append(lines, nil), draw.Paragraph(draw.Caution, sentence, width)...)
+	}
+	return lines
+}
+
+// Effect says what a tally does to entries.
+func Effect(t engine.Tally) string {
+	switch {
+	case t.Anonymized == 0:
+		return draw.Count(t.Deleted) + " deleted"
+	case t.Deleted == 0:
+		return draw.Count(t.Anonymized) + " anonymized"
+	default:
+		return draw.Count(t.Deleted) + " deleted, " + draw.Count(t.Anonymized) + " anonymized"
+	}
+}
+
+func shardEffect(t engine.Tally) string {
+	return fmt.Sprintf("%d dropped, %d rewritten", t.ShardsDropped, t.ShardsRewritten)
+}
+
+// Plan draws a plan: its total first, then its reasons and its count for each month.
+func Plan(plan retention.Plan, zone *time.Location, width int) []draw.Line {
+	lines := []draw.Line{draw.Text(draw.Good, "No entry would change.")}
+	if !plan.Empty() {
+		lines = []draw.Line{
+			draw.Fact("Entries", draw.Text(draw.Danger, strings.NewReplacer("deleted", "to delete", "anonymized", "to anonymize").Replace(Effect(plan.Tally)))),
+			draw.Fact("Shards", draw.Text(draw.Plain, fmt.Sprintf("%d to drop, %d to rewrite", plan.ShardsDropped, plan.ShardsRewritten))),
+			nil,
+		}
+	}
+	for _, r := range plan.Reasons {
+		reason := draw.Text(draw.Strong, verb(r.Action)+" "+draw.Count(r.Count)).
+			Add(draw.Plain, " from before "+draw.Moment(r.Before, zone)).Add(draw.Muted, " ("+r.Rule+": "+r.Why+")")
+		lines = append(lines, reason.Wrap(width, math.MaxInt)...)
+	}
+	var most int64
+	for _, month := range plan.Months {
+		most = max(most, month.Deleted+month.Anonymized)
+	}
+	for _, month := range plan.Months {
+		label := draw.Text(draw.Plain, month.Month).Fit(12).Add(draw.Muted, month.Instance)
+		lines = append(lines, draw.Tally(label, month.Deleted+month.Anonymized, most, min(width, 60)))
+	}
+	for _, note := range plan.Notes {
+		lines = append(lines, draw.Paragraph(draw.Caution, note, width)...)
+	}
+	return lines
+}
+
+// Receipt draws a receipt.
+func Receipt(r engine.Receipt, zone *time.Location, width int) []draw.Line {
+	lines := []draw.Line{
+		draw.Fact("Entries", draw.Text(draw.Strong, Effect(r.Tally))),
+		draw.Fact("Shards", draw.Text(draw.Plain, shardEffect(r.Tally))),
+		draw.Fact("Receipt", draw.Text(draw.Accent, r.ID)),
+		draw.Fact("When", draw.Text(draw.Plain, draw.Moment(r.Time, zone))),
+		draw.Fact("By", draw.Text(draw.Plain, r.Operator)),
+	}
+	list := func(label string, texts []string) {
+		for _, text := range texts {
+			for _, line := range draw.Paragraph(draw.Plain, text, width-12) {
+				lines, label = append(lines, draw.Fact(label, line)), ""
+			}
+		}
+	}
+	list("Scope", r.Scope)
+	list("User hash", r.UserHashes)
+	if r.Incomplete {
+		lines = append(lines, draw.Text(draw.Caution, "Incomplete: part of the store was not reached."))
+	}
+	return lines
+}
+
+// CopyReceipt puts a receipt on the clipboard, as the audit command's JSON has it.
+func CopyReceipt(env pane.Env, r engine.Receipt) {
+	text, err := json.Marshal(r)
+	if err != nil {
+		env.Fail(err)
+		return
+	}
+	env.Copy("the receipt", string(text))
+}

@@ -1,0 +1,247 @@
+package logs
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/tui/internal/pane"
+)
+
+// list is a cursor in a window, which it moves along the matches and keeps fresh.
+type list struct {
+	env pane.Env
+	source
+	window
+
+	at, top int // the selected row, and the first on the screen
+	rows    int // that the screen had room for when it was last drawn
+	owed    int // rows that the cursor is to move as soon as they are read
+	err     error
+
+	job        pane.Job // one read at a time, so that each finds the window as it left it
+	opening    *target  // where the read under way will put the cursor; the rows shown are stale till then
+	seeking    bool
+	refreshing bool
+	opened     bool
+	stuck      bool // reading ahead failed, and waits for a key
+	generation uint64
+	restUntil  time.Time
+	version    int // rises when a row may have changed
+	above      pane.Read[int64]
+}
+
+func (l *list) selected() (entry.Entry, bool) {
+	if len(l.entries) == 0 {
+		return entry.Entry{}, false
+	}
+	return l.entries[l.at], true
+}
+
+// here is the target that keeps the cursor where it is, or where it is going.
+func (l *list) here() target {
+	if l.opening != nil {
+		return *l.opening
+	}
+	if e, ok := l.selected(); ok {
+		return target{e.Cursor(), down}
+	}
+	return target{side: up}
+}
+
+func (l *list) newest() target { return target{side: l.later()} }
+
+// settled reports that the cursor is not on its way elsewhere.
+func (l *list) settled() bool { return l.opening == nil && !l.seeking }
+
+// goTo moves the cursor, and reads only if it must.
+func (l *list) goTo(t target) {
+	if row, held := l.find(l.source, t); held && l.opening == nil {
+		l.at, l.owed = row, 0
+		return
+	}
+	l.reopen(t)
+}
+
+// landOn chooses the row of the screen that the cursor is on, or will be once the window is reopened.
+func (l *list) landOn(row int) { l.top = l.at - row }
+
+// reopen replaces the window, as it must after any change to the source.
+func (l *list) reopen(t target) {
+	l.opening, l.seeking, l.refreshing, l.owed = &t, false, false, 0
+	l.above.Stop()
+	source, generation := l.source, l.env.State().Generation
+	l.job.Start(l.env.Runner, func(ctx context.Context) pane.Reply {
+		w, err := source.open(ctx, t)
+		return func() { l.replace(w, t, generation, err) }
+	})
+}
+
+// refresh rereads the window after a commit. The cursor stays on its entry, or when following on the newest.
+func (l *list) refresh(follow bool) {
+	where := l.here
+	if follow {
+		where = l.newest
+	}
+	l.refreshing = true
+	source, generation, t, rest := l.source, l.env.State().Generation, where(), time.Until(l.restUntil)
+	l.job.Start(l.env.Runner, func(ctx context.Context) pane.Reply {
+		pane.Sleep(ctx, rest)
+		start := time.Now()
+		w, err := source.open(ctx, t)
+		restUntil := time.Now().Add(time.Since(start))
+		return func() {
+			l.refreshing, l.restUntil = false, restUntil
+			// If the cursor has left what was read, the next sync reads again.
+			if _, held := w.find(source, where()); held {
+				l.replace(w, where(), generation, err)
+			}
+		}
+	})
+}
+
+func (l *list) replace(w window, t target, generation uint64, err error) {
+	screenRow := l.at - l.top
+	l.window, l.generation, l.err = w, generation, nil
+	l.opening, l.opened, l.stuck = nil, true, false
+	l.version++
+	l.at, _ = l.find(l.source, t)
+	l.top = max(l.at-screenRow, 0)
+	if err != nil {
+		l.env.Fail(err)
+	}
+	if len(l.entries) == 0 { // even damage, since "no match" would then be a guess
+		l.err = err
+	}
+	l.move(0)
+}
+
+// move goes by rows, and owes those that lie beyond the window.
+func (l *list) move(rows int) {
+	l.stuck = false
+	if l.opening != nil {
+		l.owed += rows
+		return
+	}
+	want := l.at + l.owed + rows
+	l.at, l.owed = max(min(want, len(l.entries)-1), 0), 0
+	if want > l.at && l.moreBelow || want < l.at && l.moreAbove {
+		l.owed = want - l.at
+	}
+}
+
+// sync starts the most urgent read: a page that the cursor nears, then a refresh, then the count of the rows above.
+func (l *list) sync(follow bool) {
+	if l.job.Busy() && !l.refreshing {
+		return
+	}
+	margin := l.pageSize / 2
+	switch {
+	case l.moreBelow && !l.stuck && len(l.entries)-l.at < margin:
+		l.fetch(l.entries[len(l.entries)-1].Cursor(), down)
+	case l.moreAbove && !l.stuck && l.at < margin:
+		l.fetch(l.entries[0].Cursor(), up)
+	case !l.refreshing && l.generation != l.env.State().Generation:
+		l.refresh(follow)
+	}
+	if origin := l.origin; origin != nil {
+		store := l.store
+		l.above.Want(l.env, pane.Scope{Filter: *origin}.Key(), func(ctx context.Context) (int64, error) {
+			return store.Count(ctx, *origin)
+		})
+	}
+}
+
+func (l *list) fetch(from entry.Cursor, towards direction) {
+	l.refreshing = false
+	source := l.source
+	l.job.Start(l.env.Runner, func(ctx context.Context) pane.Reply {
+		page, err := source.page(ctx, from, towards)
+		return func() {
+			if err != nil {
+				l.env.Fail(err)
+			}
+			if !pane.Usable(err) {
+				l.stuck, l.owed = true, 0
+				return
+			}
+			here := l.here()
+			moved := l.extend(page, towards, windowPages*l.pageSize)
+			l.at, l.top = l.at+moved, max(l.top+moved, 0)
+			if l.at < 0 || l.at >= len(l.entries) { // the cursor ran to the end that was dropped
+				l.at = max(min(l.at, len(l.entries)-1), 0)
+				l.reopen(here)
+			}
+			l.move(0)
+		}
+	})
+}
+
+// number returns the selected row's place among all matches, from 1, if that is known.
+func (l *list) number() (int64, bool) {
+	number := l.shift + int64(l.at) + 1
+	switch {
+	case l.opening != nil || len(l.entries) == 0:
+		return 0, false
+	case !l.moreAbove:
+		return int64(l.at) + 1, true
+	case l.origin != nil:
+		return number + l.above.Value, l.above.Ready && l.above.Err == nil
+	default:
+		return number, l.placed
+	}
+}
+
+// seekError moves to the next entry that is an error or worse.
+func (l *list) seekError(towards direction) {
+	from, ok := l.selected()
+	if !ok || l.opening != nil {
+		return
+	}
+	for row := l.at + int(towards); row >= 0 && row < len(l.entries); row += int(towards) {
+		if l.entries[row].Level >= entry.Error {
+			l.at, l.owed = row, 0
+			return
+		}
+	}
+	l.seekErrorFrom(from.Cursor(), towards)
+}
+
+// seekErrorFrom asks the store for the next error after a place, and puts it in the middle of the screen.
+func (l *list) seekErrorFrom(from entry.Cursor, towards direction) {
+	l.refreshing, l.seeking = false, true
+	errors := l.source
+	errors.filter.Level, errors.pageSize = max(l.filter.Level, entry.Error), 1
+	l.job.Start(l.env.Runner, func(ctx context.Context) pane.Reply {
+		page, err := errors.page(ctx, from, towards)
+		return func() {
+			switch l.seeking = false; {
+			case len(page.Entries) > 0:
+				l.landOn(l.rows / 2)
+				l.reopen(target{page.Entries[0].Cursor(), towards})
+			case err != nil:
+				l.env.Fail(err)
+			case towards == down:
+				l.env.Notify("No error below this entry")
+			default:
+				l.env.Notify("No error above this entry")
+			}
+		}
+	})
+}
+
+// seekMark moves to the next of some places, and from the last to the first.
+func (l *list) seekMark(marks []entry.Cursor) {
+	slices.SortFunc(marks, l.compare)
+	next, onMark := slices.BinarySearchFunc(marks, l.here().place, l.compare)
+	if onMark {
+		next++
+	}
+	l.goTo(target{marks[next%len(marks)], down})
+}
+
+func (l *list) stop() {
+	l.job.Stop()
+	l.above.Stop()
+}

@@ -1,0 +1,175 @@
+package logs
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/query"
+	"github.com/shardlog/shardlog/tui/format"
+	"github.com/shardlog/shardlog/tui/internal/draw"
+)
+
+const (
+	rowBytes    = 4096 // of an entry's text; the details show the rest
+	cachedRows  = 512
+	columnWidth = 28 // at most
+	userWidth   = 18 // at most
+	panStep     = 16
+)
+
+// table turns entries into rows: time, level, user, the chosen columns, then
+// the message with every other field dimmed behind it.
+type table struct {
+	zone    *time.Location
+	search  *query.Node // whose matches are highlighted
+	columns []string
+	wrap    bool
+	years   bool // the store spans so long that a date needs its year
+	pan     int  // cells of the message that are scrolled out to the left
+
+	widths []int // of the user and the columns; they only grow, so that scrolling does not shake them
+	levels bool  // a row has had one
+	cache  map[uint64]row
+}
+
+// row is the costly part of drawing an entry.
+type row struct {
+	cells []draw.Line // the user, and the columns
+	body  draw.Line
+}
+
+// forget drops what was derived from entries.
+func (t *table) forget() { t.cache = map[uint64]row{} }
+
+// reset also lets the columns shrink.
+func (t *table) reset() {
+	t.forget()
+	t.widths, t.levels = make([]int, 1+len(t.columns)), false
+	for i, name := range t.columns {
+		t.widths[1+i] = min(draw.Text(draw.Plain, name).Width(), columnWidth)
+	}
+}
+
+func (t *table) toggleColumn(field string) (shown bool) {
+	i := slices.Index(t.columns, field)
+	if i < 0 {
+		t.columns = append(t.columns, field)
+	} else {
+		t.columns = slices.Delete(t.columns, i, i+1)
+	}
+	t.reset()
+	return i < 0
+}
+
+func (t *table) marked(line draw.Line, style draw.Style, text string) draw.Line {
+	text = draw.Start(text, rowBytes)
+	return line.AddMarked(style, draw.Match, text, t.search.Highlights(text))
+}
+
+func (t *table) row(e entry.Entry) row {
+	if r, ok := t.cache[e.ID]; ok {
+		return r
+	}
+	r := row{cells: []draw.Line{t.marked(nil, draw.Person, e.User)}, body: t.body(e)}
+	t.levels = t.levels || e.Level != entry.NoLevel
+	if e.User != "" {
+		t.widths[0] = max(t.widths[0], len("USER"), min(r.cells[0].Width(), userWidth))
+	}
+	for i, field := range t.columns {
+		value, _ := format.Value(e, field)
+		r.cells = append(r.cells, t.marked(nil, draw.Plain, value))
+		t.widths[1+i] = max(t.widths[1+i], min(r.cells[1+i].Width(), columnWidth))
+	}
+	if len(t.cache) >= cachedRows {
+		t.forget()
+	}
+	t.cache[e.ID] = r
+	return r
+}
+
+// body puts the fields that the search names or hits first, so that a row shows why it is there.
+func (t *table) body(e entry.Entry) draw.Line {
+	style := draw.Plain
+	if e.Level >= entry.Error {
+		style = draw.Style{Color: draw.Red}
+	}
+	var relevant, others draw.Line
+	named, room := t.search.Paths(), rowBytes
+	for _, field := range format.Extras(e) {
+		if slices.ContainsFunc(t.columns, func(name string) bool { return query.ParseField(name).Path == field.Path }) {
+			continue
+		}
+		if slices.Contains(named, field.Path) || len(t.search.Highlights(draw.Start(field.Value, rowBytes))) > 0 {
+			relevant = t.marked(relevant.Add(draw.Name, " "+draw.Start(field.Path, rowBytes)+"="), draw.Plain, field.Value)
+		} else {
+			others = others.Add(draw.Muted, " "+draw.Start(field.Path, rowBytes)+"="+draw.Start(field.Value, rowBytes))
+		}
+		if room -= len(field.Path) + len(field.Value) + 2; room < 0 {
+			others = others.Add(draw.Muted, " …")
+			break
+		}
+	}
+	message := t.marked(nil, style, strings.TrimRight(e.Message, "\r\n"))
+	if len(message) == 0 {
+		return relevant.Join(others).Skip(1)
+	}
+	return message.Join(draw.Space(1), relevant, others)
+}
+
+// timeLayout spends more on the time where there is more room.
+func (t *table) timeLayout(width int) string {
+	layout := "01-02 15:04:05"
+	if width >= 100 {
+		layout += ".000"
+	}
+	if width >= 150 || t.years {
+		layout = "2006-" + layout
+	}
+	return layout
+}
+
+// lead draws what comes before the message.
+func (t *table) lead(when, level draw.Line, cells []draw.Line, width int) draw.Line {
+	gap := draw.Space(1 + min(width/100, 1))
+	line := when.Fit(len(t.timeLayout(width))).Join(gap)
+	if t.levels {
+		line = line.Join(level.Fit(len("LEVEL")), gap)
+	}
+	for i, cell := range cells {
+		if t.widths[i] > 0 {
+			line = line.Join(cell.Fit(min(t.widths[i], width/6)), gap)
+		}
+	}
+	return line
+}
+
+func (t *table) header(width int, oldestFirst bool, flip func()) draw.Line {
+	order := " ↓"
+	if oldestFirst {
+		order = " ↑"
+	}
+	cells := []draw.Line{draw.Text(draw.Strong, "USER")}
+	for _, name := range t.columns {
+		cells = append(cells, draw.Text(draw.Strong, strings.TrimPrefix(name, ".")))
+	}
+	when := draw.Text(draw.Strong, "TIME").Add(draw.Accent, order).OnClick(flip)
+	return t.lead(when, draw.Text(draw.Strong, "LEVEL"), cells, width).Add(draw.Strong, "MESSAGE")
+}
+
+// lines draws an entry: on one line, or when wrapping on at most limit.
+func (t *table) lines(e entry.Entry, width, limit int) []draw.Line {
+	r := t.row(e)
+	when := draw.Text(draw.Muted, e.Time().In(t.zone).Format(t.timeLayout(width)))
+	lead := t.lead(when, draw.Text(draw.OfLevel(e.Level), strings.ToUpper(e.Level.String())), r.cells, width)
+	if !t.wrap {
+		return []draw.Line{lead.Join(r.body.Skip(t.pan))}
+	}
+	indent := lead.Width()
+	if indent > width/2 {
+		return lead.Join(r.body).Wrap(width, limit)
+	}
+	body := r.body.Wrap(width-indent, limit)
+	return append([]draw.Line{lead.Join(body[0])}, draw.Indent(body[1:], indent)...)
+}

@@ -1,0 +1,207 @@
+// Package recall keeps what the screen remembers between runs: past queries, saved
+// views and marks. They live in the store's cache, one plain item each, where a
+// delete finds those that name its user. A store that is read-only keeps them in memory.
+package recall
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/shardlog/shardlog/engine/cache"
+	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/retention"
+	"github.com/shardlog/shardlog/tui/internal/pane"
+)
+
+const (
+	historyKeys = retention.HistoryKeys
+	viewKeys    = retention.ViewKeys
+	markKeys    = "screen/mark/"
+
+	historyLength = 200
+	lifetime      = 90 * 24 * time.Hour // of history and marks; views stay
+	writeTimeout  = 2 * time.Second
+)
+
+// Memory is a copy of the cache, which it changes at once and writes through in the background.
+type Memory struct {
+	env   pane.Env
+	cache *cache.Cache
+	items map[string]cache.Item
+
+	durable    bool // writes reach the cache
+	erased     []retention.Traces
+	generation uint64
+	loaded     bool
+	edits      int
+	turn       chan struct{} // closed when the last read or write has ended
+}
+
+// New returns the memory of a store, which is empty until Sync has read it.
+func New(env pane.Env) *Memory {
+	m := &Memory{env: env, cache: cache.Open(env.Store.Disk(), env.Store.Now), items: map[string]cache.Item{}, turn: make(chan struct{})}
+	m.durable = env.Writable()
+	close(m.turn)
+	return m
+}
+
+// Sync reads the cache, and again after each commit, which may be another process's delete.
+func (m *Memory) Sync() {
+	generation := m.env.State().Generation
+	if m.loaded && (generation == m.generation || !m.durable) {
+		return
+	}
+	m.loaded, m.generation = true, generation
+	edits := m.edits
+	m.inTurn(func(context.Context) pane.Reply {
+		items, err := m.cache.List("screen/")
+		return func() {
+			switch {
+			case err != nil:
+				m.env.Fail(err)
+			case edits != m.edits && m.durable:
+				m.loaded = false // what was read lacks the edit
+			default:
+				if m.durable {
+					clear(m.items)
+				}
+				for _, item := range items {
+					m.items[item.Key] = item
+				}
+			}
+		}
+	})
+}
+
+// inTurn runs work after all earlier work, so that a purge cannot be overtaken by a write.
+func (m *Memory) inTurn(work func(context.Context) pane.Reply) {
+	previous, turn := m.turn, make(chan struct{})
+	m.turn = turn
+	m.env.Runner.Go(func(ctx context.Context) pane.Reply {
+		defer close(turn)
+		<-previous
+		return work(ctx)
+	})
+}
+
+// write changes the cache, even if the user quits in the same instant.
+func (m *Memory) write(change func(context.Context) error) {
+	m.edits++
+	if !m.durable {
+		return
+	}
+	m.inTurn(func(ctx context.Context) pane.Reply {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+		defer cancel()
+		err := change(ctx)
+		return func() {
+			if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+				m.durable = false // a reader needs no write access
+			} else if err != nil {
+				m.env.Fail(fmt.Errorf("the history, views and marks were not saved: %w", err))
+			}
+		}
+	})
+}
+
+// set stores an item, unless it names something that was erased.
+func (m *Memory) set(key, value string, ttl time.Duration) bool {
+	if m.barred(key, value) {
+		return false
+	}
+	item := cache.Item{Key: key, Value: []byte(value)}
+	if ttl > 0 {
+		item.Expires = m.env.Store.Now().Add(ttl)
+	}
+	m.items[key] = item
+	m.write(func(ctx context.Context) error {
+		if erased, err := m.namesErasedUser(ctx, value); erased || err != nil {
+			return err
+		}
+		return m.cache.Set(ctx, key, item.Value, ttl)
+	})
+	return true
+}
+
+func (m *Memory) remove(key string) {
+	delete(m.items, key)
+	m.write(func(ctx context.Context) error { return m.cache.Invalidate(ctx, key) })
+}
+
+func (m *Memory) under(prefix string) []cache.Item {
+	var items []cache.Item
+	for _, key := range slices.Sorted(maps.Keys(m.items)) {
+		if strings.HasPrefix(key, prefix) {
+			items = append(items, m.items[key])
+		}
+	}
+	return items
+}
+
+// keyOf gives equal texts one key, and keeps the text itself out of it.
+func keyOf(prefix, text string) string {
+	return prefix + strconv.FormatUint(xxhash.Sum64String(text), 16)
+}
+
+// History returns past queries, the latest first.
+func (m *Memory) History() []string {
+	items := m.under(historyKeys)
+	slices.SortStableFunc(items, func(a, b cache.Item) int { return b.Expires.Compare(a.Expires) })
+	queries := make([]string, len(items))
+	for i, item := range items {
+		queries[i] = string(item.Value)
+	}
+	return queries
+}
+
+// Remember adds a query to the history.
+func (m *Memory) Remember(text string) {
+	if text == "" || !m.set(keyOf(historyKeys, text), text, lifetime) {
+		return
+	}
+	if history := m.History(); len(history) > historyLength {
+		m.remove(keyOf(historyKeys, history[historyLength]))
+	}
+}
+
+// ClearHistory forgets every past query.
+func (m *Memory) ClearHistory() {
+	maps.DeleteFunc(m.items, func(key string, _ cache.Item) bool { return strings.HasPrefix(key, historyKeys) })
+	m.write(func(ctx context.Context) error { return m.cache.InvalidatePrefix(ctx, historyKeys) })
+}
+
+// Marked reports whether the entry at a place is marked.
+func (m *Memory) Marked(place entry.Cursor) bool {
+	_, marked := m.items[markKeys+place.String()]
+	return marked
+}
+
+// ToggleMark marks an entry, or unmarks it.
+func (m *Memory) ToggleMark(place entry.Cursor) {
+	if m.Marked(place) {
+		m.remove(markKeys + place.String())
+	} else {
+		m.set(markKeys+place.String(), "", lifetime)
+	}
+}
+
+// Marks returns the marked places.
+func (m *Memory) Marks() []entry.Cursor {
+	var marks []entry.Cursor
+	for _, item := range m.under(markKeys) {
+		if place, err := entry.ParseCursor(strings.TrimPrefix(item.Key, markKeys)); err == nil {
+			marks = append(marks, place)
+		}
+	}
+	return marks
+}
