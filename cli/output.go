@@ -10,7 +10,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	jsonv1 "github.com/go-json-experiment/json/v1"
@@ -112,18 +111,11 @@ func palette(f *os.File) format.Palette {
 // showTime spells a time to the second, in the zone of --tz.
 func (a *app) showTime(t time.Time) string { return t.In(a.zone).Format(time.DateTime) }
 
-// showCount spells 1204 as "1,204".
-func showCount(n int64) string { return humanize.Comma(n) }
+// The commands spell figures as the screen does.
+var (
+	showCount = format.Count
+	showBytes = format.Bytes
+	counted   = format.Counted
+)
 
-// showBytes spells 1500000 as "1.5 MB".
-func showBytes(n int64) string { return humanize.Bytes(uint64(max(n, 0))) }
-
-// counted spells "1 entry" or "1,204 entries".
-func counted(n int64, one, many string) string { return showCount(n) + " " + plural(n, one, many) }
-
-func plural[N int | int64](n N, one, many string) string {
-	if n == 1 {
-		return one
-	}
-	return many
-}
+func plural[N int | int64](n N, one, many string) string { return format.Plural(n, one, many) }

@@ -3,7 +3,6 @@ package cli
 import (
 	"fmt"
 	"os"
-	"strings"
 	"sync"
 	"time"
 
@@ -15,7 +14,7 @@ import (
 const (
 	progressDelay    = 200 * time.Millisecond // so that quick jobs do not flicker
 	progressInterval = 100 * time.Millisecond
-	progressWidth    = 24
+	progressWidth    = 29
 )
 
 // progressBar is a line on standard error that is redrawn in place. Away from a terminal
@@ -52,11 +51,9 @@ func (p *progressBar) updateWith(done, total int64, note string) {
 	p.due, p.shown = now.Add(progressInterval), true
 	line := p.label
 	if total > 0 {
-		share := min(max(float64(done)/float64(total), 0), 1)
-		filled, colours := int(share*progressWidth), palette(p.out)
-		line += fmt.Sprintf(" %s%s %3.0f%%",
-			colours.Paint(format.Cyan, strings.Repeat("━", filled)),
-			colours.Paint(format.Faint, strings.Repeat("─", progressWidth-filled)), 100*share)
+		filled, empty, share := format.Progress(done, total, progressWidth)
+		colours := palette(p.out)
+		line += " " + colours.Paint(format.Cyan, filled) + colours.Paint(format.Faint, empty) + share
 	}
 	line += "  " + format.Printable(note)
 	fmt.Fprint(p.out, "\r", ansi.Truncate(line, terminalWidth(p.out)-1, "…"), ansi.EraseLineRight)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/shardlog/shardlog/cli/internal/tempstore"
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/syntax"
@@ -111,6 +112,7 @@ func (a *app) runScreen(ctx context.Context, o screenOptions, paths []string) er
 	if len(paths) > 0 {
 		return a.browseFiles(ctx, screen, paths, o.imports)
 	}
+	go tempstore.Sweep() //nolint:errcheck // what it cannot finish, the next start tries again
 	if screen.Store, err = a.openStore(); err != nil {
 		return err
 	}
@@ -125,14 +127,12 @@ func isRedirected(f *os.File) bool {
 
 // browseFiles opens the screen on a temporary store, which it fills in the background.
 func (a *app) browseFiles(ctx context.Context, screen tui.Options, paths []string, o importer.Options) (err error) {
-	dir, err := os.MkdirTemp("", "shardlog-")
+	store, err := tempstore.Open()
 	if err != nil {
-		return fmt.Errorf("making a temporary store (set TMPDIR to choose where): %w", err)
-	}
-	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	if screen.Store, err = engine.Open(dir, engine.Options{Create: true}); err != nil {
 		return err
 	}
+	defer func() { err = errors.Join(err, store.Remove()) }()
+	screen.Store = store.Store
 	o.Instance, o.Zone, o.Stdin, o.Eager = screen.Filter.Instance, a.zone, a.stdin, true
 	screen.Temporary, screen.Title = true, title(paths)
 	screen.Load = func(ctx context.Context, status func(string)) error {

@@ -30,7 +30,7 @@ type Options struct {
 	Title     string         // names the store in the header; "" is its folder
 
 	// Load fills a temporary store in the background. It may be nil. Its error is
-	// shown at once, and returned when the screen closes. Run cancels it, but does not wait for it.
+	// shown at once, and returned when the screen closes. Run cancels it, and waits for it.
 	Load func(ctx context.Context, status func(string)) error
 }
 
@@ -80,13 +80,7 @@ func (a *app) load(load func(context.Context, func(string)) error) {
 	a.loading = "reading…"
 	a.logs.Filling(true)
 	runner.Go(func(ctx context.Context) pane.Reply {
-		done := make(chan error, 1)
-		go func() { done <- load(ctx, func(status string) { runner.Post(func() { a.loading = status }) }) }()
-		var err error
-		select {
-		case err = <-done:
-		case <-ctx.Done(): // it may be blocked on a pipe
-		}
+		err := load(ctx, func(status string) { runner.Post(func() { a.loading = status }) })
 		return func() {
 			a.loading, a.loadErr = "", err
 			a.logs.Filling(false)

@@ -21,12 +21,23 @@ const (
 	reset = "\x1b[m"
 )
 
-// LevelStyle returns the colour of a level.
+// LevelColor returns the ANSI number of a level's colour, for the commands and the screen alike. It is 0 for a level that has none.
+func LevelColor(level entry.Level) uint8 {
+	const red, green, yellow, blue = 1, 2, 3, 4
+	return [entry.Levels]uint8{entry.Debug: blue, entry.Info: green, entry.Warn: yellow, entry.Error: red, entry.Fatal: red}[level]
+}
+
+// LevelStyle returns how a level is printed.
 func LevelStyle(level entry.Level) Style {
-	return [entry.Levels]Style{
-		entry.Trace: Faint, entry.Debug: Blue, entry.Info: Green,
-		entry.Warn: Yellow, entry.Error: Red, entry.Fatal: Magenta,
-	}[level]
+	colour := [...]Style{Plain, Red, Green, Yellow, Blue}[LevelColor(level)]
+	switch level {
+	case entry.Trace:
+		return Faint
+	case entry.Fatal:
+		return Bold + colour
+	default:
+		return colour
+	}
 }
 
 // Palette says whether styles are used.

@@ -1,46 +1,24 @@
 package draw
 
 import (
-	"fmt"
 	"math"
 	"time"
 	"unicode/utf8"
 
-	"github.com/dustin/go-humanize"
+	"github.com/shardlog/shardlog/tui/format"
 )
 
-// Count spells a number with thousands separators.
-func Count(n int64) string { return humanize.Comma(n) }
-
-// Counted spells a number with its noun.
-func Counted(n int64, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return Count(n) + " " + many
-}
-
-// Entries spells a number of entries.
-func Entries(n int64) string { return Counted(n, "entry", "entries") }
-
-// Bytes spells a size.
-func Bytes(n int64) string { return humanize.Bytes(uint64(max(n, 0))) }
+// The screen spells figures as the commands do.
+var (
+	Count   = format.Count
+	Counted = format.Counted
+	Entries = format.Entries
+	Bytes   = format.Bytes
+	Percent = format.Percent
+)
 
 // Moment spells a time to the second.
 func Moment(t time.Time, zone *time.Location) string { return t.In(zone).Format(time.DateTime) }
-
-// Percent spells a share, and never rounds some to none or most to all.
-func Percent(part, whole int64) string {
-	share := 100 * float64(part) / float64(max(whole, 1))
-	switch {
-	case part > 0 && share < 1:
-		return "<1%"
-	case part < whole && share > 99:
-		return ">99%"
-	default:
-		return fmt.Sprintf("%.0f%%", share)
-	}
-}
 
 // Bar draws a share of width. It leaves a gap between the bars of neighbouring rows.
 func Bar(style Style, part, whole int64, width int) Line {
@@ -50,8 +28,8 @@ func Bar(style Style, part, whole int64, width int) Line {
 
 // Progress draws how far a job has come.
 func Progress(done, total int64, width int) Line {
-	filled := int(int64(width-5) * min(done, total) / max(total, 1))
-	return Repeat(Accent, "━", filled).Join(Repeat(Muted, "─", width-5-filled), Text(Plain, Percent(done, total)).Right(5))
+	filled, empty, share := format.Progress(done, total, width)
+	return Text(Accent, filled).Add(Muted, empty).Add(Plain, share)
 }
 
 // Tally draws one row of a ranking: a label, its count, and a bar that is full at most.

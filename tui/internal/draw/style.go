@@ -10,6 +10,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/tui/format"
 )
 
 // Color is one of the terminal's own colours, so that it suits a light palette and a dark one.
@@ -61,19 +62,14 @@ func (s Style) Badge() Style { return Style{Color: s.Color, Bold: true, Reverse:
 
 // OfLevel returns the style that stands for a level everywhere.
 func OfLevel(level entry.Level) Style {
-	switch level {
-	case entry.Fatal:
-		return Danger.Badge()
-	case entry.Error:
-		return Danger
-	case entry.Warn:
-		return Caution
-	case entry.Info:
-		return Good
-	case entry.Debug:
-		return Name
-	default:
+	style := Style{Color: Color(format.LevelColor(level)), Bold: level == entry.Error}
+	switch {
+	case level == entry.Fatal:
+		return style.Badge()
+	case style.Color == Default:
 		return Muted
+	default:
+		return style
 	}
 }
 
