@@ -3,45 +3,57 @@
 package syntax
 
 import (
+	"cmp"
 	"time"
 
-	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/syntax/internal/object"
+	"github.com/shardlog/shardlog/engine/syntax/internal/role"
+	"github.com/shardlog/shardlog/engine/when"
 )
+
+// Names overrides the usual names of the roles. A role whose name is set is looked for under that path alone.
+type Names = role.Names
 
 // Options are what a user may say about a log. The zero value goes by content and the usual names.
 type Options struct {
-	Names Names
-	Zone  *time.Location // of times that name none; the machine's when nil
+	Names      Names
+	Zone       *time.Location // of times that name none; the machine's when nil
+	TimeFormat *when.Format   // tried before the usual forms of a time
 }
 
 // Parsed is a record, and what it says of itself.
 type Parsed struct {
 	record.Record
-	Level       entry.Level
-	Nanos       int64
-	HasTime     bool  // it may hold without a time slot, for a timestamp at the start of a Text value
-	AssumedZone bool  // the time named no zone
-	UnreadTime  int32 // without HasTime: the slot of a string that is named as the time, but is in no known form
-
-	leaf *leaf // where the finder keeps what it knows of the shape
+	role.Facts
 }
 
 // Parser serves one goroutine, and is faster for the shapes that it has seen.
 type Parser struct {
-	splitter splitter
-	finder   *finder
+	parsed  Parsed
+	objects object.Splitter
+	finder  *role.Finder
 }
 
 // NewParser returns a parser.
-func NewParser(o Options) *Parser { return &Parser{finder: newFinder(o.Names, o.Zone)} }
+func NewParser(o Options) *Parser {
+	return &Parser{finder: role.NewFinder(o.Names, when.Reader{Zone: cmp.Or(o.Zone, time.Local), Format: o.TimeFormat})}
+}
 
 // Parse returns a result that is valid until the next call, but for its Shape, which is valid
 // for ever. Only the limits cause an error.
 func (p *Parser) Parse(line []byte) (*Parsed, error) {
-	parsed, err := p.splitter.split(line)
-	if err == nil {
-		p.finder.find(parsed)
+	r := &p.parsed
+	memo, err := p.objects.Split(line, &r.Record)
+	if err != nil {
+		return nil, err
 	}
-	return parsed, err
+	r.Roles, r.Facts = record.NoRoles(), role.NoFacts()
+	if memo == nil {
+		splitPlain(&r.Record)
+		p.finder.FindInText(&r.Record, &r.Facts)
+	} else {
+		p.finder.Find(&r.Record, memo, &r.Facts)
+	}
+	return r, nil
 }

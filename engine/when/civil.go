@@ -16,15 +16,21 @@ type civil struct {
 }
 
 // logged resolves a log's time, if it is plausible.
-func (c *civil) logged(zone *time.Location) (nanos int64, assumedZone, ok bool) {
+func (c *civil) logged(zone *time.Location) Stamp {
+	stamp := Stamp{found: true}
+	if !c.hasOffset {
+		stamp.Lacks |= NoZone
+	}
 	if c.year == 0 {
+		stamp.Lacks |= NoYear
 		c.guessYear(time.Now())
 	}
 	t, ok := c.resolve(zone)
 	if !ok || t.Unix() < 0 || t.Unix() >= endOfTime {
-		return 0, false, false
+		return Stamp{}
 	}
-	return t.UnixNano(), !c.hasOffset, true
+	stamp.Nanos = t.UnixNano()
+	return stamp
 }
 
 // guessYear takes the latest year that does not put the time in the future, in any zone.

@@ -13,48 +13,74 @@ const (
 	endOfTime = 7258118400 // the first second after lastYear
 )
 
-// Log reads a value that is wholly a time: an epoch, or a date in any usual spelling.
-// A time that names no zone is taken to be in zone, and reported as assumed.
+// Reader reads the timestamps of a log.
+type Reader struct {
+	Zone   *time.Location // of times that name none
+	Format *Format        // unless nil, it is tried before the usual forms
+}
+
+// Log reads a value that is wholly a time and names its day.
 func Log(text []byte, zone *time.Location) (nanos int64, assumedZone, ok bool) {
-	if nanos, ok := rfc3339(text); ok {
-		return nanos, false, true
+	stamp := (&Reader{Zone: zone}).Value(text)
+	return stamp.Nanos, stamp.Lacks&NoZone != 0, stamp.Dated()
+}
+
+// Value reads a value that is wholly a time: an epoch, or a date in any usual spelling.
+func (r *Reader) Value(text []byte) Stamp {
+	if nanos, length := rfc3339(text); length > 0 && length == len(text) {
+		return instant(nanos)
 	}
 	if nanos, ok := epoch(text); ok {
-		return nanos, false, true
+		return instant(nanos)
 	}
 	s := scanner{text: bytes.Trim(text, " []")}
 	if s.skipText("/Date(") { // .NET's milliseconds, which an offset after them does not move
-		nanos, ok = epoch(s.digits())
-		return nanos, false, ok
+		nanos, ok := epoch(s.digits())
+		return Stamp{Nanos: nanos, found: ok}
 	}
 	var c civil
 	if !s.stamp(&c) || !s.finished() {
-		return 0, false, false
+		return Stamp{}
 	}
-	return c.logged(zone)
+	return c.logged(r.Zone)
+}
+
+// At reads the timestamp that begins text, and returns its length, or 0 where none does.
+// It takes only what has a clock time, or is an epoch with a fraction: a day or a whole number may be anything.
+func (r *Reader) At(text []byte) (stamp Stamp, length int) {
+	if nanos, length := rfc3339(text); length > 0 {
+		return instant(nanos), length
+	}
+	s := scanner{text: text}
+	if nanos, ok := s.leadingEpoch(); ok {
+		return instant(nanos), s.at
+	}
+	var c civil
+	if s.at = 0; !s.stamp(&c) || !c.hasClock {
+		return Stamp{}, 0
+	}
+	if stamp = c.logged(r.Zone); !stamp.found {
+		return Stamp{}, 0
+	}
+	return stamp, s.at
 }
 
 // Leading reads the timestamp that begins a plain line. It looks past what commonly stands
 // before one: a bracket, a syslog priority, a level, a compose prefix, an access log's client.
-func Leading(line []byte, zone *time.Location) (nanos int64, assumedZone, ok bool) {
-	const maxWords, maxBytes = 4, 160
+func (r *Reader) Leading(line []byte) Stamp {
+	const maxBytes = 256
 	s := scanner{text: line[:min(len(line), maxBytes)]}
-	if nanos, ok := s.leadingEpoch(); ok {
-		return nanos, false, true
-	}
-	for range maxWords {
+	for {
 		word := s.at
 		s.opening()
-		var c civil
-		if s.stamp(&c) && c.hasClock {
-			return c.logged(zone)
+		if stamp, length := r.At(s.text[s.at:]); length > 0 {
+			return stamp
 		}
 		s.at = word
 		if !s.preamble() {
-			break
+			return Stamp{}
 		}
 	}
-	return 0, false, false
 }
 
 // leadingEpoch reads seconds with a fraction, as Squid writes them. A whole number may be an id.
@@ -63,8 +89,9 @@ func (s *scanner) leadingEpoch() (int64, bool) {
 	if len(s.text) <= point || s.text[point] != '.' {
 		return 0, false
 	}
-	word, _, _ := bytes.Cut(s.text, []byte(" "))
-	return epoch(word)
+	s.at = point + 1
+	s.digits()
+	return epoch(s.text[:s.at])
 }
 
 // opening skips what is joined to the front of a timestamp.
@@ -106,27 +133,27 @@ func (s *scanner) preamble() bool {
 }
 
 // rfc3339 is the fast path: seconds, any fraction, and Z or a full offset.
-func rfc3339(text []byte) (int64, bool) {
+func rfc3339(text []byte) (nanos int64, length int) {
 	const clockEnd = len("2006-01-02T15:04:05")
 	if len(text) <= clockEnd || text[4] != '-' || text[7] != '-' || text[10] != 'T' || text[13] != ':' || text[16] != ':' {
-		return 0, false
+		return 0, 0
 	}
 	century, year, month, day := pair(text, 0), pair(text, 2), pair(text, 5), pair(text, 8)
 	hour, minute, second := pair(text, 11), pair(text, 14), pair(text, 17)
 	year += century * 100
 	if year-century*100 > 99 || year <= firstYear || year >= lastYear || !validDate(year, month, day) || hour > 23 || minute > 59 || second > 59 {
-		return 0, false
+		return 0, 0
 	}
 	s := scanner{text: text, at: clockEnd}
 	fraction, offset := s.fraction(), 0
 	if !s.skip('Z') {
 		var ok bool
 		if offset, ok = s.offset(); !ok {
-			return 0, false
+			return 0, 0
 		}
 	}
 	seconds := unixDay(year, month, day)*secondsPerDay + int64(hour*3600+minute*60+second-offset)
-	return seconds*1e9 + int64(fraction), s.at == len(text)
+	return seconds*1e9 + int64(fraction), s.at
 }
 
 // pair reads two digits, or gives a number that no part of a date can be.

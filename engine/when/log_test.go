@@ -66,11 +66,16 @@ func TestAmbiguousZoneWordMeansTheReadersOwn(t *testing.T) {
 	}
 }
 
+func leading(line string) (nanos int64, assumed, ok bool) {
+	stamp := (&Reader{Zone: time.UTC}).Leading([]byte(line))
+	return stamp.Nanos, stamp.Lacks&NoZone != 0, stamp.Dated()
+}
+
 func TestLeading(t *testing.T) {
 	check := func(want string, lines ...string) {
 		t.Helper()
 		for _, line := range lines {
-			if got := describe(Leading([]byte(line), time.UTC)); got != want {
+			if got := describe(leading(line)); got != want {
 				t.Errorf("Leading(%q) = %q, want %q", line, got, want)
 			}
 		}
@@ -114,7 +119,7 @@ func FuzzLog(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		nanos, _, ok := Log([]byte(text), time.UTC)
-		leading, _, _ := Leading([]byte(text), time.UTC)
+		leading, _, _ := leading(text)
 		if min(nanos, leading) < 0 || max(nanos, leading) >= endOfTime*1e9 {
 			t.Fatalf("%q gives the implausible %d and %d", text, nanos, leading)
 		}

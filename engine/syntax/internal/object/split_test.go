@@ -1,23 +1,37 @@
-package syntax
+package object
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"reflect"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"pgregory.net/rapid"
 
 	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/syntax/internal/role"
+	"github.com/shardlog/shardlog/engine/when"
 )
+
+// splitter also finds the roles, and makes one value of a line that holds no object.
+type splitter struct{ Splitter }
+
+func (s *splitter) split(line []byte) (*record.Record, error) {
+	r := &record.Record{Split: record.Split{Roles: record.NoRoles()}}
+	memo, err := s.Split(line, r)
+	if memo == nil {
+		r.Shape, r.Spans = &record.Shape{Gaps: []string{"", ""}, Slots: []record.Slot{{}}}, []record.Span{{End: uint32(len(line))}}
+		return r, err
+	}
+	role.NewFinder(role.Names{}, when.Reader{Zone: time.UTC}).Find(r, memo, new(role.NoFacts()))
+	return r, nil
+}
 
 func fieldsOf(line []byte) []record.Field {
 	r, err := new(splitter).split(line)
@@ -45,7 +59,6 @@ func TestFields(t *testing.T) {
 	check(`{"\u00e9":"\ud83d\ude00\ud800\/\n","a":1,"a":2}`, "S é=😀\ufffd/\n", "L a=1", "L a=2")
 	check("{\"a\":\"\xff\\t\"}", "S a=\xff\t")
 	check(`web-1  | {"a":1}`, "T =web-1  | ", "L a=1")
-	check(`2026-02-10T08:00:00Z stderr F oops`, "T =2026-02-10T08:00:00Z stderr F ", "T =oops")
 	check(`{"log":"{\"a\":{\"b\":\"\u003c\\\"é\\\\\"},\"n\":7}\n","stream":"stdout"}`, `W a.b=<"é\`, "L n=7", "S stream=stdout")
 	check(`{"log":"{torn\n"}`, "S log={torn")
 	check(`{"log":"a\r\n","b":"c\n"}`, "S log=a", "S b=c\n")
@@ -128,7 +141,6 @@ func checkSplit(t interface{ Fatalf(string, ...any) }, warm *splitter, line []by
 			t.Fatalf("%q: value %d is %q, want %q", line, i, got, want)
 		}
 	}
-	newFinder(Names{}, nil).find(r)
 }
 
 // drawLine fills one of a few templates, so that most lines meet a known shape, with values that are often nearly valid.
@@ -203,53 +215,15 @@ func TestLimits(t *testing.T) {
 
 func TestALongKeyIsNotPaidForByEveryMember(t *testing.T) {
 	line := []byte(`{"` + strings.Repeat("k", 100_000) + `":{` + strings.Repeat(`"a":1,`, 20_000) + `"a":1},"user":"ann"}`)
-	p := NewParser(Options{})
-	r, err := p.Parse(line)
+	var s splitter
+	r, err := s.split(line)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if size := p.splitter.learner.shapeBytes; size > 10*len(line) {
+	if size := s.learner.shapeBytes; size > 10*len(line) {
 		t.Errorf("a line of %d bytes has a shape of %d", len(line), size)
 	}
 	if r.Roles.User == record.NoSlot {
 		t.Error("the user was lost")
-	}
-}
-
-func TestKeysThatNeverRepeatTakeBoundedMemory(t *testing.T) {
-	s := NewParser(Options{})
-	padding := strings.Repeat("k", 400)
-	for i := range 100_000 { // 100 MB of shapes
-		r, err := s.Parse(fmt.Appendf(nil, `{"ts":1770710400,"%d%s":1}`, i, padding))
-		if err != nil || !r.HasTime {
-			t.Fatalf("line %d has no time: %v", i, err)
-		}
-	}
-	var memory runtime.MemStats
-	runtime.GC()
-	runtime.ReadMemStats(&memory)
-	if memory.HeapAlloc > 3*maxCacheBytes {
-		t.Errorf("%d bytes are kept", memory.HeapAlloc)
-	}
-	runtime.KeepAlive(s)
-}
-
-// BenchmarkSplit reads the sample log, or the file that SHARDLOG_BENCH_LOG names.
-func BenchmarkSplit(b *testing.B) {
-	text, err := os.ReadFile(cmp.Or(os.Getenv("SHARDLOG_BENCH_LOG"), "../../testdata/sample.ndjson"))
-	if err != nil {
-		b.Fatal(err)
-	}
-	lines := bytes.Split(bytes.TrimSpace(text), []byte("\n"))
-	for name, finder := range map[string]*finder{"alone": nil, "with roles": newFinder(Names{}, nil)} {
-		b.Run(name, func(b *testing.B) {
-			var s splitter
-			b.SetBytes(int64(len(text) / len(lines)))
-			for i := 0; b.Loop(); i++ {
-				if r, err := s.split(lines[i%len(lines)]); err == nil && finder != nil {
-					finder.find(r)
-				}
-			}
-		})
 	}
 }

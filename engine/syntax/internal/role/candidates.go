@@ -1,4 +1,4 @@
-package syntax
+package role
 
 import (
 	"bytes"
@@ -10,10 +10,25 @@ import (
 	"github.com/shardlog/shardlog/engine/record"
 )
 
+// Memo is what a finder has worked out about one shape. A splitter keeps one beside each of its
+// shapes, and the zero value is ready.
+type Memo struct {
+	// Inner holds the numbers of the slots that the program itself wrote, where the others are
+	// an envelope's. They come first for every role.
+	Inner record.Span
+
+	candidates candidates
+}
+
+// IsInner reports whether a slot is among [Memo.Inner].
+func (m *Memo) IsInner(slot int) bool {
+	return m.Inner.Start <= uint32(slot) && uint32(slot) < m.Inner.End
+}
+
 // candidates are the slots of one shape that may play each role, best first.
 // Which of them does depends on a line's values.
 type candidates struct {
-	finder     *finder // whose names chose them
+	finder     *Finder // whose names chose them
 	roles      [roleCount][]candidate
 	guesses    []candidate // for a time under an unknown name
 	hasGuesses bool        // they are listed when a line first needs them
@@ -35,6 +50,7 @@ type candidate struct {
 const (
 	perContainer   = 1 << 8
 	maxContainers  = 3
+	derived        = 1 << 11 // a pair in a message comes after the fields around the message
 	lastResort     = 1 << 12
 	outsideWrapper = 1 << 16
 
@@ -44,21 +60,25 @@ const (
 	maxRolePathBytes = 200
 )
 
-func (f *finder) list(l *leaf) candidates {
-	shape := l.shape
+func (f *Finder) list(shape *record.Shape, memo *Memo) candidates {
 	c := candidates{finder: f, implied: impliedLevel(shape)}
-	c.prefixed = len(shape.Slots) > 0 && shape.Slots[0].Kind == record.Text
+	c.prefixed = shape.Syntax == record.Object && len(shape.Slots) > 0 && shape.Slots[0].Kind == record.Text
 	arrays := 0 // that are open
 	for i, slot := range shape.Slots {
-		arrays += strings.Count(shape.Gaps[i], "[") - strings.Count(shape.Gaps[i], "]")
+		if inObject(shape, i) {
+			arrays += strings.Count(shape.Gaps[i], "[") - strings.Count(shape.Gaps[i], "]")
+		}
 		if !mayPlayRole(shape, i) {
 			continue
 		}
 		f.folded = fold(f.folded[:0], slot.Path)
 		base := candidate{slot: int32(i), kind: slot.Kind}
-		outside := l.wrapped != record.Span{} && !l.wraps(i)
+		outside := memo.Inner != record.Span{} && !memo.IsInner(i)
 		if outside {
 			base.order = outsideWrapper
+		}
+		if i >= shape.Inline() {
+			base.order += derived
 		}
 		for r, override := range f.overrides {
 			if override != "" && override == string(f.folded) {
@@ -142,7 +162,12 @@ func (c *candidates) add(shape *record.Shape, r role, next candidate, inArray bo
 // mayPlayRole leaves out a prefix, and the later elements of an array, before which no key stands.
 func mayPlayRole(shape *record.Shape, i int) bool {
 	slot := shape.Slots[i]
-	return slot.Kind != record.Text && len(slot.Path) <= maxRolePathBytes && strings.IndexByte(shape.Gaps[i], ':') >= 0
+	return slot.Kind != record.Text && len(slot.Path) <= maxRolePathBytes && (!inObject(shape, i) || strings.IndexByte(shape.Gaps[i], ':') >= 0)
+}
+
+// inObject reports whether the gap before a slot is JSON.
+func inObject(shape *record.Shape, i int) bool {
+	return shape.Syntax == record.Object && i < shape.Inline() && shape.Slots[i].Kind != record.Bare
 }
 
 // lookUp finds a folded path in the tables, as it is or inside containers.
@@ -162,7 +187,7 @@ func (v *vocabulary) lookUp(path []byte) (m meaning, name []byte, depth int) {
 
 // listGuesses applies the general rule: fields named like a time come first, then any string,
 // and among those the least nested.
-func (f *finder) listGuesses(shape *record.Shape) []candidate {
+func (f *Finder) listGuesses(shape *record.Shape) []candidate {
 	const unnamed = 1 << 16
 	var guesses []candidate
 	for i, slot := range shape.Slots {

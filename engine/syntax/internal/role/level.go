@@ -1,4 +1,4 @@
-package syntax
+package role
 
 import (
 	"bytes"
@@ -44,11 +44,11 @@ func (s scale) level(value []byte, syslog bool) entry.Level {
 	case isDigit(value[0]):
 		return s.levelOfNumber(value, syslog)
 	case len(value) == 1 || len(value) == 2 && isDigit(value[1]):
-		return levelOfLetter(value[0])
+		return LevelOfLetter(value[0])
 	case s == letterScale:
 		return entry.NoLevel
 	}
-	return levelOfWord(value)
+	return LevelOfWord(value)
 }
 
 // undecorated drops the padding, brackets and colours that a console format puts before a level.
@@ -64,7 +64,7 @@ func undecorated(value []byte) []byte {
 }
 
 func (s scale) levelOfNumber(value []byte, syslog bool) entry.Level {
-	if len(value) > 3 || digitsEnd(value, 0) < len(value) {
+	if len(value) > 3 || !allDigits(value) {
 		return entry.NoLevel
 	}
 	n := 0
@@ -75,7 +75,7 @@ func (s scale) levelOfNumber(value []byte, syslog bool) entry.Level {
 	case s == otelScale && n >= 1 && n <= 24:
 		return entry.Trace + entry.Level((n-1)/4)
 	case n <= 7 && (syslog || s == syslogScale || s == anyScale):
-		return [...]entry.Level{entry.Fatal, entry.Fatal, entry.Fatal, entry.Error, entry.Warn, entry.Info, entry.Info, entry.Debug}[n]
+		return LevelOfPriority(n)
 	case s != tensScale && s != anyScale:
 		return entry.NoLevel
 	case n >= 10 && n < 70:
@@ -86,13 +86,19 @@ func (s scale) levelOfNumber(value []byte, syslog bool) entry.Level {
 	return entry.NoLevel
 }
 
-func levelOfLetter(letter byte) entry.Level {
+// LevelOfPriority reads syslog's priority, whose last three bits are its severity.
+func LevelOfPriority(n int) entry.Level {
+	return [...]entry.Level{entry.Fatal, entry.Fatal, entry.Fatal, entry.Error, entry.Warn, entry.Info, entry.Info, entry.Debug}[n&7]
+}
+
+// LevelOfLetter reads a level's initial.
+func LevelOfLetter(letter byte) entry.Level {
 	// One letter for each level, from trace to fatal.
 	return entry.Level(bytes.IndexByte([]byte("tdiwef"), letter|0x20) + 1)
 }
 
-// levelOfWord reads the letters that begin text, so that slog's INFO+2 and PostgreSQL's DEBUG1 count.
-func levelOfWord(text []byte) entry.Level {
+// LevelOfWord reads the letters that begin text, so that slog's INFO+2 and PostgreSQL's DEBUG1 count.
+func LevelOfWord(text []byte) entry.Level {
 	var lower [len("informational") + 1]byte
 	n := 0
 	for ; n < len(text) && n < len(lower) && isLetter(text[n]); n++ {
@@ -115,13 +121,13 @@ func levelOfWord(text []byte) entry.Level {
 	return entry.NoLevel
 }
 
-// levelOfText finds a level among the first words of plain text, where it is evidently one:
+// LevelOfText finds a level among the first words of plain text, where it is evidently one:
 // in capitals, in brackets, after "level=", or first and before a colon.
-func levelOfText(text []byte) entry.Level {
+func LevelOfText(text []byte) entry.Level {
 	const maxBytes, maxWords = 96, 6
 	text = text[:min(len(text), maxBytes)]
-	if len(text) > len("I0210 ") && text[5] == ' ' && text[0] < 'a' && digitsEnd(text, 1) == 5 {
-		return levelOfLetter(text[0]) // klog
+	if len(text) > len("I0210 ") && text[5] == ' ' && text[0] < 'a' && allDigits(text[1:5]) {
+		return LevelOfLetter(text[0]) // klog
 	}
 	for at, words := 0, 0; at < len(text) && words < maxWords; at++ {
 		if text[at] == '\x1b' {
@@ -136,7 +142,7 @@ func levelOfText(text []byte) entry.Level {
 			continue
 		}
 		words++
-		if level := levelOfWord(text[start:at]); level != entry.NoLevel && evident(text[:start], text[start:at], text[at:]) {
+		if level := LevelOfWord(text[start:at]); level != entry.NoLevel && evident(text[:start], text[start:at], text[at:]) {
 			return level
 		}
 	}

@@ -1,4 +1,4 @@
-package syntax
+package object
 
 import (
 	"encoding/binary"
@@ -159,5 +159,4 @@ func hasAt(line []byte, at int, text string) bool {
 
 const codeUnitSize = len(`\u0000`)
 
-func isDigit(b byte) bool  { return b-'0' <= 9 }
-func isLetter(b byte) bool { return (b|0x20)-'a' <= 'z'-'a' }
+func isDigit(b byte) bool { return b-'0' <= 9 }

@@ -1,4 +1,4 @@
-package syntax
+package object
 
 import (
 	"bytes"
@@ -70,9 +70,9 @@ func follows(text []byte, marks string) bool {
 }
 
 // hasNonFinite looks outside the wrapper, since inside it such a number is part of a valid string.
-func (r *Parsed) hasNonFinite() bool {
+func (l *leaf) hasNonFinite(r *record.Record) bool {
 	for i, slot := range r.Shape.Slots {
-		if slot.Kind == record.Literal && !r.leaf.wraps(i) && NonFinite(r.Raw(i)) {
+		if slot.Kind == record.Literal && !l.wraps(i) && NonFinite(r.Raw(i)) {
 			return true
 		}
 	}

@@ -1,6 +1,7 @@
-package syntax
+package role
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -107,4 +108,11 @@ func fold(dst []byte, name string) []byte {
 		}
 	}
 	return dst
+}
+
+func isDigit(b byte) bool  { return b-'0' <= 9 }
+func isLetter(b byte) bool { return (b|0x20)-'a' <= 'z'-'a' }
+
+func allDigits(text []byte) bool {
+	return len(text) > 0 && !slices.ContainsFunc(text, func(b byte) bool { return !isDigit(b) })
 }

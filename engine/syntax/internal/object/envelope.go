@@ -1,4 +1,4 @@
-package syntax
+package object
 
 import (
 	"bytes"
@@ -61,8 +61,8 @@ func (l *learner) rebase(first int, raw []byte, base int) bool {
 	return len(l.spans) > first
 }
 
-// objectStart returns where a line's object may begin: 0, or the end of a short prefix. Else it returns -1.
-func objectStart(line []byte) int {
+// Start returns where a line's object may begin: 0, or the end of a short prefix. Else it returns -1.
+func Start(line []byte) int {
 	if len(line) > 0 && line[0] == '{' {
 		return 0
 	}
@@ -74,31 +74,4 @@ func objectStart(line []byte) int {
 		return -1
 	}
 	return brace
-}
-
-// criPrefixEnd returns the length of "2026-02-10T08:00:00Z stdout F ", or 0 where a line does not begin so.
-func criPrefixEnd(line []byte) int {
-	const shortest, longest = len("2006-01-02T15:04:05Z"), len("2006-01-02T15:04:05.999999999+07:00")
-	if len(line) < shortest || line[10] != 'T' || !isDigit(line[0]) {
-		return 0
-	}
-	at := bytes.IndexByte(line[:min(len(line), longest+1)], ' ')
-	if at < shortest || !hasAt(line, at, " stdout ") && !hasAt(line, at, " stderr ") {
-		return 0
-	}
-	if at += len(" stdout "); !hasAt(line, at, "F ") && !hasAt(line, at, "P ") {
-		return 0
-	}
-	return at + len("F ")
-}
-
-// isEnvelope tells a container runtime's prefix from a program's own words before an object.
-func isEnvelope(prefix []byte) bool {
-	if criPrefixEnd(prefix) == len(prefix) {
-		return true
-	}
-	if _, rest, isCompose := bytes.Cut(prefix, []byte("|")); isCompose && len(rest) > 0 && rest[0] <= ' ' {
-		prefix = rest
-	}
-	return bytes.IndexByte(bytes.TrimSpace(prefix), ' ') < 0 && bytes.IndexByte(prefix, '\t') < 0 // a timestamp or a pod's name
 }

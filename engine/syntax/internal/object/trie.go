@@ -1,9 +1,10 @@
-package syntax
+package object
 
 import (
 	"encoding/binary"
 
 	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/syntax/internal/role"
 )
 
 // node is part of a radix trie of the known shapes, whose edges are the bytes of their gaps and
@@ -32,13 +33,12 @@ type branch struct {
 type leaf struct {
 	shape   *record.Shape
 	notJSON *record.Shape
-	wrapped record.Span // the slots that lie inside a wrapper, by their numbers
-	candidates
+	roles   role.Memo
 }
 
 // wraps reports whether a slot lies inside a wrapper, and so in a string of the outer object.
 func (l *leaf) wraps(slot int) bool {
-	return l.wrapped.Start <= uint32(slot) && uint32(slot) < l.wrapped.End
+	return l.roles.IsInner(slot)
 }
 
 // twin returns the shape of the lines whose values JSON does not allow.

@@ -1,0 +1,198 @@
+// Package role finds a record's time, level, message, user and client address. It goes by the
+// names of the fields, and so serves every syntax.
+package role
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/syntax/internal/cri"
+	"github.com/shardlog/shardlog/engine/when"
+)
+
+// Names overrides the usual names of the roles. A role whose name is set is looked for under that path alone.
+type Names struct{ Time, Level, Message, User, IP string }
+
+// Facts are what a record says of itself.
+type Facts struct {
+	Level entry.Level
+
+	// Stamp is the time as it was written. Where it lacks something, the lines around it may settle that.
+	Stamp       when.Stamp
+	Nanos       int64
+	HasTime     bool  // it may hold without a time slot, for a timestamp at the start of a Text value
+	AssumedZone bool  // the time named no zone
+	UnreadTime  int32 // without HasTime: the slot of a value that is named as the time, but is in no known form
+}
+
+// NoFacts returns the facts of a record that has not been read yet.
+func NoFacts() Facts { return Facts{UnreadTime: record.NoSlot} }
+
+// SetTime notes the record's own timestamp.
+func (f *Facts) SetTime(stamp when.Stamp) {
+	f.Stamp, f.Nanos = stamp, stamp.Nanos
+	f.HasTime, f.AssumedZone = stamp.Dated(), stamp.Lacks&when.NoZone != 0
+}
+
+// Finder finds the roles of records, for one goroutine.
+type Finder struct {
+	Times when.Reader
+
+	overrides [roleCount]string // folded
+	known     *vocabulary
+
+	folded, scratch, joined []byte
+}
+
+// NewFinder returns a finder.
+func NewFinder(names Names, times when.Reader) *Finder {
+	f := &Finder{Times: times, known: knownNames()}
+	for r, name := range [roleCount]string{timeRole: names.Time, levelRole: names.Level, messageRole: names.Message, userRole: names.User, ipRole: names.IP} {
+		f.overrides[r] = string(fold(nil, strings.TrimPrefix(name, ".")))
+	}
+	return f
+}
+
+// Find gives each role to the first field, in order of precedence, whose value suits it.
+// The caller starts from [record.NoRoles] and [NoFacts], and may set what its syntax knows by
+// position. That is kept, unless the user named a field for the role.
+func (f *Finder) Find(r *record.Record, memo *Memo, facts *Facts) {
+	c := &memo.candidates
+	if c.finder != f {
+		*c = f.list(r.Shape, memo)
+	}
+	f.findValue(r, &r.Roles.Message, c.roles[messageRole], isMessage)
+	f.findValue(r, &r.Roles.User, c.roles[userRole], isUser)
+	f.findValue(r, &r.Roles.IP, c.roles[ipRole], isAddress)
+	if facts.Level == entry.NoLevel || f.overrides[levelRole] != "" {
+		f.findLevel(r, c, facts)
+	}
+	if !facts.Stamp.Found() || f.overrides[timeRole] != "" {
+		f.findTime(r, c.roles[timeRole], facts, false)
+	}
+	if c.prefixed {
+		f.readPrefix(r, facts)
+	}
+	if !facts.Stamp.Found() && f.overrides[timeRole] == "" {
+		if !c.hasGuesses {
+			c.guesses, c.hasGuesses = f.listGuesses(r.Shape), true
+		}
+		f.findTime(r, c.guesses, facts, true)
+	}
+}
+
+// FindInText reads a record that has no fields. Its last value is its message.
+func (f *Finder) FindInText(r *record.Record, facts *Facts) {
+	r.Roles.Message = int32(len(r.Spans) - 1)
+	facts.Level = LevelOfText(r.Raw(int(r.Roles.Message)))
+	facts.SetTime(f.Times.Leading(r.Line))
+}
+
+func (*Finder) findValue(r *record.Record, slot *int32, list []candidate, suits func(c candidate, raw []byte) bool) {
+	for _, c := range list {
+		if (*slot == record.NoSlot || c.named) && suits(c, r.Raw(int(c.slot))) {
+			*slot = c.slot
+			return
+		}
+	}
+}
+
+func isMessage(c candidate, raw []byte) bool {
+	return len(raw) > 0 && (c.kind != record.Literal || c.named && string(raw) != "null")
+}
+
+func isUser(c candidate, raw []byte) bool {
+	if c.kind == record.Literal {
+		point := bytes.IndexByte(raw, '.') // 0.25 is a share of the processor; 7.0 is an id that has been a float
+		return isDigit(raw[len(raw)-1]) && (point < 0 || string(raw[point:]) == ".0")
+	}
+	return len(raw) > 0 && string(raw) != "-" && string(raw) != "undefined" && string(raw) != "<nil>"
+}
+
+func isAddress(c candidate, raw []byte) bool {
+	if c.named {
+		return isUser(c, raw)
+	}
+	return c.kind != record.Literal && record.LooksLikeAddress(raw)
+}
+
+func (f *Finder) value(r *record.Record, c candidate) []byte {
+	return c.kind.Decode(&f.scratch, r.Raw(int(c.slot)))
+}
+
+func (f *Finder) findTime(r *record.Record, list []candidate, facts *Facts, guessing bool) {
+	for _, c := range list {
+		value := f.value(r, c)
+		if c.finer != record.NoSlot {
+			value = f.join(value, r.Raw(int(c.finer)), r.Shape.Slots[c.finer].Path)
+		}
+		// Under just any name, a number may be an id, and a day a birthday.
+		if guessing && !c.named && bytes.IndexByte(value, ':') < 0 {
+			continue
+		}
+		if stamp := f.Times.Value(value); stamp.Found() {
+			facts.SetTime(stamp)
+			r.Roles.Time = c.slot
+			return
+		}
+		if !guessing && facts.UnreadTime == record.NoSlot && c.kind != record.Literal && len(value) >= len("1/2/26") {
+			facts.UnreadTime = c.slot
+		}
+	}
+}
+
+// join adds a clock time to a date, or nanoseconds to seconds. It leaves any other value as it is.
+func (f *Finder) join(coarse, fine []byte, fineName string) []byte {
+	const zeros = "000000000"
+	f.joined = append(f.joined[:0], coarse...)
+	switch {
+	case !endsInWord(fineName, "time") && allDigits(fine) && len(fine) <= len(zeros):
+		f.joined = append(append(append(f.joined, '.'), zeros[len(fine):]...), fine...)
+	case bytes.IndexByte(coarse, ':') < 0 && bytes.IndexByte(fine, ':') > 0:
+		f.joined = append(append(f.joined, ' '), fine...)
+	}
+	return f.joined
+}
+
+func (f *Finder) findLevel(r *record.Record, list *candidates, facts *Facts) {
+	for _, c := range list.roles[levelRole] {
+		if level := c.scale.level(f.value(r, c), list.syslog); level != entry.NoLevel {
+			r.Roles.Level, facts.Level = c.slot, level
+			return
+		}
+	}
+	switch {
+	case facts.Level != entry.NoLevel:
+	case list.implied != entry.NoLevel:
+		facts.Level = list.implied
+	case r.Roles.Message != record.NoSlot && r.Shape.Slots[r.Roles.Message] == record.Slot{Path: "log", Kind: record.String}:
+		facts.Level = LevelOfText(r.Raw(int(r.Roles.Message)))
+	}
+}
+
+// readPrefix takes from the text before an object what the object did not say.
+func (f *Finder) readPrefix(r *record.Record, facts *Facts) {
+	prefix := r.Raw(0)
+	if !facts.Stamp.Found() {
+		facts.SetTime(f.Times.Leading(prefix))
+	}
+	if facts.Level == entry.NoLevel {
+		facts.Level = LevelOfText(prefix)
+	}
+	if r.Roles.Message == record.NoSlot && !isEnvelope(prefix) {
+		r.Roles.Message = 0
+	}
+}
+
+// isEnvelope tells a container runtime's prefix from a program's own words before an object.
+func isEnvelope(prefix []byte) bool {
+	if cri.PrefixEnd(prefix) == len(prefix) {
+		return true
+	}
+	if _, rest, isCompose := bytes.Cut(prefix, []byte("|")); isCompose && len(rest) > 0 && rest[0] <= ' ' {
+		prefix = rest
+	}
+	return bytes.IndexByte(bytes.TrimSpace(prefix), ' ') < 0 && bytes.IndexByte(prefix, '\t') < 0 // a timestamp or a pod's name
+}

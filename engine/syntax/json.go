@@ -1,0 +1,45 @@
+package syntax
+
+import (
+	"sync"
+
+	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/syntax/internal/object"
+)
+
+// Limits on a record.
+const (
+	MaxLineBytes = object.MaxLineBytes
+	MaxDepth     = object.MaxDepth // objects and arrays within each other
+)
+
+// The errors of [Parser.Parse].
+var (
+	ErrTooLong = object.ErrTooLong
+	ErrTooDeep = object.ErrTooDeep
+	ErrTooWide = object.ErrTooWide
+)
+
+// NonFinite reports whether a Literal is NaN, Infinity or -Infinity.
+func NonFinite(literal []byte) bool { return object.NonFinite(literal) }
+
+// FinalComma returns the place of a comma that only an object's closing brace follows, or -1.
+func FinalComma(text []byte) int { return object.FinalComma(text) }
+
+type objectTester struct {
+	splitter object.Splitter
+	record   record.Record
+}
+
+var objectTesters = sync.Pool{New: func() any { return new(objectTester) }}
+
+// IsObject reports whether a line is one object, with no prefix. It is safe for concurrent use.
+func IsObject(line []byte) bool {
+	if object.Start(line) != 0 {
+		return false
+	}
+	t := objectTesters.Get().(*objectTester)
+	defer objectTesters.Put(t)
+	memo, _ := t.splitter.Split(line, &t.record)
+	return memo != nil
+}
