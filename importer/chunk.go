@@ -5,6 +5,7 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/syntax"
+	"github.com/shardlog/shardlog/importer/internal/frame"
 )
 
 // maxChunkLines keeps a chunk of tiny lines from costing far more memory than its text.
@@ -44,13 +45,13 @@ func (c *chunk) fits(text []byte) bool {
 	return len(c.ends) == 0 || len(c.text)+len(text) <= engine.BatchBytes && len(c.ends) < maxChunkLines
 }
 
-func (c *chunk) add(it *item) {
+func (c *chunk) add(it *frame.Record) {
 	if c.text == nil {
 		c.text = make([]byte, 0, engine.BatchBytes)
 	}
-	c.text = append(c.text, it.text...)
+	c.text = append(c.text, it.Text...)
 	c.ends = append(c.ends, int32(len(c.text)))
-	c.lines = append(c.lines, it.line)
+	c.lines = append(c.lines, it.Line)
 }
 
 // huge reports a chunk of one line that is longer than a batch.

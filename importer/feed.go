@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/importer/internal/frame"
 )
 
 // maxHeld is how many chunks of lines without a time wait for the first line that has one.
@@ -76,23 +77,23 @@ func (f *feed) read(src *source, s *scanner, offset func() int64) error {
 		f.report.advance(src, offset(), 0)
 	}()
 	for {
-		it, ok := s.next()
+		it, ok := s.Next()
 		if !ok {
 			return nil
 		}
 		if f.Strict {
 			if err := f.insist(it); err != nil {
-				return fmt.Errorf("%s: %w", Problem{Path: src.path, Line: it.line}.where(), err)
+				return fmt.Errorf("%s: %w", Problem{Path: src.path, Line: it.Line}.where(), err)
 			}
 		}
-		if !f.chunk.fits(it.text) {
+		if !f.chunk.fits(it.Text) {
 			f.closeRun(s)
 			f.report.advance(src, offset(), 0)
 			f.dispatch(!src.timed && len(f.held) < maxHeld)
 			f.open = run{source: src}
 		}
-		if it.refusal != nil {
-			f.open.tally.reject(it.line, it.refusal)
+		if it.Refusal != nil {
+			f.open.tally.reject(it.Line, it.Refusal)
 		} else {
 			f.chunk.add(it)
 		}
@@ -100,11 +101,11 @@ func (f *feed) read(src *source, s *scanner, offset func() int64) error {
 	}
 }
 
-func (f *feed) insist(it *item) error {
-	if it.refusal != nil {
-		return it.refusal
+func (f *feed) insist(it *frame.Record) error {
+	if it.Refusal != nil {
+		return it.Refusal
 	}
-	r, err := f.parser.Parse(it.text)
+	r, err := f.parser.Parse(it.Text)
 	if err == nil && r.Shape.Syntax == record.Plain {
 		return ErrNotJSON
 	}

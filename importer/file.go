@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"time"
+
+	"github.com/shardlog/shardlog/importer/internal/frame"
 )
 
 // stillFor is how long a file must be left alone before its unfinished last line counts as finished.
@@ -48,9 +50,9 @@ func (f *file) rewind() {
 }
 
 // text decodes the file from its start.
-func (f *file) text(ctx context.Context) (content, error) {
+func (f *file) text(ctx context.Context) (frame.Text, error) {
 	f.raw = &fileReader{ctx: ctx, file: f.handle}
-	return decode(f.raw)
+	return frame.Decode(f.raw, "")
 }
 
 func (j *job) isStill(info fs.FileInfo) bool {
@@ -63,7 +65,8 @@ func (f *feed) readFile(file *file, ended bool) error {
 	file.now = file.info.ModTime().UnixNano()
 	s, keep := file.live, true
 	if _, ours := f.marks.find(file.key, file.position); s != nil && ours {
-		s.err, s.ended = nil, ended
+		s.Retry()
+		s.setEnded(ended)
 	} else {
 		var err error
 		if s, keep, err = f.resume(file, ended); err != nil {
@@ -72,16 +75,16 @@ func (f *feed) readFile(file *file, ended bool) error {
 		}
 	}
 	err := f.read(&file.source, s, func() int64 { return file.raw.offset })
-	file.waits, file.live = s.pending(), nil
-	s.park()
+	file.waits, file.live = s.Pending(), nil
+	s.Park()
 	if err != nil {
 		return err
 	}
-	if !errors.Is(s.err, io.EOF) {
-		return f.unreadable(file, s.err, ended)
+	if !errors.Is(s.Err(), io.EOF) {
+		return f.unreadable(file, s.Err(), ended)
 	}
 	f.report.pending(file.path, file.waits)
-	if keep && file.torn == 0 {
+	if keep {
 		file.live = s
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/wire"
+	"github.com/shardlog/shardlog/importer/internal/frame"
 )
 
 // maxStops bounds a mark's size, for a file that is imported every minute as it grows.
@@ -83,6 +84,9 @@ func (l *ledger) takeChanges() []engine.MarkChange {
 	return changes
 }
 
+// framedState stands where format 1 has its number for the framing, and says that the state follows.
+const framedState = 6
+
 func encodeMarks(marks []*mark) []byte {
 	var w wire.Writer
 	writePrefix := func(p prefix) {
@@ -94,8 +98,9 @@ func encodeMarks(marks []*mark) []byte {
 		w.Text(m.checks)
 		w.Uint(uint64(m.lines))
 		w.Uint(uint64(m.entries))
-		w.Len(m.torn)
-		w.Byte(byte(m.framing))
+		w.Len(0)
+		w.Byte(framedState)
+		w.Text(m.state)
 		w.Bool(m.timed)
 		w.Int(m.last)
 		w.Int(m.last - m.earliest)
@@ -117,8 +122,11 @@ func decodeMarks(data []byte) ([]*mark, error) {
 		m := &mark{position: position{
 			prefix: readPrefix(), checks: r.Text(), lines: int64(r.Uint()), entries: int64(r.Uint()),
 		}}
-		m.torn = r.Below(int(m.length) + 1)
-		m.framing = framing(r.Below(int(afterRecords) + 1))
+		torn, framing := r.Below(int(m.length)+1), r.Below(framedState+1)
+		m.state = frame.Format1State(byte(framing), torn)
+		if framing == framedState {
+			m.state = r.Text()
+		}
 		m.timed, m.last = r.Bool(), r.Int()
 		m.earliest = m.last - r.Int()
 		for range r.Below(maxStops + 1) {

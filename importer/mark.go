@@ -20,8 +20,7 @@ type position struct {
 	checks  string // a short hash of the text up to each checkpoint
 	lines   int64
 	entries int64
-	torn    int // the last entry is so many bytes of an unfinished line
-	framing framing
+	state   string // the framer's
 }
 
 // A mark says how much of one source an instance holds. It holds no text and no name.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/importer/internal/frame"
 )
 
 const (
@@ -24,7 +25,7 @@ func (f *feed) skipOlderCopy(file *file, at place, longer []*mark, ended bool) (
 		return nil, err
 	}
 	var last tail
-	for it, ok := s.next(); ok; it, ok = s.next() {
+	for it, ok := s.Next(); ok; it, ok = s.Next() {
 		last.add(it)
 		s.accept()
 	}
@@ -34,7 +35,7 @@ func (f *feed) skipOlderCopy(file *file, at place, longer []*mark, ended bool) (
 		if held, err := f.holds(&last, longer); err != nil {
 			return nil, storeError{err}
 		} else if !held {
-			s.park()
+			s.Park()
 			return nil, nil
 		}
 		vouch = &move{from: longer[len(longer)-1].position, stop: end.prefix}
@@ -50,17 +51,17 @@ type tail struct {
 	torn []byte
 }
 
-func (t *tail) add(it *item) {
-	if it.torn > 0 {
-		t.torn = bytes.Clone(it.text)
+func (t *tail) add(it *frame.Record) {
+	if it.Torn {
+		t.torn = bytes.Clone(it.Text)
 		return
 	}
 	if len(t.text) > 2*tailBytes {
 		cut := len(t.text) - tailBytes
 		t.text = append(t.text[:0], t.text[cut+bytes.IndexByte(t.text[cut:], '\n')+1:]...)
 	}
-	if it.refusal == nil {
-		t.text = append(append(t.text, it.text...), '\n')
+	if it.Refusal == nil {
+		t.text = append(append(t.text, it.Text...), '\n')
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/klauspost/compress/gzip"
 	"pgregory.net/rapid"
 
 	"github.com/shardlog/shardlog/engine"
@@ -245,4 +247,12 @@ func TestOlderCopyWithALineThatWasLeftOut(t *testing.T) {
 	b.write("a", start+records("a", 52, 60))
 	b.write("copy", start)
 	b.imports(60, 53, "a", "copy")
+}
+
+func gzipped(text string) string {
+	var out bytes.Buffer
+	w, _ := gzip.NewWriterLevel(&out, gzip.StatelessCompression)
+	_, _ = io.WriteString(w, text)
+	w.Close()
+	return out.String()
 }

@@ -14,11 +14,11 @@ func (f *feed) resume(file *file, ended bool) (s *scanner, keep bool, err error)
 	if err != nil {
 		return nil, false, err
 	}
-	first, ok := s.peek()
+	first, ok := s.Next()
 	if !ok {
 		return s, false, nil
 	}
-	start := place{key: keyOf(first.text)}
+	start := place{key: keyOf(first.Text)}
 	marks, err := f.marks.load(start.key)
 	if err != nil {
 		return nil, false, storeError{err}
@@ -29,7 +29,7 @@ func (f *feed) resume(file *file, ended bool) (s *scanner, keep bool, err error)
 		}
 	}
 	if len(marks) > 0 {
-		s.park()
+		s.Park()
 		return f.resumeAmong(file, start, marks, ended)
 	}
 	file.place, file.origin = start, prefix{}
@@ -57,26 +57,33 @@ func (f *feed) resumeAmong(file *file, at place, marks []*mark, ended bool) (*sc
 	}
 	f.skip(&file.source, at, nil)
 	file.origin = at.prefix
-	if d.length == at.length && at.torn == 0 && len(longer) == 0 {
-		return newScanner(text, at.position, d, ended || text.archive), text.direct, nil
+	if d.length == at.length && len(longer) == 0 {
+		s, err := f.resumeScanner(file, text, at.position, d)
+		if err == nil {
+			s.setEnded(ended || text.Archive)
+		}
+		return s, text.Direct, err
 	}
 	s, _, err := f.scanFrom(file, at.position, ended)
-	return s, text.direct && len(longer) == 0, err
+	return s, text.Direct && len(longer) == 0, err
 }
 
-// scanFrom reads a file afresh up to a position. A line that was torn there is read again, whole.
+// scanFrom reads a file afresh up to a position.
 func (f *feed) scanFrom(file *file, from position, ended bool) (s *scanner, direct bool, err error) {
 	text, err := file.text(f.ctx)
 	if err != nil {
 		return nil, false, err
 	}
 	var d digest
-	if err := d.readTo(text, from.length-int64(from.torn)); errors.Is(err, io.EOF) {
+	if err := d.readTo(text, from.length); errors.Is(err, io.EOF) {
 		return nil, false, errRewritten
 	} else if err != nil {
 		return nil, false, err
 	}
-	return newScanner(text, from, d, ended || text.archive), text.direct, nil
+	if s, err = f.resumeScanner(file, text, from, d); err == nil {
+		s.setEnded(ended || text.Archive)
+	}
+	return s, text.Direct, err
 }
 
 // compare hashes text for as long as some mark agrees with it. It returns the longest mark
@@ -109,9 +116,7 @@ func (d *digest) readTo(text io.Reader, length int64) error {
 	if d.length == length {
 		return nil
 	}
-	buf := windows.Get().(*window)
-	defer windows.Put(buf)
-	if _, err := io.CopyBuffer(d, io.LimitReader(text, length-d.length), buf[:readBytes]); err != nil || d.length == length {
+	if _, err := io.Copy(d, io.LimitReader(text, length-d.length)); err != nil || d.length == length {
 		return err
 	}
 	return io.EOF

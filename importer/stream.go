@@ -8,6 +8,8 @@ import (
 	"os"
 	"sync/atomic"
 	"time"
+
+	"github.com/shardlog/shardlog/importer/internal/frame"
 )
 
 // eagerInterval is how long the first lines wait for company when a screen is waiting for them.
@@ -28,17 +30,23 @@ func (j *job) importStream(ctx context.Context, path string) error {
 		}
 		return os.Open(path)
 	})
-	src, s := &source{path: path}, newScanner(p, position{}, digest{}, true)
+	src, s := &source{path: path}, newScanner(p, frame.Options{})
+	s.SetEnd(frame.Paused)
 	p.arrived = func() { src.now = j.now().UnixNano() }
 	for {
 		if p.patience = commitInterval; j.Eager && src.entries == 0 {
 			p.patience = eagerInterval
 		}
-		if err = f.read(src, s, p.offset.Load); err != nil || !errors.Is(s.err, errIdle) {
+		if err = f.read(src, s, p.offset.Load); err != nil {
+			break
+		}
+		if !errors.Is(s.Err(), errIdle) {
+			s.SetEnd(frame.Ended)
+			err = f.read(src, s, p.offset.Load)
 			break
 		}
 		f.flush()
-		s.err = nil
+		s.Retry()
 	}
 	if p.err != nil {
 		j.report.problem(path, p.err)
@@ -82,7 +90,7 @@ func (p *pump) run(open func() (io.ReadCloser, error)) error {
 		return err
 	}
 	defer raw.Close()
-	text, err := decode(countingReader{raw, &p.offset})
+	text, err := frame.Decode(countingReader{raw, &p.offset}, "")
 	for err == nil && p.ctx.Err() == nil {
 		select {
 		case <-p.ctx.Done():

@@ -1,4 +1,4 @@
-package importer
+package frame
 
 import (
 	"bytes"
@@ -10,8 +10,8 @@ import (
 	"github.com/shardlog/shardlog/engine/syntax"
 )
 
-// framing says what the text around a position is made of. Marks store its numbers.
-type framing uint8
+// framing says what the text around a position is made of. Checkpoints store its numbers.
+type framing int64
 
 const (
 	atDocument    framing = iota // at the start, or a line after a document: an array on one line may open
@@ -20,6 +20,8 @@ const (
 	inArray
 	inRecords    // the array of {"Records":[...]}
 	afterRecords // between its ] and its }
+
+	lastFraming = afterRecords
 )
 
 // arrayLookahead is how far a line that opens an array is checked for being an ordinary line after all.
@@ -27,136 +29,136 @@ const arrayLookahead = 1 << 20
 
 var errPastLimit = errors.New("past the limit")
 
-// startsRecord tells the usual line from one that may need framing, at a glance.
-func (s *scanner) startsRecord() bool {
-	rest := s.buf[s.pos:]
-	return len(rest) > 2 && rest[0] == '{' && rest[1] == '"' && !s.dropping
+// startsLine tells the usual line from one that may need framing, at a glance.
+func (f *Framer) startsLine() bool {
+	rest := f.buf[f.pos:]
+	return len(rest) > 2 && rest[0] == '{' && rest[1] == '"'
 }
 
 // frame takes one step through text that may be other than an entry to a line.
-func (s *scanner) frame() outcome {
-	c := s.buf[s.pos]
+func (f *Framer) frame() outcome {
+	c := f.buf[f.pos]
 	switch {
 	case c == 0:
-		s.advance(len(s.buf) - s.pos - len(bytes.TrimLeft(s.buf[s.pos:], "\x00")))
+		f.advance(len(f.buf) - f.pos - len(bytes.TrimLeft(f.buf[f.pos:], "\x00")))
 		return skipped
-	case s.offset() < s.plainUntil:
-		return s.line()
-	case s.framing >= inArray:
-		return s.element()
-	case s.framing == afterDocument:
+	case f.offset() < f.plainUntil:
+		return f.line()
+	case f.framing >= inArray:
+		return f.element()
+	case f.framing == afterDocument:
 		if c == ',' || c != '\n' && isSpace(c) {
-			s.advance(1)
+			f.advance(1)
 		} else {
-			s.framing = atDocument
+			f.framing = atDocument
 		}
 		return skipped
 	case c == byteOrderMark[0]: // also where files were concatenated
-		if n, _ := s.match(0, byteOrderMark); n > 0 {
-			s.advance(n)
+		if n, _ := f.match(0, byteOrderMark); n > 0 {
+			f.advance(n)
 			return skipped
 		}
 	case c == '[' || c == '{':
-		if step, ok := s.openArray(); ok {
+		if step, ok := f.openArray(); ok {
 			return step
 		}
-		if c == '{' && s.framing == atDocument && s.adjoinedObject() {
+		if c == '{' && f.framing == atDocument && f.adjoinedObject() {
 			return found
 		}
 	}
-	return s.line()
+	return f.line()
 }
 
 // adjoinedObject takes an object that another follows on its line, as Firehose writes them.
-func (s *scanner) adjoinedObject() bool {
-	value, err := s.value(syntax.MaxLineBytes)
-	if err != nil || s.fragment > 0 {
+func (f *Framer) adjoinedObject() bool {
+	value, err := f.value(syntax.MaxLineBytes)
+	if err != nil || f.fragment > 0 {
 		return false
 	}
 	next := len(value)
-	for s.have(next+1) && next < len(value)+maxGap && (s.buf[s.pos+next] == ' ' || s.buf[s.pos+next] == ',') {
+	for f.have(next+1) && next < len(value)+maxGap && (f.buf[f.pos+next] == ' ' || f.buf[f.pos+next] == ',') {
 		next++
 	}
-	if !s.have(next+1) || s.buf[s.pos+next] != '{' {
+	if !f.have(next+1) || f.buf[f.pos+next] != '{' {
 		return false
 	}
-	s.framing = afterDocument
-	s.takeValue(s.buf[s.pos : s.pos+len(value)])
+	f.framing = afterDocument
+	f.takeValue(f.buf[f.pos : f.pos+len(value)])
 	return true
 }
 
 // openArray enters an array of objects, bare or as the one member of {"Records":[...]}.
-func (s *scanner) openArray() (outcome, bool) {
+func (f *Framer) openArray() (outcome, bool) {
 	inside, opening := inArray, []string{"["}
-	if s.buf[s.pos] == '{' {
+	if f.buf[f.pos] == '{' {
 		inside, opening = inRecords, []string{"{", `"Records"|"records"`, ":", "["}
 	}
-	n, undecided := s.match(0, opening...)
+	n, undecided := f.match(0, opening...)
 	first := 0
 	if n > 0 {
-		first, undecided = s.match(n, "{|]")
+		first, undecided = f.match(n, "{|]")
 	}
-	if undecided && !s.atEnd() {
+	if undecided && !f.atEnd() {
 		return starved, true
 	}
 	if first == 0 {
 		return skipped, false
 	}
-	if bytes.IndexByte(s.buf[s.pos:s.pos+first], '\n') < 0 && (s.framing == inLines || !s.onlyArray(inside)) {
+	if bytes.IndexByte(f.buf[f.pos:f.pos+first], '\n') < 0 && (f.framing == inLines || !f.onlyArray(inside)) {
 		return skipped, false
 	}
-	s.skip(n)
-	s.framing = inside
+	f.skip(n)
+	f.framing = inside
 	return skipped, true
 }
 
 // onlyArray tells a file's array from a line such as `[{"a":1}] done` or `{"Records":[],"level":"info"}`.
-func (s *scanner) onlyArray(inside framing) bool {
-	value, err := s.value(arrayLookahead)
+func (f *Framer) onlyArray(inside framing) bool {
+	value, err := f.value(arrayLookahead)
 	if err != nil {
 		return errors.Is(err, errPastLimit) || errors.Is(err, io.ErrUnexpectedEOF)
 	}
 	end := len(value)
 	closed := bytes.HasSuffix(bytes.TrimRight(value[:end-1], " \t\r\n"), []byte("]")) || inside == inArray
-	next := s.pastSpace(end)
-	if !s.have(next + 1) {
+	next := f.pastSpace(end)
+	if !f.have(next + 1) {
 		return closed
 	}
-	after := s.buf[s.pos+end : s.pos+next+1]
+	after := f.buf[f.pos+end : f.pos+next+1]
 	return closed && end > len("[]") && bytes.ContainsAny(after, "\n[{")
 }
 
 // element takes one step through an array.
-func (s *scanner) element() outcome {
-	c := s.buf[s.pos]
+func (f *Framer) element() outcome {
+	c := f.buf[f.pos]
 	switch {
-	case isSpace(c), c == ',' && s.framing != afterRecords:
-	case c == ']' && s.framing == inRecords:
-		s.framing = afterRecords
-	case c == ']' && s.framing == inArray, c == '}' && s.framing == afterRecords:
-		s.framing = afterDocument
-	case s.framing == afterRecords:
-		s.framing = afterDocument // more members follow: they are kept as lines
+	case isSpace(c), c == ',' && f.framing != afterRecords:
+	case c == ']' && f.framing == inRecords:
+		f.framing = afterRecords
+	case c == ']' && f.framing == inArray, c == '}' && f.framing == afterRecords:
+		f.framing = afterDocument
+	case f.framing == afterRecords:
+		f.framing = afterDocument // more members follow: they are kept as lines
 		return skipped
 	default:
-		value, err := s.value(syntax.MaxLineBytes)
+		value, err := f.value(syntax.MaxLineBytes)
 		if err == nil {
-			return s.takeValue(value)
+			return f.takeValue(value)
 		}
-		return s.giveUp(err)
+		return f.giveUp(err)
 	}
-	s.skip(1)
+	f.skip(1)
 	return skipped
 }
 
 // opensObject reports a line that looks like the first of a pretty-printed object.
-func (s *scanner) opensObject(line []byte) bool {
+func (f *Framer) opensObject(line []byte) bool {
 	if len(line) == 0 || line[len(line)-1] == '}' {
 		return false
 	}
 	line = bytes.TrimSpace(line)
 	return len(line) > 0 && line[0] == '{' && bytes.IndexByte([]byte("{[,"), line[len(line)-1]) >= 0 &&
-		s.offset() >= s.plainUntil
+		f.offset() >= f.plainUntil
 }
 
 // opensTooDeep reports a line that starts with brackets, and nests them past the limit.
@@ -186,47 +188,42 @@ func opensTooDeep(line []byte) bool {
 }
 
 // prettyObject takes an object that spans lines, if there is one at pos.
-func (s *scanner) prettyObject() (outcome, bool) {
-	value, err := s.value(syntax.MaxLineBytes)
+func (f *Framer) prettyObject() (outcome, bool) {
+	value, err := f.value(syntax.MaxLineBytes)
 	if err != nil {
-		step := s.giveUp(err)
+		step := f.giveUp(err)
 		return step, step == starved
 	}
 	if bytes.IndexByte(value, '\n') < 0 {
 		return skipped, false
 	}
-	s.framing = afterDocument
-	return s.takeValue(value), true
+	f.framing = afterDocument
+	return f.takeValue(value), true
 }
 
-func (s *scanner) takeValue(value []byte) outcome {
-	r := s.documents
+func (f *Framer) takeValue(value []byte) outcome {
+	r := f.documents
 	r.compact = append(r.compact[:0], value...)
 	_ = r.compact.Compact() // it has been validated
-	s.item = item{text: r.compact, line: s.lines + 1}
-	s.skip(len(value))
+	f.record = Record{Text: r.compact, Line: f.lines + 1}
+	f.skip(len(value))
 	return found
 }
 
 // giveUp waits for the rest of a value or, if that cannot help, has its lines kept as they are.
-func (s *scanner) giveUp(err error) outcome {
+func (f *Framer) giveUp(err error) outcome {
 	cut := errors.Is(err, io.ErrUnexpectedEOF)
-	if cut && !s.atEnd() {
+	if cut && !f.atEnd() {
 		return starved
 	}
-	reach := int64(s.documents.read)
+	reach := int64(f.documents.read)
 	var syntax *jsontext.SyntacticError
 	if !cut {
-		s.framing = inLines
+		f.framing = inLines
 		if errors.As(err, &syntax) {
 			reach = syntax.ByteOffset
 		}
 	}
-	s.plainUntil = s.offset() + max(reach, 1)
+	f.plainUntil = f.offset() + max(reach, 1)
 	return skipped
-}
-
-func (s *scanner) skip(n int) {
-	s.lines += int64(bytes.Count(s.buf[s.pos:s.pos+n], []byte("\n")))
-	s.advance(n)
 }

@@ -1,4 +1,4 @@
-package importer
+package frame
 
 import (
 	"bytes"
@@ -10,48 +10,73 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/cespare/xxhash/v2"
 	"pgregory.net/rapid"
 
 	"github.com/shardlog/shardlog/engine/syntax"
 )
 
-// drain returns a scanner's entries as "line:text", and the position after each.
-func drain(s *scanner) (entries []string, positions []position) {
-	for it, ok := s.next(); ok; it, ok = s.next() {
-		text := string(it.text)
-		if it.refusal != nil {
-			text = "too long"
-		}
-		s.accept()
-		entries, positions = append(entries, fmt.Sprintf("%d:%s", it.line, text)), append(positions, s.position())
-	}
-	return entries, positions
+// A transcript is a sink that keeps what it is shown.
+type transcript struct {
+	bytes.Buffer
+	position int
 }
 
-func scanText(r io.Reader, ended bool) *scanner { return newScanner(r, position{}, digest{}, ended) }
+func (s *transcript) AtPosition() { s.position = s.Len() }
 
-// checkFraming also demands the same entries from any size of read, and from any position.
-func checkFraming(t *testing.T, text string, want ...string) {
+// drain returns a framer's records as "line:text", and the position after each.
+func drain(f *Framer) (records []string, positions []Position) {
+	for r, ok := f.Next(); ok; r, ok = f.Next() {
+		text := string(r.Text)
+		if r.Refusal != nil {
+			text = "too long"
+		}
+		records = append(records, fmt.Sprintf("%d:%s", r.Line, text))
+		f.Accept()
+		positions = append(positions, f.Position())
+	}
+	return records, positions
+}
+
+func frameText(r io.Reader, end End) *Framer {
+	f := New(r, Options{})
+	f.SetEnd(end)
+	return f
+}
+
+type failer interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+func resumeText(t failer, text string, from Position, o Options) *Framer {
 	t.Helper()
-	got, positions := drain(scanText(strings.NewReader(text), true))
+	earlier := func(offset int64) (io.Reader, error) { return strings.NewReader(text[offset:]), nil }
+	f, err := Resume(strings.NewReader(text[from.Offset:]), from, earlier, o)
+	if err != nil {
+		t.Fatalf("resuming at %v: %v", from, err)
+	}
+	f.SetEnd(Ended)
+	return f
+}
+
+// checkFraming also demands the same records from any size of read, and from any position.
+func checkFraming(t failer, text string, want ...string) {
+	t.Helper()
+	got, positions := drain(frameText(strings.NewReader(text), Ended))
 	if !slices.Equal(got, want) {
 		t.Fatalf("got  %q\nwant %q", got, want)
 	}
-	if got, _ := drain(scanText(iotest.OneByteReader(strings.NewReader(text)), true)); !slices.Equal(got, want) {
-		t.Fatalf("a byte at a time: got %q", got)
+	if got, _ := drain(frameText(iotest.OneByteReader(strings.NewReader(text)), Ended)); !slices.Equal(got, want) {
+		t.Fatalf("a byte at a time: got %q\nwant %q", got, want)
 	}
 	for i, p := range positions {
-		if p.hash != xxhash.Sum64String(text[:p.length]) {
-			t.Fatalf("the hash after entry %d is not that of the first %d bytes", i, p.length)
+		var seen transcript
+		got, later := drain(resumeText(t, text, p, Options{Sink: &seen}))
+		if !slices.Equal(got, want[i+1:]) || !slices.Equal(later, positions[i+1:]) {
+			t.Fatalf("after record %d: got %q at %+v\nwant %q at %+v", i, got, later, want[i+1:], positions[i+1:])
 		}
-		var d digest
-		rest := strings.NewReader(text)
-		if err := d.readTo(rest, p.length-int64(p.torn)); err != nil {
-			t.Fatal(err)
-		}
-		if got, _ := drain(newScanner(rest, p, d, true)); !slices.Equal(got, want[i+1:]) {
-			t.Fatalf("after entry %d: got %q", i, got)
+		if end := positions[len(positions)-1].Offset; seen.String()[:seen.position] != text[p.Offset:end] {
+			t.Fatalf("after record %d: the sink has %q", i, seen.String()[:seen.position])
 		}
 	}
 }
@@ -108,9 +133,9 @@ func TestObjectsWithoutTheirArray(t *testing.T) {
 func TestUnfinishedEndWaits(t *testing.T) {
 	check := func(text string, entries int, pending bool) {
 		t.Helper()
-		s := scanText(strings.NewReader(text), false)
-		if got, _ := drain(s); len(got) != entries || s.pending() != pending {
-			t.Errorf("got %q, pending %v", got, s.pending())
+		s := frameText(strings.NewReader(text), Paused)
+		if got, _ := drain(s); len(got) != entries || s.Pending() != pending {
+			t.Errorf("got %q, pending %v", got, s.Pending())
 		}
 	}
 	check("a\n", 1, false)
@@ -134,20 +159,24 @@ func TestGrowth(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 8).Draw(t, "pieces"), "")
-		want, _ := drain(scanText(strings.NewReader(text), true))
+		want, _ := drain(frameText(strings.NewReader(text), Ended))
 		var growing bytes.Buffer
 		var got []string
-		s := scanText(&growing, false)
+		var seen transcript
+		s := New(&growing, Options{Sink: &seen})
 		for rest := text; rest != ""; {
 			n := rapid.IntRange(1, len(rest)).Draw(t, "n")
 			growing.WriteString(rest[:n])
 			rest, s.err = rest[n:], nil
 			entries, _ := drain(s)
 			got = append(got, entries...)
-			s.park()
+			s.Park()
 		}
-		if p := s.position(); !slices.Equal(got, want) || p.length > 0 && p.hash != xxhash.Sum64String(text[:p.length]) {
-			t.Fatalf("got %.40q, want %.40q, or the hash is wrong", got, want)
+		s.SetEnd(Ended)
+		last, _ := drain(s)
+		got = append(got, last...)
+		if p := s.Position(); !slices.Equal(got, want) || seen.String()[:seen.position] != text[:p.Offset] {
+			t.Fatalf("got %.40q, want %.40q, or the sink has other text", got, want)
 		}
 	})
 }
@@ -161,11 +190,11 @@ func (b endless) Read(p []byte) (int, error) {
 
 func TestLongLines(t *testing.T) {
 	long := func(n int64) io.Reader { return io.LimitReader(endless('x'), n) }
-	s := scanText(io.MultiReader(
+	s := frameText(io.MultiReader(
 		long(syntax.MaxLineBytes), strings.NewReader("\r\n"),
 		long(syntax.MaxLineBytes+1), strings.NewReader("\n"),
 		long(6*syntax.MaxLineBytes), strings.NewReader("\nafter\n"),
-		long(2*syntax.MaxLineBytes)), true)
+		long(2*syntax.MaxLineBytes)), Ended)
 	got, _ := drain(s)
 	if len(got[0]) != len("1:")+syntax.MaxLineBytes || !slices.Equal(got[1:], []string{"2:too long", "3:too long", "4:after", "5:too long"}) {
 		t.Errorf("got %.20q", got)
@@ -178,7 +207,7 @@ func TestLongLines(t *testing.T) {
 func TestArrayOnALineBeyondTheLimit(t *testing.T) {
 	element := `{"a":"` + strings.Repeat("x", 1000) + `"}`
 	n := syntax.MaxLineBytes/len(element) + 100
-	s := scanText(strings.NewReader("["+strings.Repeat(element+",", n-1)+element+"]"), true)
+	s := frameText(strings.NewReader("["+strings.Repeat(element+",", n-1)+element+"]"), Ended)
 	if got, _ := drain(s); len(got) != n || got[n-1] != "1:"+element || !errors.Is(s.err, io.EOF) {
 		t.Errorf("got %d entries, want %d", len(got), n)
 	}

@@ -1,4 +1,4 @@
-package importer
+package frame
 
 import (
 	"bytes"
@@ -23,7 +23,7 @@ func gzipped(text string) string {
 }
 
 func decoded(raw io.Reader) (string, error) {
-	r, err := decode(raw)
+	r, err := Decode(raw, "")
 	if err != nil {
 		return "", err
 	}

@@ -1,4 +1,4 @@
-package importer
+package frame
 
 import (
 	"bytes"
@@ -47,15 +47,17 @@ func fromUTF16(r io.Reader) (io.Reader, error) {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop)), nil
 }
 
-// content is the text inside a file or a stream.
-type content struct {
+// Text is what lies inside a file or a stream.
+type Text struct {
 	io.Reader
-	direct  bool // it is the file's own bytes, and so can be read on as the file grows
-	archive bool // it is compressed, and so its end is that of its last line
+	Direct  bool // it is the file's own bytes, and so can be read on as the file grows
+	Archive bool // it is compressed, and so its end is that of its last line
 }
 
-func decode(raw io.Reader) (content, error) {
-	c := content{Reader: raw, direct: true}
+// Decode unpacks a file or a stream. The encoding is that of text which has no byte-order mark,
+// by its usual name; "" stands for UTF-8.
+func Decode(raw io.Reader, encoding string) (Text, error) {
+	c := Text{Reader: raw, Direct: true}
 	for range maxLayers {
 		sample, err := readSample(c.Reader)
 		if err != nil {
@@ -72,7 +74,7 @@ func decode(raw io.Reader) (content, error) {
 		if c.Reader, err = found.unwrap(c.Reader); err != nil {
 			return c, err
 		}
-		c.direct, c.archive = false, c.archive || found.archive
+		c.Direct, c.Archive = false, c.Archive || found.archive
 	}
 	return c, fmt.Errorf("%w: it is compressed %d times over", errBinary, maxLayers)
 }

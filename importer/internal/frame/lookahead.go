@@ -1,4 +1,4 @@
-package importer
+package frame
 
 import (
 	"io"
@@ -10,18 +10,8 @@ import (
 // maxGap bounds the white space between the tokens that open a document.
 const maxGap = 4 << 10
 
-// have reads until n bytes are unread, or there are no more.
-func (s *scanner) have(n int) bool {
-	for len(s.buf)-s.pos < n {
-		if !s.fill() {
-			return false
-		}
-	}
-	return true
-}
-
-func (s *scanner) pastSpace(at int) int {
-	for limit := at + maxGap; at < limit && s.have(at+1) && isSpace(s.buf[s.pos+at]); {
+func (f *Framer) pastSpace(at int) int {
+	for limit := at + maxGap; at < limit && f.have(at+1) && isSpace(f.buf[f.pos+at]); {
 		at++
 	}
 	return at
@@ -29,20 +19,20 @@ func (s *scanner) pastSpace(at int) int {
 
 // match looks for tokens from pos+at on, with any white space before each; "a|b" is either.
 // It returns where they end, or 0, and then whether more text could still make them match.
-func (s *scanner) match(at int, tokens ...string) (end int, undecided bool) {
+func (f *Framer) match(at int, tokens ...string) (end int, undecided bool) {
 	for _, choices := range tokens {
-		at = s.pastSpace(at)
+		at = f.pastSpace(at)
 		length := 0
 		for token := range strings.SplitSeq(choices, "|") {
 			n := 0
-			for n < len(token) && s.have(at+n+1) && s.buf[s.pos+at+n] == token[n] {
+			for n < len(token) && f.have(at+n+1) && f.buf[f.pos+at+n] == token[n] {
 				n++
 			}
 			if n == len(token) {
 				length = n
 				break
 			}
-			undecided = undecided || s.pos+at+n == len(s.buf)
+			undecided = undecided || f.pos+at+n == len(f.buf)
 		}
 		if length == 0 {
 			return 0, undecided
@@ -52,39 +42,39 @@ func (s *scanner) match(at int, tokens ...string) (end int, undecided bool) {
 	return at, false
 }
 
-// documentReader shows a scanner's unread text to a JSON decoder, without consuming it.
+// documentReader shows a framer's unread text to a JSON decoder, without consuming it.
 type documentReader struct {
-	scanner     *scanner
+	framer      *Framer
 	read, limit int
 	decoder     jsontext.Decoder
 	compact     jsontext.Value
 }
 
 func (r *documentReader) Read(p []byte) (int, error) {
-	s := r.scanner
+	f := r.framer
 	if r.read > r.limit {
 		return 0, errPastLimit
 	}
-	if !s.have(r.read + 1) {
+	if !f.have(r.read + 1) {
 		return 0, io.EOF
 	}
 	// The decoder's buffer fits its largest value so far: do not fill it for each small one.
-	n := copy(p[:min(len(p), r.read+1<<10)], s.buf[s.pos+r.read:])
+	n := copy(p[:min(len(p), r.read+1<<10)], f.buf[f.pos+r.read:])
 	r.read += n
 	return n, nil
 }
 
 // value returns the text from pos to the end of the JSON value there.
 // If the text stops first, the error is io.ErrUnexpectedEOF.
-func (s *scanner) value(limit int) ([]byte, error) {
-	if s.documents == nil {
-		s.documents = &documentReader{scanner: s}
+func (f *Framer) value(limit int) ([]byte, error) {
+	if f.documents == nil {
+		f.documents = &documentReader{framer: f}
 	}
-	r := s.documents
+	r := f.documents
 	r.read, r.limit = 0, limit
 	r.decoder.Reset(r, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	if _, err := r.decoder.ReadValue(); err != nil {
 		return nil, err
 	}
-	return s.buf[s.pos : s.pos+int(r.decoder.InputOffset())], nil
+	return f.buf[f.pos : f.pos+int(r.decoder.InputOffset())], nil
 }

@@ -1,0 +1,114 @@
+package frame
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io"
+)
+
+// ErrPosition says that a text is not the one in which a position was taken.
+var ErrPosition = errors.New("its checkpoint does not fit its text; import it with --again")
+
+// A Position is the end of a record, with what it takes to read on from there.
+// The zero value is the start of a text.
+type Position struct {
+	Offset int64  // in the decoded text; records that were cut from one piece of it share theirs
+	Lines  int64  // line ends before Offset
+	State  string // a few numbers, encoded; it holds no text of the log
+}
+
+// A place is a position with its state decoded.
+type place struct {
+	offset, lines int64
+	framing       framing
+	torn          int64 // so many bytes before offset are an unfinished line
+	plain         int64 // so many bytes after offset belong to a broken document
+}
+
+// numbers lists the state in the order in which it is stored.
+func (p *place) numbers() []*int64 {
+	return []*int64{(*int64)(&p.framing), &p.torn, &p.plain}
+}
+
+func (p *place) encode() Position {
+	var state []byte
+	for _, n := range p.numbers() {
+		state = binary.AppendUvarint(state, uint64(*n))
+	}
+	return Position{p.offset, p.lines, string(bytes.TrimRight(state, "\x00"))}
+}
+
+func (p Position) decode() (at place, ok bool) {
+	at.offset, at.lines = p.Offset, p.Lines
+	state := []byte(p.State)
+	for _, n := range at.numbers() {
+		value, size := binary.Uvarint(state)
+		if *n = int64(value); size < 0 || *n < 0 {
+			return at, false
+		}
+		state = state[size:]
+	}
+	return at, len(state) == 0 && at.framing <= lastFraming && at.torn <= min(at.offset, maxPieceBytes)
+}
+
+// Torn returns how many bytes before Offset are an unfinished line.
+func (p Position) Torn() int {
+	at, _ := p.decode()
+	return int(at.torn)
+}
+
+// Format1State returns the state of a position that format 1 stored as these two numbers.
+func Format1State(framingNumber byte, torn int) string {
+	at := place{framing: framing(framingNumber), torn: int64(torn)}
+	return at.encode().State
+}
+
+// Accept moves the position past the record that [Framer.Next] has returned.
+func (f *Framer) Accept() {
+	at := &f.accepted
+	at.offset = max(at.offset, f.offset()+int64(f.fragment))
+	at.lines, at.framing = f.lines, f.framing
+	at.torn, at.plain = at.offset-f.offset(), max(f.plainUntil-at.offset, 0)
+	f.found, f.moved = false, true
+}
+
+// Position returns where the last accepted record ends, and brings the sink up to there.
+func (f *Framer) Position() Position {
+	f.reportPosition()
+	return f.accepted.encode()
+}
+
+// Resume returns a framer that reads on from a position. The reader rest starts at its offset.
+// Some positions need a little of the text before them, which earlier must open afresh at an offset.
+func Resume(rest io.Reader, from Position, earlier func(offset int64) (io.Reader, error), o Options) (*Framer, error) {
+	at, ok := from.decode()
+	if !ok {
+		return nil, ErrPosition
+	}
+	f := New(rest, o)
+	f.accepted, f.written, f.lines = at, at.offset, at.lines
+	f.framing, f.plainUntil = at.framing, at.offset+at.plain
+	f.base, f.fragment = at.offset-at.torn, int(at.torn)
+	var err error
+	if f.buf, err = readEarlier(earlier, f.base, at.torn); err != nil {
+		return nil, err
+	}
+	f.hasNUL = bytes.IndexByte(f.buf, 0) >= 0
+	return f, nil
+}
+
+func readEarlier(earlier func(offset int64) (io.Reader, error), offset, length int64) ([]byte, error) {
+	if length == 0 {
+		return nil, nil
+	}
+	r, err := earlier(offset)
+	if err != nil {
+		return nil, err
+	}
+	text := make([]byte, length)
+	if _, err = io.ReadFull(r, text); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		err = ErrPosition
+	}
+	return text, err
+}
