@@ -7,17 +7,18 @@ import (
 	"github.com/shardlog/shardlog/engine/internal/pattern"
 )
 
-// Like returns the query text that matches the messages with the same pattern as this one.
-func Like(message string) string { return "message:~~" + strconv.Quote(message) }
+// Like returns the query text that matches the messages which fit an example, and none of the exceptions.
+func Like(example string, exceptions ...string) string {
+	text := "message:~~" + strconv.Quote(example)
+	for _, exception := range exceptions {
+		text += " -" + Like(exception)
+	}
+	return text
+}
 
 func likenessTest(example string) *Test {
-	wanted := string(pattern.Append(nil, []byte(example)))
-	return &Test{kind: likeness, texts: []string{wanted}, needle: strings.ToLower(pattern.Constant(wanted))}
+	template := pattern.Compile(example)
+	return &Test{kind: likeness, texts: []string{example}, template: template, needle: strings.ToLower(template.Constant())}
 }
 
-func (t *Test) matchLikeness(value []byte) bool {
-	buffer := buffers.Get().(*[]byte)
-	defer buffers.Put(buffer)
-	*buffer = pattern.Append((*buffer)[:0], value)
-	return string(*buffer) == t.texts[0]
-}
+func (t *Test) matchLikeness(value []byte) bool { return t.template.Match(value) }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/shardlog/shardlog/engine/internal/pattern"
 	"github.com/shardlog/shardlog/engine/record"
 )
 
@@ -18,7 +19,7 @@ const (
 	mention              // texts are the ids
 	compare              // texts[0] spells bound
 	network              // texts[0] spells prefix
-	likeness             // texts[0] is the pattern
+	likeness             // texts[0] is the example
 	regex
 	presence
 )
@@ -35,7 +36,8 @@ type Test struct {
 	prefix netip.Prefix
 	regex  *regexp.Regexp
 
-	unescaped []string // of a mention: the run of each id that no escape hides
+	template  *pattern.Template // of texts[0]
+	unescaped []string          // of a mention: the run of each id that no escape hides
 }
 
 func exactTest(values ...string) *Test {

@@ -1,54 +1,64 @@
-// Package pattern reduces a message to its template, so that messages which one
-// line of code wrote fall together.
+// Package pattern groups the messages that one line of code wrote.
+//
+// It works in two steps. [Append] masks one message by itself, which gives its form. Forms can be counted
+// exactly, in any order and on any host. [Group] then joins the forms that differ only in words that vary,
+// such as the names of users, into patterns. A [Template] tells from a message alone whether it fits one.
 package pattern
 
 import (
 	"bytes"
-	"strings"
 	"unicode/utf8"
 )
 
 const (
-	variable = "<*>"
-	ellipsis = "…"
+	// Variable stands for a part of a message that varies.
+	Variable = "<*>"
+
+	pinOpening = "<*=" // starts a variable that must have one value, as in <*=root>
+	ellipsis   = "…"
 
 	maxBytes     = 240 // what follows, like a stack trace, seldom tells messages apart
 	maxWordBytes = 80  // a longer word is a key or a blob
 	minHexWord   = 8
 )
 
-// Append appends a message's pattern: the start of its first line, with <*> in place of
-// each number, id, address and list of those. A pattern is its own pattern.
-func Append(dst, message []byte) []byte {
-	start, afterVariable := len(dst), -1
-	message = bytes.TrimRight(message, "\r\n")
-	for len(message) > 0 {
-		if len(dst)-start >= maxBytes || message[0] == '\n' || message[0] == '\r' {
-			return append(dst, ellipsis...)
-		}
-		length, varies := token(message)
-		switch {
-		case !varies:
-			dst = append(dst, message[:length]...)
-		case afterVariable >= 0 && joinsVariables(dst[afterVariable:]):
-			dst = dst[:afterVariable]
-		default:
-			dst = append(dst, variable...)
-			afterVariable = len(dst)
-		}
-		message = message[length:]
-	}
-	return dst
+// Append appends a message's form: the start of its first line, with <*> in place of
+// each number, id, address and list of those. A form is its own form.
+func Append(dst, message []byte) []byte { return mask(dst, message, nil) }
+
+// masked says what one variable of a form stands for.
+type masked struct {
+	at         int // where the variable starts in the form
+	start, end int // its text in the message
 }
 
-// Constant returns the longest text that every message of a pattern holds.
-func Constant(pattern string) (longest string) {
-	for part := range strings.SplitSeq(strings.TrimSuffix(pattern, ellipsis), variable) {
-		if len(part) > len(longest) {
-			longest = part
+// mask is Append. It also notes each variable in variables, unless that is nil.
+func mask(dst, message []byte, variables *[]masked) []byte {
+	start, afterVariable := len(dst), -1
+	message = bytes.TrimRight(message, "\r\n")
+	for at := 0; at < len(message); {
+		if len(dst)-start >= maxBytes || message[at] == '\n' || message[at] == '\r' {
+			return append(dst, ellipsis...)
 		}
+		length, varies := token(message[at:])
+		switch {
+		case !varies:
+			dst = append(dst, message[at:at+length]...)
+		case afterVariable >= 0 && joinsVariables(dst[afterVariable:]):
+			dst = dst[:afterVariable]
+			if variables != nil {
+				(*variables)[len(*variables)-1].end = at + length
+			}
+		default:
+			if variables != nil {
+				*variables = append(*variables, masked{len(dst) - start, at, at + length})
+			}
+			dst = append(dst, Variable...)
+			afterVariable = len(dst)
+		}
+		at += length
 	}
-	return longest
+	return dst
 }
 
 // token measures the word, or else the one character, that text starts with.
@@ -77,11 +87,24 @@ word:
 		return length, true
 	case length > 0:
 		return length, false
-	case bytes.HasPrefix(text, []byte(variable)):
-		return len(variable), true
+	case text[0] == '<':
+		if length = placeholderLength(text); length > 0 {
+			return length, true
+		}
 	}
 	_, length = utf8.DecodeRune(text)
 	return length, false
+}
+
+// placeholderLength measures the <*> or <*=value> that text starts with, or returns 0.
+func placeholderLength(text []byte) int {
+	if !bytes.HasPrefix(text, []byte(Variable)) && !bytes.HasPrefix(text, []byte(pinOpening)) {
+		return 0
+	}
+	if end := 1 + bytes.IndexAny(text[1:], "<>\r\n"); text[end] == '>' {
+		return end + 1
+	}
+	return 0
 }
 
 // joinsVariables reports whether two variables with this between them are one: a time, an address or a list.

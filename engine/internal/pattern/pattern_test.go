@@ -23,20 +23,20 @@ func TestAppend(t *testing.T) {
 		strings.Repeat("ab ", 1000):                   strings.Repeat("ab ", 80) + "…",
 	} {
 		if got := of(message); got != want {
-			t.Errorf("the pattern of %.50q is %q, want %q", message, got, want)
+			t.Errorf("the form of %.50q is %q, want %q", message, got, want)
 		}
 	}
 }
 
-func TestAPatternIsItsOwnAndItsConstantIsInTheMessage(t *testing.T) {
+func TestAFormIsItsOwnAndItsConstantIsInTheMessage(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{
-		"a", "abcdef", "7", ".", " ", ":", ",", "@", "<*>", "<", "…", "é", "\xe2", "\n", strings.Repeat("x", 78), strings.Repeat("y ", 39),
+		"a", "abcdef", "7", ".", " ", ":", ",", "@", "<*>", "<", "<*=", ">", "…", "é", "\xe2", "\n", strings.Repeat("x", 78), strings.Repeat("y ", 39),
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		message := strings.Join(rapid.SliceOfN(pieces, 0, 40).Draw(t, "pieces"), "")
-		pattern := of(message)
-		if again := of(pattern); again != pattern || !strings.Contains(message, Constant(pattern)) {
-			t.Fatalf("%q gives %q, then %q; its constant is %q", message, pattern, again, Constant(pattern))
+		form := of(message)
+		if again := of(form); again != form || !strings.Contains(message, Compile(form).Constant()) {
+			t.Fatalf("%q gives %q, then %q; its constant is %q", message, form, again, Compile(form).Constant())
 		}
 	})
 }

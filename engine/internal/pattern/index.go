@@ -1,0 +1,82 @@
+package pattern
+
+import (
+	"slices"
+)
+
+// index finds all the templates that a form fits, without trying each. It is a tree with a word on each edge.
+// Its nodes are numbers, and the root is 0.
+type index struct {
+	constant  map[edge]int32      // by the whole word
+	variable  map[edge][]globEdge // by the text before the word's first variable
+	prefixes  map[int32][]int     // the lengths of those texts, for each node that has any
+	templates map[int32][]int     // that end at a node
+	nodes     int32
+}
+
+type edge struct {
+	from int32
+	text string
+}
+
+type globEdge struct {
+	word glob
+	to   int32
+}
+
+func newIndex(texts []string) *index {
+	x := &index{constant: map[edge]int32{}, variable: map[edge][]globEdge{}, prefixes: map[int32][]int{}, templates: map[int32][]int{}}
+	for i, text := range texts {
+		var node int32
+		for _, word := range Compile(text).words {
+			node = x.child(node, word)
+		}
+		x.templates[node] = append(x.templates[node], i)
+	}
+	return x
+}
+
+// child returns the node that a word leads to, and adds it if need be.
+func (x *index) child(node int32, word glob) int32 {
+	key := edge{node, word[0]}
+	if len(word) == 1 {
+		if x.constant[key] == 0 {
+			x.nodes++
+			x.constant[key] = x.nodes
+		}
+		return x.constant[key]
+	}
+	for _, known := range x.variable[key] {
+		if slices.Equal(known.word, word) {
+			return known.to
+		}
+	}
+	if !slices.Contains(x.prefixes[node], len(word[0])) {
+		x.prefixes[node] = append(x.prefixes[node], len(word[0]))
+	}
+	x.nodes++
+	x.variable[key] = append(x.variable[key], globEdge{word, x.nodes})
+	return x.nodes
+}
+
+// appendFitting appends the templates below a node that the remaining words of a form fit.
+func (x *index) appendFitting(found []int, node int32, words []string) []int {
+	if len(words) == 0 {
+		return append(found, x.templates[node]...)
+	}
+	word := words[0]
+	if next, ok := x.constant[edge{node, word}]; ok {
+		found = x.appendFitting(found, next, words[1:])
+	}
+	for _, length := range x.prefixes[node] {
+		if length > len(word) {
+			continue
+		}
+		for _, next := range x.variable[edge{node, word[:length]}] {
+			if next.word.fits(word, 0, nil) {
+				found = x.appendFitting(found, next.to, words[1:])
+			}
+		}
+	}
+	return found
+}
