@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"maps"
 	"slices"
 	"time"
 
@@ -99,16 +98,24 @@ func commonestSeries(buckets []engine.Bucket, by string) []string {
 			totals[value] += count
 		}
 	}
-	rank := func(value string) int64 {
-		if level, err := entry.ParseLevel(value); by == "level" && err == nil {
-			return int64(level)
+	if by == "level" {
+		for value := range totals {
+			if level, err := entry.ParseLevel(value); err == nil {
+				totals[value] = int64(level)
+			}
 		}
-		return totals[value]
 	}
-	series := slices.SortedFunc(maps.Keys(totals), func(a, b string) int {
-		return cmp.Or(cmp.Compare(rank(b), rank(a)), cmp.Compare(a, b))
-	})
-	return series[:min(len(series), len(seriesStyles))]
+	var series []string
+	for value, total := range totals {
+		at := len(series)
+		for at > 0 && cmp.Or(cmp.Compare(totals[series[at-1]], total), cmp.Compare(value, series[at-1])) < 0 {
+			at--
+		}
+		if at < len(seriesStyles) {
+			series = slices.Insert(series[:min(len(series), len(seriesStyles)-1)], at, value)
+		}
+	}
+	return series
 }
 
 // stepLayout spells a step's start no more finely than steps differ.

@@ -30,7 +30,7 @@ Importing a file again adds only what is new, even if it has since grown, or bee
 renamed or compressed. Standard input and pipes are always new.`,
 		Example: `  shardlog import app.log app.log.1.gz
   shardlog import /var/log/api --instance api --follow
-  journalctl -o json | shardlog import --instance system
+  journalctl -o json --all | shardlog import --instance system
   shardlog import app.log --dry-run
   shardlog import app.log --user-field actor.id --time-field loggedAt`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
