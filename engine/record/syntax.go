@@ -14,12 +14,13 @@ const (
 	Klog                  // the text form of Kubernetes' logger
 	General               // other text with a time, a level or pairs in it
 	Pattern               // a layout that the user described
+	Console               // a program's own words, and a JSON object after them
 
 	// Syntaxes is how many there are.
-	Syntaxes = int(Pattern) + 1
+	Syntaxes = int(Console) + 1
 )
 
-var syntaxNames = [Syntaxes]string{"plain", "json", "logfmt", "syslog", "access", "csv", "klog", "text", "pattern"}
+var syntaxNames = [Syntaxes]string{"plain", "json", "logfmt", "syslog", "access", "csv", "klog", "text", "pattern", "console"}
 
 // String returns the name by which users know the syntax.
 func (s Syntax) String() string { return syntaxNames[s] }
