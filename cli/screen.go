@@ -11,9 +11,11 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/shardlog/shardlog/cli/internal/tempstore"
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/cache"
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/syntax"
 	"github.com/shardlog/shardlog/importer"
@@ -26,6 +28,7 @@ type screenOptions struct {
 	pageSize int
 	version  bool
 	imports  importer.Options
+	reading  *pflag.FlagSet // the flags that say how files are read
 }
 
 // screenCommand is the root: shardlog with no command.
@@ -61,7 +64,9 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or refused, 3 done in part,
 	flags.StringVar(&o.query, "query", "", "start with this `QUERY`")
 	flags.IntVar(&o.pageSize, "page-size", engine.DefaultPageSize, "fetch `N` entries at a time, 500 to 1000")
 	flags.BoolVarP(&o.imports.Follow, "follow", "f", false, "go on reading the files as they grow")
-	addRoleFlags(flags, &o.imports.Names)
+	o.reading = pflag.NewFlagSet("reading", pflag.ContinueOnError)
+	addRoleFlags(o.reading, &o.imports.Names)
+	flags.AddFlagSet(o.reading)
 	flags.BoolVar(&o.version, "version", false, "print the version")
 	return cmd
 }
@@ -108,15 +113,60 @@ func (a *app) runScreen(ctx context.Context, o screenOptions, paths []string) er
 	case o.imports.Names != syntax.Names{} && len(paths) == 0:
 		return usagef("the --*-field flags are for files; a store's entries got their roles at import")
 	}
-	screen := tui.Options{Filter: filter, Zone: a.zone, PageSize: o.pageSize}
+	screen := tui.Options{Filter: filter, Zone: a.zone, PageSize: o.pageSize, History: a.history()}
 	if len(paths) > 0 {
+		screen.Flags = fileFlags(paths, o.reading)
 		return a.browseFiles(ctx, screen, paths, o.imports)
 	}
 	go tempstore.Sweep() //nolint:errcheck // what it cannot finish, the next start tries again
 	if screen.Store, err = a.openStore(); err != nil {
 		return err
 	}
+	screen.Flags = []tui.Flag{{Name: "store", Value: absolute(screen.Store.Dir())}}
 	return tui.Run(ctx, screen)
+}
+
+// history keeps what was typed on a temporary store, unless it names somebody whom the usual store has erased.
+func (a *app) history() tui.History {
+	return tui.History{
+		Open: func(create bool) (*cache.Cache, error) {
+			if create && a.readOnly {
+				return nil, nil
+			}
+			return openHistory(create)
+		},
+		Receipts: func(user string) ([]engine.Receipt, error) {
+			store, err := a.openStore()
+			if err != nil {
+				return nil, nil //nolint:nilerr // files can be browsed without a store
+			}
+			return store.Receipts(user)
+		},
+	}
+}
+
+// fileFlags returns the flags with which a command reads the same files in the same way, from any folder.
+func fileFlags(paths []string, reading *pflag.FlagSet) (flags []tui.Flag) {
+	for _, path := range paths {
+		if path != importer.Stdin {
+			path = absolute(path)
+		}
+		flags = append(flags, tui.Flag{Name: "file", Value: path})
+	}
+	reading.VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed {
+			flags = append(flags, tui.Flag{Name: flag.Name, Value: flag.Value.String()})
+		}
+	})
+	return flags
+}
+
+// absolute leaves a path as it is only when the working folder is gone.
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil {
+		return full
+	}
+	return path
 }
 
 // isRedirected reports whether f is a pipe or a file, and so neither a terminal nor /dev/null.

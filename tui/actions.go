@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -77,17 +76,12 @@ func (a *app) help() {
 }
 
 func (a *app) copyCommand() {
-	dir, err := filepath.Abs(a.env.Store.Dir())
-	if err != nil {
-		a.Fail(err)
-		return
-	}
-	command, err := export.Command(dir, a.logs.Request(), a.logs.Columns(), a.env.Zone)
+	command, err := export.Command(a.flags, a.logs.Request(), a.logs.Columns(), a.env.Zone)
 	switch {
 	case err != nil:
 		a.Fail(err)
-	case a.env.Temporary:
-		a.Copy("a command that works while this screen is open: "+command, command)
+	case slices.Contains(a.flags, Flag{Name: "file", Value: "-"}):
+		a.Copy("a command to pipe the same log into: "+command, command)
 	default:
 		a.Copy(command, command)
 	}

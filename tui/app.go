@@ -23,6 +23,7 @@ import (
 type app struct {
 	env      pane.Env
 	title    string
+	flags    []Flag
 	terminal io.Writer // for the clipboard
 	keyboard keyboard
 	painter  *draw.Painter
@@ -58,17 +59,18 @@ func newApp(o Options, runner *pane.Runner, terminal io.Writer, painter *draw.Pa
 	if err != nil {
 		return nil, err
 	}
-	a := &app{title: cmp.Or(o.Title, o.Store.Dir()), terminal: terminal, painter: painter, state: state}
+	a := &app{title: cmp.Or(o.Title, o.Store.Dir()), flags: o.Flags, terminal: terminal, painter: painter, state: state}
 	a.scope = pane.Scope{Filter: o.Filter}
 	a.env = pane.Env{Host: a, Store: o.Store, Zone: cmp.Or(o.Zone, time.Local), Runner: runner, Temporary: o.Temporary}
-	a.memory = recall.New(a.env)
+	a.memory = recall.New(a.env, o.History)
 	a.logs = logs.New(a.env, a.memory, cmp.Or(o.PageSize, engine.DefaultPageSize))
 	a.tabs = []tab{
 		{"Logs", a.logs, true},
 		{"Fields", fields.New(a.env, a.logs.ToggleColumn, a.logs.WhyEmpty), true},
 		{"Patterns", patterns.New(a.env, a.logs.Total, a.logs.WhyEmpty), true},
-		{"Shards", shards.New(a.env), false},
-		{"Retention", rules.New(a.env), false},
+	}
+	if !o.Temporary {
+		a.tabs = append(a.tabs, tab{"Shards", shards.New(a.env), false}, tab{"Retention", rules.New(a.env), false})
 	}
 	if o.Load != nil {
 		a.load(o.Load)

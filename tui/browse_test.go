@@ -171,7 +171,7 @@ func TestTheUserPageChartsEveryStep(t *testing.T) {
 	}
 	d := start(t, Options{Store: newStore(t, lines...)}, small)
 	d.press("U")
-	d.shows("│ █")
+	d.shows("┤█")
 }
 
 func TestErrorsAndMarksBeyondTheWindow(t *testing.T) {
@@ -193,7 +193,7 @@ func TestErrorsAndMarksBeyondTheWindow(t *testing.T) {
 func TestFollowingARequestAndItsContext(t *testing.T) {
 	d, _ := openShop(t)
 	d.press("u", "ada", "enter", "j", "enter", "jjjjj", "*")
-	d.shows("/ requestId:r-0176", "2 matches")
+	d.shows("r-0176", "2 matches")
 	d.press("c", "kk")
 	d.shows("Context")
 	d.isOn(`"n":355}`)
@@ -325,7 +325,7 @@ func TestTheManualNamesEveryKey(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, keys := range [][]string{{"1"}, {"enter"}, {"2"}, {"enter"}, {"3"}, {"4"}, {"5"}, {"1", "esc", "jj", "U"}, {"esc", "/"}} {
+	for _, keys := range [][]string{{"1"}, {"enter"}, {"2"}, {"enter"}, {"3"}, {"4"}, {"5"}, {"1", "esc", "jj", "U"}, {"esc", "m", "'"}, {"esc", "/"}} {
 		d.press(keys...)
 		for _, action := range slices.Concat(d.actions(), d.terminalActions()) {
 			if help := action.Help(); help.Key != "" && help.Desc != "" && !strings.Contains(string(manual), "`"+help.Key+"`") {

@@ -17,7 +17,9 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/tui/internal/draw"
+	"github.com/shardlog/shardlog/tui/internal/export"
 	"github.com/shardlog/shardlog/tui/internal/pane"
+	"github.com/shardlog/shardlog/tui/internal/recall"
 )
 
 // Options say what the screen opens on.
@@ -29,10 +31,21 @@ type Options struct {
 	Temporary bool           // the store goes away on exit, so nothing offers to change it
 	Title     string         // names the store in the header; "" is its folder
 
+	// Flags make a command read the same entries, such as --store=DIR, or --file=PATH for each file.
+	Flags []Flag
+	// History outlives a temporary store. The zero History lasts until the screen closes.
+	History History
+
 	// Load fills a temporary store in the background. It may be nil. Its error is
 	// shown at once, and returned when the screen closes. Run cancels it, and waits for it.
 	Load func(ctx context.Context, status func(string)) error
 }
+
+// Flag is a flag of the command line, without its dashes.
+type Flag = export.Flag
+
+// History is where past queries and saved views go when the store cannot keep them.
+type History = recall.Shared
 
 const pollInterval = 100 * time.Millisecond
 

@@ -9,7 +9,6 @@ import (
 
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/query"
-	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/tui/internal/draw"
 	"github.com/shardlog/shardlog/tui/internal/pane"
 )
@@ -33,17 +32,11 @@ type Model struct {
 	cursor pane.Cursor
 }
 
-type field struct {
-	label string
-	name  string // as a query says it; "" for text that has no key
-	value string
-	style draw.Style
-}
-
 // row is one line of a field. The cursor goes by rows, so that a long value can be scrolled through.
 type row struct {
 	field int
 	line  draw.Line
+	text  string // the line of the value that this is a part of
 }
 
 // New returns the pane, with no entry yet.
@@ -53,36 +46,11 @@ func New(env pane.Env, toggleColumn func(field string)) *Model {
 
 // Show sets the entry. The cursor stays on a field of the same name.
 func (m *Model) Show(e entry.Entry, search *query.Node) {
-	if e.ID == m.entry.ID && search == m.search && bytes.Equal(e.Line, m.entry.Line) {
+	if e.Cursor() == m.entry.Cursor() && search == m.search && bytes.Equal(e.Line, m.entry.Line) {
 		return
 	}
 	m.entry, m.search = e, search
 	m.layOut(fieldsOf(e), m.width)
-}
-
-func fieldsOf(e entry.Entry) []field {
-	var fields []field
-	for _, f := range e.Fields() {
-		item := field{label: f.Path, name: query.Field{Path: f.Path}.String(), value: f.Value}
-		switch {
-		case f.Kind == record.Text:
-			item.label, item.name = "(text)", ""
-		case f.Kind == record.Literal:
-			item.style = draw.Caution
-		case f.Value == e.User:
-			item.style = draw.Person
-		case f.Value == e.Message:
-			item.style = draw.Strong
-		case strings.EqualFold(f.Value, e.Level.String()):
-			item.style = draw.OfLevel(e.Level)
-		}
-		fields = append(fields, item)
-	}
-	fields = append(fields, field{"(instance)", "instance", e.Instance, draw.Muted})
-	if e.Source != "" {
-		fields = append(fields, field{"(source)", "source", e.Source, draw.Muted})
-	}
-	return fields
 }
 
 func (m *Model) layOut(fields []field, width int) {
@@ -90,42 +58,55 @@ func (m *Model) layOut(fields []field, width int) {
 	m.fields, m.rows, m.width, m.cursor.Index = fields, nil, width, 0
 	labels := 0
 	for _, f := range fields {
-		labels = max(labels, min(len(f.label), width*2/5))
+		if !f.isBlock() {
+			labels = max(labels, min(len(f.label), width*2/5))
+		}
 	}
 	found := false
 	for i, f := range fields {
 		if len(m.rows) >= maxRows {
-			m.rows = append(m.rows, row{i, draw.Text(draw.Caution, "… and more; y copies the whole entry")})
+			m.rows = append(m.rows, row{field: i, line: draw.Text(draw.Caution, "… and more; S exports the whole entry")})
 			return
 		}
 		if f.label == was.label && !found {
 			m.cursor.Index, found = len(m.rows), true
 		}
-		label := draw.Text(draw.Name, draw.Start(f.label, valueBytes))
-		if label.Width() > labels { // it gets lines of its own, so that no name is cut
+		label, indent := draw.Text(draw.Name, draw.Start(f.label, valueBytes)), labels+2
+		if f.isBlock() {
+			indent = 1
+		}
+		rows := m.wrap(f, width-indent)
+		if label.Width() > labels || f.isBlock() { // it gets lines of its own, so that no name is cut
 			for _, line := range label.Wrap(width, math.MaxInt) {
-				m.rows = append(m.rows, row{i, line})
+				m.rows = append(m.rows, row{i, line, rows[0].text})
 			}
 			label = nil
 		}
-		for _, line := range m.wrap(f, width-labels-2) {
-			m.rows, label = append(m.rows, row{i, label.Fit(labels + 2).Join(line)}), nil
+		for _, r := range rows {
+			m.rows, label = append(m.rows, row{i, label.Fit(indent).Join(r.line), r.text}), nil
 		}
 	}
 }
 
+// isBlock reports that a value has several lines, and so takes the whole width.
+func (f field) isBlock() bool {
+	return strings.Contains(strings.TrimRight(f.value, "\r\n"), "\n") || f.label == furtherLines
+}
+
 // wrap keeps a value's own line breaks, which a stack trace needs.
-func (m *Model) wrap(f field, width int) []draw.Line {
-	var lines []draw.Line
+func (m *Model) wrap(f field, width int) []row {
+	var rows []row
 	shown := draw.Start(f.value, valueBytes)
 	for text := range strings.SplitSeq(strings.TrimRight(shown, "\r\n"), "\n") {
-		text = strings.ReplaceAll(strings.TrimSuffix(text, "\r"), "\t", "    ")
-		lines = append(lines, draw.Line{}.AddMarked(f.style, draw.Match, text, m.search.Highlights(text)).Wrap(width, math.MaxInt)...)
+		spaced := strings.ReplaceAll(strings.TrimSuffix(text, "\r"), "\t", "    ")
+		for _, line := range draw.Line(nil).AddMarked(f.style, draw.Match, spaced, m.search.Highlights(spaced)).Wrap(width, math.MaxInt) {
+			rows = append(rows, row{line: line, text: text})
+		}
 	}
 	if hidden := len(f.value) - len(shown); hidden > 0 {
-		lines = append(lines, draw.Text(draw.Caution, "… and "+draw.Bytes(int64(hidden))+" more"))
+		rows = append(rows, row{line: draw.Text(draw.Caution, "… and "+draw.Bytes(int64(hidden))+" more")})
 	}
-	return lines
+	return rows
 }
 
 func (m *Model) selected() (field, bool) {
@@ -141,32 +122,24 @@ func (m *Model) Actions() []pane.Action {
 	if !ok {
 		return nil
 	}
-	filter := func(apply func(term string)) func() {
-		return func() {
-			if len(f.value) > query.MaxBytes/2 {
-				m.env.Notify("This value is too long to filter by; / searches for a part of it")
-				return
-			}
-			apply(query.Term(f.name, f.value))
-		}
-	}
+	scope, line := m.env.Scope(), m.rows[m.cursor.Index].text
 	return append([]pane.Action{
-		pane.Act("Filter for this value", filter(func(term string) { m.env.Adjust(m.env.Scope().And(term)) }), "+").Hinted("filter"),
-		pane.Act("Filter against this value", filter(func(term string) { m.env.Adjust(m.env.Scope().And("-" + term)) }), "-").Hinted("exclude"),
-		pane.Act("Filter by this value alone", filter(func(term string) { m.env.Browse(pane.Scope{}.And(term)) }), "*").Hinted("only this"),
+		pane.Act("Filter for this value", func() { m.env.Adjust(scope.And(f.term(line))) }, "+").Hinted("filter"),
+		pane.Act("Filter against this value", func() { m.env.Adjust(scope.Without(f.term(line))) }, "-").Hinted("exclude"),
+		pane.Act("This value alone; an id anywhere", func() { m.env.Browse(pane.Scope{}.And(f.termAnywhere(line))) }, "*").Hinted("only this"),
 		pane.Act("Make this field a column", func() { m.toggleColumn(f.name) }, "C").Hinted("column").When(f.name != ""),
 		pane.Act("Copy this value", func() { m.env.Copy("the value", f.value) }, "v"),
 	}, pane.Motions(m.cursor.Page(), m.move, m.move)...)
 }
 
-// move takes a single step to the next field, but through a long value a few rows at a time.
+// move takes a single step to the next field or to a trace's next line, but through a long line a few rows at a time.
 func (m *Model) move(rows int) {
 	m.cursor.Move(rows, len(m.rows))
 	if rows != 1 && rows != -1 {
 		return
 	}
 	for range max(m.cursor.Page()/2, 1) {
-		if i := m.cursor.Index; i == 0 || m.rows[i-1].field != m.rows[i].field {
+		if i := m.cursor.Index; i == 0 || m.rows[i-1].field != m.rows[i].field || m.rows[i-1].text != m.rows[i].text {
 			return
 		}
 		m.cursor.Move(rows, len(m.rows))

@@ -2,6 +2,7 @@ package draw
 
 import (
 	"math"
+	"strconv"
 	"time"
 	"unicode/utf8"
 
@@ -19,6 +20,23 @@ var (
 
 // Moment spells a time to the second.
 func Moment(t time.Time, zone *time.Location) string { return t.In(zone).Format(time.DateTime) }
+
+// Compact spells a number in at most four cells and a sign, such as 7, 0.25, 1.2k or 310M.
+func Compact(n float64) string {
+	units := []string{"", "k", "M", "G", "T", "P", "E"}
+	for ; math.Abs(n) >= 999.5 && len(units) > 1; units = units[1:] {
+		n /= 1000
+	}
+	decimals := 0
+	switch size := math.Abs(n); {
+	case size < 1:
+		decimals = 2
+	case size < 9.95:
+		decimals = 1
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(n, 'f', decimals, 64), 64)
+	return strconv.FormatFloat(rounded, 'g', 3, 64) + units[0]
+}
 
 // Bar draws a share of width. It leaves a gap between the bars of neighbouring rows.
 func Bar(style Style, part, whole int64, width int) Line {

@@ -13,15 +13,20 @@ import (
 	"github.com/shardlog/shardlog/tui/internal/pane"
 )
 
-// Command returns the command line that prints a request's matches from the store in dir.
-func Command(dir string, r engine.Request, columns []string, zone *time.Location) (string, error) {
+// Flag is a flag of the command line, without its dashes.
+type Flag struct{ Name, Value string }
+
+// Command returns the command line that prints a request's matches. Where holds the flags that name the store or the files.
+func Command(where []Flag, r engine.Request, columns []string, zone *time.Location) (string, error) {
 	words := []string{"shardlog", "query"}
 	flag := func(name, value string) {
 		if value != "" {
 			words = append(words, "--"+name+"="+quote(value))
 		}
 	}
-	flag("store", dir)
+	for _, f := range where {
+		flag(f.Name, f.Value)
+	}
 	if zone != time.Local {
 		flag("tz", zone.String())
 	}

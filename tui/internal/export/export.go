@@ -29,8 +29,7 @@ type dialog struct {
 
 // Open asks for a file, and writes every match of the request to it. CSV also gets the columns.
 func Open(env pane.Env, request engine.Request, columns []string) {
-	name := "shardlog-" + env.Store.Now().In(env.Zone).Format("20060102-150405") + ".ndjson"
-	env.Open(&dialog{env: env, request: request, columns: columns, input: pane.Propose(name, "a new file")})
+	env.Open(&dialog{env: env, request: request, columns: columns, input: pane.Propose(Name(env, "shardlog", ".ndjson"), "a new file")})
 }
 
 // fieldsWith returns the fields of a list that has these columns added, or nil if it has none.

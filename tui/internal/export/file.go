@@ -38,12 +38,51 @@ func resolve(typed string) (string, error) {
 	return filepath.Abs(typed)
 }
 
-// write makes a new file that only its owner can read. If it cannot finish the file, it removes it.
-func write(ctx context.Context, store *engine.Store, request engine.Request, path string, options format.Options, progress engine.Progress) (written int64, err error) {
+// Name proposes a name for a new file.
+func Name(env pane.Env, stem, ending string) string {
+	return stem + "-" + env.Store.Now().In(env.Zone).Format("20060102-150405") + ending
+}
+
+// create makes a new file that only its owner can read.
+func create(path string) (*os.File, error) {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
-		return 0, fmt.Errorf("%s exists and was left as it is; choose another name", path)
-	} else if err != nil {
+		return nil, fmt.Errorf("%s exists and was left as it is; choose another name", path)
+	}
+	return file, err
+}
+
+// Text saves a text in a new file, whose name is as it was typed, and says what it was.
+func Text(env pane.Env, what, name, text string) {
+	env.Runner.Go(func(context.Context) pane.Reply {
+		path, err := writeText(name, text)
+		return func() {
+			if env.Notify("Saved " + what + " to " + path); err != nil {
+				env.Fail(err)
+			}
+		}
+	})
+}
+
+func writeText(name, text string) (path string, err error) {
+	if path, err = resolve(name); err != nil {
+		return "", err
+	}
+	file, err := create(path)
+	if err != nil {
+		return "", err
+	}
+	_, err = file.WriteString(text)
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(path))
+	}
+	return path, nil
+}
+
+// write puts the matches in a new file. If it cannot finish the file, it removes it.
+func write(ctx context.Context, store *engine.Store, request engine.Request, path string, options format.Options, progress engine.Progress) (written int64, err error) {
+	file, err := create(path)
+	if err != nil {
 		return 0, err
 	}
 	request.LinesOnly = options.LinesOnly()

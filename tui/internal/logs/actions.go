@@ -1,6 +1,9 @@
 package logs
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"regexp"
 	"slices"
 	"time"
@@ -8,6 +11,7 @@ import (
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/when"
 	"github.com/shardlog/shardlog/tui/internal/details"
+	"github.com/shardlog/shardlog/tui/internal/marks"
 	"github.com/shardlog/shardlog/tui/internal/pane"
 	"github.com/shardlog/shardlog/tui/internal/person"
 	"github.com/shardlog/shardlog/tui/internal/picker"
@@ -27,7 +31,7 @@ func (m *Model) Actions() []pane.Action {
 
 func (m *Model) entryActions() []pane.Action {
 	// on makes an action of the selected entry, if there is one.
-	on := func(do func(entry.Entry)) func() {
+	on := func(do func(item)) func() {
 		return func() {
 			if e, ok := m.list().selected(); ok {
 				do(e)
@@ -51,9 +55,11 @@ func (m *Model) entryActions() []pane.Action {
 		pane.Act("This entry's user", on(m.openUser), "U").Hinted(userHint),
 		pane.Act("Next error", seekError(down), "e"),
 		pane.Act("Previous error", seekError(up), "E"),
-		pane.Act("Mark this entry", on(func(e entry.Entry) { m.memory.ToggleMark(e.Cursor()) }), "m"),
+		pane.Act("Mark this entry", on(m.toggleMark), "m"),
+		pane.Act("Mark it with a note", on(func(e item) { marks.AskNote(m.env, m.memory, e.Cursor()) }), "N"),
 		pane.Act("Next mark", m.nextMark, "M"),
-		pane.Act("Copy this entry", on(func(e entry.Entry) { m.env.Copy("the entry", string(e.Line)) }), "y"),
+		pane.Act("List the marks, as a timeline", func() { marks.Open(m.env, m.memory, m.goToMark) }, "'"),
+		pane.Act("Copy this entry", on(m.copyEntry), "y"),
 	}
 }
 
@@ -70,8 +76,8 @@ func (m *Model) timeActions() []pane.Action {
 	return []pane.Action{
 		pane.Act("Earlier step of the histogram", step(-1), "["),
 		pane.Act("Later step of the histogram", step(1), "]"),
-		pane.Act("Go to the error spike", charted(m.goToPeak), "!").Hinted("spike"),
-		pane.Act("Zoom in to this step", charted(func() { m.timeline.ZoomIn(m.focusTime()) }), "z").Hinted("zoom"),
+		pane.Act("Go to where the errors began", charted(m.goToOnset), "!").Hinted("spike"),
+		pane.Act("Zoom in around this step", charted(func() { m.timeline.ZoomIn(m.focusTime()) }), "z").Hinted("zoom"),
 		pane.Act("Zoom out", charted(m.timeline.ZoomOut), "Z"),
 		pane.Act("Jump to a time", m.askTime, "@"),
 	}
@@ -137,16 +143,19 @@ func (m *Model) goToStep(start, end time.Time) {
 	m.matches.landOn(0)
 }
 
-// goToPeak puts the cursor on the earliest error of the worst step, where its cause is most likely near.
-func (m *Model) goToPeak() {
-	bucket, hasErrors := m.timeline.Peak()
-	if !hasErrors {
+// goToOnset puts the cursor on the first error of the worst spike, where its cause is most likely near.
+func (m *Model) goToOnset() {
+	onset := m.timeline.Onset()
+	if onset == nil {
 		m.env.Notify("None of the matches is an error")
 		return
 	}
 	m.leaveContext()
 	m.follow = false
-	m.matches.seekErrorFrom(justBefore(bucket.Start), m.matches.later())
+	m.matches.seekErrorFrom(func(ctx context.Context) (entry.Cursor, error) {
+		began, err := onset(ctx)
+		return justBefore(began), err
+	}, m.matches.later())
 }
 
 func (m *Model) askTime() {
@@ -169,7 +178,7 @@ func (m *Model) askTime() {
 
 func (m *Model) openDetails() { m.details, m.follow = details.New(m.env, m.ToggleColumn), false }
 
-func (m *Model) openUser(e entry.Entry) {
+func (m *Model) openUser(e item) {
 	if e.User == "" {
 		m.env.Notify("This entry has no user; u picks one")
 		return
@@ -177,17 +186,22 @@ func (m *Model) openUser(e entry.Entry) {
 	person.Open(m.env, e.User)
 }
 
-func (m *Model) nextMark() {
-	marks := m.memory.Marks()
-	if len(marks) == 0 {
-		m.env.Notify("Nothing is marked; m marks an entry")
+func (m *Model) copyEntry(e item) {
+	if !e.abridged {
+		m.env.Copy("the entry", string(e.Line))
 		return
 	}
-	m.follow = false
-	m.list().seekMark(marks)
-	if m.context == nil && !m.env.Scope().IsZero() {
-		m.env.Notify("A mark that the filter hides leads to its nearest match")
-	}
+	env := m.env
+	env.Runner.Go(func(ctx context.Context) pane.Reply {
+		whole, found, err := pane.EntryAt(ctx, env.Store, e.Cursor())
+		return func() {
+			if found {
+				env.Copy("the entry", string(whole.Line))
+			} else {
+				env.Fail(cmp.Or(err, errors.New("this entry is no longer in the store")))
+			}
+		}
+	})
 }
 
 func (m *Model) toggleFollow() {

@@ -10,7 +10,7 @@ import (
 
 // WhyEmpty is what any view of the matches shows when there are none. It is nil when there are some.
 func (m *Model) WhyEmpty(size draw.Size) []draw.Line {
-	if len(m.list().entries) > 0 {
+	if len(m.list().items) > 0 {
 		return nil
 	}
 	return m.emptyView(size)
@@ -51,7 +51,7 @@ func (m *Model) emptyView(size draw.Size) []draw.Line {
 
 // readUnknownFields looks for a misspelt field, when nothing matches.
 func (m *Model) readUnknownFields(scope pane.Scope) {
-	if len(m.matches.entries) > 0 || m.matches.err != nil || len(m.table.search.Paths()) == 0 {
+	if len(m.matches.items) > 0 || m.matches.err != nil || len(m.table.search.Paths()) == 0 {
 		return
 	}
 	store := m.env.Store

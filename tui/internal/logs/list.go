@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/tui/internal/pane"
 )
@@ -26,17 +27,18 @@ type list struct {
 	refreshing bool
 	opened     bool
 	stuck      bool // reading ahead failed, and waits for a key
-	generation uint64
+	following  following
+	state      engine.State // that the window was read in
 	restUntil  time.Time
 	version    int // rises when a row may have changed
 	above      pane.Read[int64]
 }
 
-func (l *list) selected() (entry.Entry, bool) {
-	if len(l.entries) == 0 {
-		return entry.Entry{}, false
+func (l *list) selected() (item, bool) {
+	if len(l.items) == 0 {
+		return item{}, false
 	}
-	return l.entries[l.at], true
+	return l.items[l.at], true
 }
 
 // here is the target that keeps the cursor where it is, or where it is going.
@@ -71,21 +73,21 @@ func (l *list) landOn(row int) { l.top = l.at - row }
 func (l *list) reopen(t target) {
 	l.opening, l.seeking, l.refreshing, l.owed = &t, false, false, 0
 	l.above.Stop()
-	source, generation := l.source, l.env.State().Generation
+	source, state := l.source, l.env.State()
 	l.job.Start(l.env.Runner, func(ctx context.Context) pane.Reply {
 		w, err := source.open(ctx, t)
-		return func() { l.replace(w, t, generation, err) }
+		return func() { l.replace(w, t, state, err) }
 	})
 }
 
 // refresh rereads the window after a commit. The cursor stays on its entry, or when following on the newest.
-func (l *list) refresh(follow bool) {
+func (l *list) refresh() {
 	where := l.here
-	if follow {
+	if l.following != notFollowing {
 		where = l.newest
 	}
 	l.refreshing = true
-	source, generation, t, rest := l.source, l.env.State().Generation, where(), time.Until(l.restUntil)
+	source, state, t, rest := l.source, l.env.State(), where(), time.Until(l.restUntil)
 	l.job.Start(l.env.Runner, func(ctx context.Context) pane.Reply {
 		pane.Sleep(ctx, rest)
 		start := time.Now()
@@ -95,15 +97,15 @@ func (l *list) refresh(follow bool) {
 			l.refreshing, l.restUntil = false, restUntil
 			// If the cursor has left what was read, the next sync reads again.
 			if _, held := w.find(source, where()); held {
-				l.replace(w, where(), generation, err)
+				l.replace(w, where(), state, err)
 			}
 		}
 	})
 }
 
-func (l *list) replace(w window, t target, generation uint64, err error) {
+func (l *list) replace(w window, t target, state engine.State, err error) {
 	screenRow := l.at - l.top
-	l.window, l.generation, l.err = w, generation, nil
+	l.window, l.state, l.err = w, state, nil
 	l.opening, l.opened, l.stuck = nil, true, false
 	l.version++
 	l.at, _ = l.find(l.source, t)
@@ -111,7 +113,7 @@ func (l *list) replace(w window, t target, generation uint64, err error) {
 	if err != nil {
 		l.env.Fail(err)
 	}
-	if len(l.entries) == 0 { // even damage, since "no match" would then be a guess
+	if len(l.items) == 0 { // even damage, since "no match" would then be a guess
 		l.err = err
 	}
 	l.move(0)
@@ -125,30 +127,39 @@ func (l *list) move(rows int) {
 		return
 	}
 	want := l.at + l.owed + rows
-	l.at, l.owed = max(min(want, len(l.entries)-1), 0), 0
+	l.at, l.owed = max(min(want, len(l.items)-1), 0), 0
 	if want > l.at && l.moreBelow || want < l.at && l.moreAbove {
 		l.owed = want - l.at
 	}
 }
 
 // sync starts the most urgent read: a page that the cursor nears, then a refresh, then the count of the rows above.
-func (l *list) sync(follow bool) {
-	if l.job.Busy() && !l.refreshing {
+func (l *list) sync(following following) {
+	if l.following = following; l.job.Busy() && !l.refreshing {
 		return
 	}
-	margin := l.pageSize / 2
+	margin, state := l.pageSize/2, l.env.State()
+	changed := !l.refreshing && l.state.Generation != state.Generation
 	switch {
-	case l.moreBelow && !l.stuck && len(l.entries)-l.at < margin:
-		l.fetch(l.entries[len(l.entries)-1].Cursor(), down)
+	case l.byArrival && following != followingArrivals:
+		l.reopen(l.here())
+	case changed && following == followingArrivals && state.Count >= l.state.Count && (l.byArrival || state.LastID != l.state.LastID):
+		l.takeArrivals()
+	case l.byArrival:
+		if changed { // entries were erased
+			l.refresh()
+		}
+	case l.moreBelow && !l.stuck && len(l.items)-l.at < margin:
+		l.fetch(l.items[len(l.items)-1].Cursor(), down)
 	case l.moreAbove && !l.stuck && l.at < margin:
-		l.fetch(l.entries[0].Cursor(), up)
-	case !l.refreshing && l.generation != l.env.State().Generation:
-		l.refresh(follow)
+		l.fetch(l.items[0].Cursor(), up)
+	case changed:
+		l.refresh()
 	}
-	if origin := l.origin; origin != nil {
+	if base := l.base; base != nil {
 		store := l.store
-		l.above.Want(l.env, pane.Scope{Filter: *origin}.Key(), func(ctx context.Context) (int64, error) {
-			return store.Count(ctx, *origin)
+		l.above.Want(l.env, pane.Scope{Filter: *base}.Key(), func(ctx context.Context) (int64, error) {
+			return store.Count(ctx, *base)
 		})
 	}
 }
@@ -169,8 +180,8 @@ func (l *list) fetch(from entry.Cursor, towards direction) {
 			here := l.here()
 			moved := l.extend(page, towards, windowPages*l.pageSize)
 			l.at, l.top = l.at+moved, max(l.top+moved, 0)
-			if l.at < 0 || l.at >= len(l.entries) { // the cursor ran to the end that was dropped
-				l.at = max(min(l.at, len(l.entries)-1), 0)
+			if l.at < 0 || l.at >= len(l.items) { // the cursor ran to the end that was dropped
+				l.at = max(min(l.at, len(l.items)-1), 0)
 				l.reopen(here)
 			}
 			l.move(0)
@@ -182,11 +193,11 @@ func (l *list) fetch(from entry.Cursor, towards direction) {
 func (l *list) number() (int64, bool) {
 	number := l.shift + int64(l.at) + 1
 	switch {
-	case l.opening != nil || len(l.entries) == 0:
+	case l.opening != nil || len(l.items) == 0 || l.byArrival:
 		return 0, false
 	case !l.moreAbove:
 		return int64(l.at) + 1, true
-	case l.origin != nil:
+	case l.base != nil:
 		return number + l.above.Value, l.above.Ready && l.above.Err == nil
 	default:
 		return number, l.placed
@@ -199,27 +210,32 @@ func (l *list) seekError(towards direction) {
 	if !ok || l.opening != nil {
 		return
 	}
-	for row := l.at + int(towards); row >= 0 && row < len(l.entries); row += int(towards) {
-		if l.entries[row].Level >= entry.Error {
+	for row := l.at + int(towards); row >= 0 && row < len(l.items); row += int(towards) {
+		if l.items[row].Level >= entry.Error {
 			l.at, l.owed = row, 0
 			return
 		}
 	}
-	l.seekErrorFrom(from.Cursor(), towards)
+	l.seekErrorFrom(func(context.Context) (entry.Cursor, error) { return from.Cursor(), nil }, towards)
 }
 
-// seekErrorFrom asks the store for the next error after a place, and puts it in the middle of the screen.
-func (l *list) seekErrorFrom(from entry.Cursor, towards direction) {
+// seekErrorFrom asks the store for the next error after a place, which is found off the update loop,
+// and puts it in the middle of the screen.
+func (l *list) seekErrorFrom(findPlace func(context.Context) (entry.Cursor, error), towards direction) {
 	l.refreshing, l.seeking = false, true
 	errors := l.source
 	errors.filter.Level, errors.pageSize = max(l.filter.Level, entry.Error), 1
 	l.job.Start(l.env.Runner, func(ctx context.Context) pane.Reply {
-		page, err := errors.page(ctx, from, towards)
+		var page page
+		from, err := findPlace(ctx)
+		if err == nil {
+			page, err = errors.page(ctx, from, towards)
+		}
 		return func() {
 			switch l.seeking = false; {
-			case len(page.Entries) > 0:
+			case len(page.items) > 0:
 				l.landOn(l.rows / 2)
-				l.reopen(target{page.Entries[0].Cursor(), towards})
+				l.reopen(target{page.items[0].Cursor(), towards})
 			case err != nil:
 				l.env.Fail(err)
 			case towards == down:

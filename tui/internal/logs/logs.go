@@ -3,6 +3,7 @@
 package logs
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -28,12 +29,15 @@ type Model struct {
 	context *list        // the neighbours of one match, while they are shown instead
 	anchor  entry.Cursor // that match
 	details *details.Model
+	whole   pane.Read[entry.Entry] // for the details of an abridged item
+	files   pane.Read[[]engine.ValueCount]
 
 	scope   string // the key of the scope that matches was opened on
 	seek    *Place
 	waiting []func() // keys that were typed ahead of the histogram
 	follow  bool
 	filling bool // an import is filling a temporary store
+	backlog bool // it has yet to reach the end of what its files held
 
 	drawnVersion int
 }
@@ -76,7 +80,21 @@ func (m *Model) Filling(filling bool) {
 	if !filling && m.follow {
 		m.matches.reopen(m.matches.newest()) // the last commit is still to be shown
 	}
-	m.filling, m.follow = filling, filling
+	m.filling, m.backlog, m.follow = filling, filling, filling
+}
+
+// CaughtUp says that what fills the store from now on is new.
+func (m *Model) CaughtUp() { m.backlog = false }
+
+func (m *Model) following() following {
+	switch {
+	case !m.follow:
+		return notFollowing
+	case m.backlog:
+		return followingNewest
+	default:
+		return followingArrivals
+	}
 }
 
 // Total returns the number of matches, once that is known.
@@ -96,15 +114,21 @@ func (m *Model) Columns() []string { return slices.Clone(m.table.columns) }
 
 // SetColumns replaces the columns.
 func (m *Model) SetColumns(fields []string) {
-	m.table.columns = slices.Clone(fields)
+	m.table.columns, m.matches.columns = slices.Clone(fields), slices.Clone(fields)
 	m.table.reset()
+	l := m.list()
+	if l.columns = m.matches.columns; slices.ContainsFunc(l.items, func(it item) bool { return it.abridged }) {
+		l.reopen(l.here())
+	}
 }
 
 // ToggleColumn gives a field a column, or takes it away.
 func (m *Model) ToggleColumn(field string) {
-	if m.table.toggleColumn(field) {
+	if columns := m.Columns(); !slices.Contains(columns, field) {
+		m.SetColumns(append(columns, field))
 		m.env.Notify(field + " is now a column; C again removes it")
 	} else {
+		m.SetColumns(slices.DeleteFunc(columns, func(name string) bool { return name == field }))
 		m.env.Notify(field + " is no longer a column")
 	}
 }
@@ -129,10 +153,11 @@ func (m *Model) Sync(size draw.Size) {
 	if key := scope.Key(); key != m.scope || m.seek != nil {
 		m.rescope(scope, key)
 	}
-	m.list().sync(m.follow)
+	m.list().sync(m.following())
 	if m.matches.opening == nil && size.Width > 0 {
 		m.timeline.Sync(size.Width)
 		m.readUnknownFields(scope)
+		m.readFiles()
 		if _, charted := m.Total(); charted && m.list().settled() && len(m.waiting) > 0 {
 			do := m.waiting[0]
 			m.waiting = m.waiting[1:]
@@ -140,13 +165,48 @@ func (m *Model) Sync(size draw.Size) {
 			m.Sync(size)
 		}
 	}
-	if m.details != nil {
-		if e, ok := m.list().selected(); ok {
-			m.details.Show(e, m.table.search)
-		} else if m.list().opening == nil {
-			m.details = nil
+	m.syncDetails()
+}
+
+// readFiles finds out whether a temporary store has several files, of which the rows in sight may be from one.
+func (m *Model) readFiles() {
+	if !m.env.Temporary || m.table.sources.several() {
+		return
+	}
+	store := m.env.Store
+	m.files.Want(m.env, "files", func(ctx context.Context) ([]engine.ValueCount, error) {
+		return store.Top(ctx, engine.Filter{}, "source", 2)
+	})
+	for _, file := range m.files.Value {
+		m.table.meet(file.Value)
+	}
+}
+
+// syncDetails shows the selected entry. One that is abridged shows as it is, until the whole has been read.
+func (m *Model) syncDetails() {
+	it, ok := m.list().selected()
+	if !ok && m.list().opening == nil {
+		m.details = nil
+	}
+	if m.details == nil || !it.abridged {
+		m.whole.Stop()
+		m.whole.Value = entry.Entry{}
+	}
+	if m.details == nil || !ok {
+		return
+	}
+	e := it.Entry
+	if it.abridged {
+		store, place := m.env.Store, it.Cursor()
+		m.whole.Want(m.env, place.String(), func(ctx context.Context) (entry.Entry, error) {
+			e, _, err := pane.EntryAt(ctx, store, place)
+			return e, err
+		})
+		if m.whole.Value.Cursor() == place {
+			e = m.whole.Value
 		}
 	}
+	m.details.Show(e, m.table.search)
 }
 
 func (m *Model) rescope(scope pane.Scope, key string) {
@@ -177,11 +237,11 @@ func (m *Model) rescope(scope pane.Scope, key string) {
 	m.table.reset()
 }
 
-func (m *Model) enterContext(e entry.Entry) {
+func (m *Model) enterContext(e item) {
 	m.leaveContext()
 	source := m.matches.source
 	source.filter = engine.Filter{}
-	m.context = &list{env: m.env, source: source, window: window{entries: []entry.Entry{e}}, opened: true}
+	m.context = &list{env: m.env, source: source, window: window{items: []item{e}}, opened: true}
 	m.context.landOn(m.matches.rows / 2)
 	m.context.reopen(target{e.Cursor(), down})
 	m.anchor, m.details, m.follow = e.Cursor(), nil, false

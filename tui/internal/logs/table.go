@@ -7,6 +7,7 @@ import (
 
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/query"
+	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/tui/format"
 	"github.com/shardlog/shardlog/tui/internal/draw"
 )
@@ -15,11 +16,20 @@ const (
 	rowBytes    = 4096 // of an entry's text; the details show the rest
 	cachedRows  = 512
 	columnWidth = 28 // at most
-	userWidth   = 18 // at most
+	nameWidth   = 18 // of a file or a user, at most
 	panStep     = 16
 )
 
-// table turns entries into rows: time, level, user, the chosen columns, then
+// The cells that any row may have, before those of the chosen columns. One that no row has filled takes no room.
+const (
+	sourceCell = iota
+	userCell
+	fixedCells
+)
+
+var fixedHeadings = [fixedCells]string{"SOURCE", "USER"}
+
+// table turns entries into rows: time, level, file, user, the chosen columns, then
 // the message with every other field dimmed behind it.
 type table struct {
 	zone    *time.Location
@@ -29,38 +39,35 @@ type table struct {
 	years   bool // the store spans so long that a date needs its year
 	pan     int  // cells of the message that are scrolled out to the left
 
-	widths []int // of the user and the columns; they only grow, so that scrolling does not shake them
-	levels bool  // a row has had one
-	cache  map[uint64]row
+	sources sources
+	widths  []int // of the cells; they only grow, so that scrolling does not shake them
+	levels  bool  // a row has had one
+	cache   map[entry.Cursor]row
 }
 
 // row is the costly part of drawing an entry.
 type row struct {
-	cells []draw.Line // the user, and the columns
+	cells []draw.Line
 	body  draw.Line
 }
 
 // forget drops what was derived from entries.
-func (t *table) forget() { t.cache = map[uint64]row{} }
+func (t *table) forget() { t.cache = map[entry.Cursor]row{} }
 
 // reset also lets the columns shrink.
 func (t *table) reset() {
 	t.forget()
-	t.widths, t.levels = make([]int, 1+len(t.columns)), false
+	t.widths, t.levels = make([]int, fixedCells+len(t.columns)), false
 	for i, name := range t.columns {
-		t.widths[1+i] = min(draw.Text(draw.Plain, name).Width(), columnWidth)
+		t.widths[fixedCells+i] = min(draw.Text(draw.Plain, name).Width(), columnWidth)
 	}
 }
 
-func (t *table) toggleColumn(field string) (shown bool) {
-	i := slices.Index(t.columns, field)
-	if i < 0 {
-		t.columns = append(t.columns, field)
-	} else {
-		t.columns = slices.Delete(t.columns, i, i+1)
+// meet notes the file of an entry that may be shown.
+func (t *table) meet(source string) {
+	if t.sources.meet(source) {
+		t.forget()
 	}
-	t.reset()
-	return i < 0
 }
 
 func (t *table) marked(line draw.Line, style draw.Style, text string) draw.Line {
@@ -68,37 +75,43 @@ func (t *table) marked(line draw.Line, style draw.Style, text string) draw.Line 
 	return line.AddMarked(style, draw.Match, text, t.search.Highlights(text))
 }
 
-func (t *table) row(e entry.Entry) row {
-	if r, ok := t.cache[e.ID]; ok {
+func (t *table) row(e item) row {
+	if r, ok := t.cache[e.Cursor()]; ok {
 		return r
 	}
-	r := row{cells: []draw.Line{t.marked(nil, draw.Person, e.User)}, body: t.body(e)}
-	t.levels = t.levels || e.Level != entry.NoLevel
-	if e.User != "" {
-		t.widths[0] = max(t.widths[0], len("USER"), min(r.cells[0].Width(), userWidth))
+	r := row{cells: make([]draw.Line, fixedCells), body: t.body(e)}
+	r.cells[userCell] = t.marked(nil, draw.Person, e.User)
+	if t.sources.several() {
+		r.cells[sourceCell] = t.sources.name(e.Source)
 	}
+	for i, cell := range r.cells {
+		if len(cell) > 0 {
+			t.widths[i] = max(t.widths[i], len(fixedHeadings[i]), min(cell.Width(), nameWidth))
+		}
+	}
+	t.levels = t.levels || e.Level != entry.NoLevel
 	for i, field := range t.columns {
-		value, _ := format.Value(e, field)
+		value, _ := format.Value(e.Entry, field)
 		r.cells = append(r.cells, t.marked(nil, draw.Plain, value))
-		t.widths[1+i] = max(t.widths[1+i], min(r.cells[1+i].Width(), columnWidth))
+		t.widths[fixedCells+i] = max(t.widths[fixedCells+i], min(r.cells[fixedCells+i].Width(), columnWidth))
 	}
 	if len(t.cache) >= cachedRows {
 		t.forget()
 	}
-	t.cache[e.ID] = r
+	t.cache[e.Cursor()] = r
 	return r
 }
 
 // body puts the fields that the search names or hits first, so that a row shows why it is there.
-func (t *table) body(e entry.Entry) draw.Line {
+func (t *table) body(e item) draw.Line {
 	style := draw.Plain
 	if e.Level >= entry.Error {
 		style = draw.Style{Color: draw.Red}
 	}
 	var relevant, others draw.Line
 	named, room := t.search.Paths(), rowBytes
-	for _, field := range format.Extras(e) {
-		if slices.ContainsFunc(t.columns, func(name string) bool { return query.ParseField(name).Path == field.Path }) {
+	for _, field := range format.Extras(e.Entry) {
+		if field.Path == record.ContinuationPath || slices.ContainsFunc(t.columns, func(name string) bool { return query.ParseField(name).Path == field.Path }) {
 			continue
 		}
 		if slices.Contains(named, field.Path) || len(t.search.Highlights(draw.Start(field.Value, rowBytes))) > 0 {
@@ -111,7 +124,11 @@ func (t *table) body(e entry.Entry) draw.Line {
 			break
 		}
 	}
-	message := t.marked(nil, style, strings.TrimRight(e.Message, "\r\n"))
+	headline, _, _ := strings.Cut(e.Message, "\n")
+	message := t.marked(nil, style, strings.ReplaceAll(strings.TrimSuffix(headline, "\r"), "\t", " "))
+	if e.furtherLines > 0 {
+		message = message.Add(draw.Accent, " +"+draw.Counted(int64(e.furtherLines), "line", "lines"))
+	}
 	if len(message) == 0 {
 		return relevant.Join(others).Skip(1)
 	}
@@ -150,17 +167,20 @@ func (t *table) header(width int, oldestFirst bool, flip func()) draw.Line {
 	if oldestFirst {
 		order = " ↑"
 	}
-	cells := []draw.Line{draw.Text(draw.Strong, "USER")}
-	for _, name := range t.columns {
+	var cells []draw.Line
+	for _, name := range slices.Concat(fixedHeadings[:], t.columns) {
 		cells = append(cells, draw.Text(draw.Strong, strings.TrimPrefix(name, ".")))
 	}
 	when := draw.Text(draw.Strong, "TIME").Add(draw.Accent, order).OnClick(flip)
 	return t.lead(when, draw.Text(draw.Strong, "LEVEL"), cells, width).Add(draw.Strong, "MESSAGE")
 }
 
-// lines draws an entry: on one line, or when wrapping on at most limit.
-func (t *table) lines(e entry.Entry, width, limit int) []draw.Line {
+// lines draws an entry and the note on its mark: on one line, or when wrapping on at most limit.
+func (t *table) lines(e item, note string, width, limit int) []draw.Line {
 	r := t.row(e)
+	if note != "" {
+		r.body = draw.Text(draw.Caution, "["+note+"] ").Join(r.body)
+	}
 	when := draw.Text(draw.Muted, e.Time().In(t.zone).Format(t.timeLayout(width)))
 	lead := t.lead(when, draw.Text(draw.OfLevel(e.Level), strings.ToUpper(e.Level.String())), r.cells, width)
 	if !t.wrap {

@@ -3,7 +3,6 @@ package logs
 import (
 	"fmt"
 
-	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/tui/internal/draw"
 	"github.com/shardlog/shardlog/tui/internal/pane"
 )
@@ -39,11 +38,14 @@ func (m *Model) listView(size draw.Size, strip bool) []draw.Line {
 	if m.context != nil {
 		box = draw.Box{Title: draw.Text(draw.Caution.Badge(), " Context "), Border: draw.Caution}
 		box.Note = draw.Text(draw.Caution, "all neighbours, whatever the filter")
-	} else if len(l.entries) > 0 {
+	} else if len(l.items) > 0 {
 		box.Note = m.timeline.Caption(m.focusTime())
 	}
 	if m.follow {
 		box.Title = box.Title.Join(draw.Space(1)).Add(draw.Good.Badge(), " following ")
+		if l.byArrival {
+			box.Title = box.Title.Add(draw.Caution, " in order of arrival")
+		}
 	}
 	if !l.settled() && l.opened {
 		box.Footer = draw.Text(draw.Caution, "searching…")
@@ -52,7 +54,7 @@ func (m *Model) listView(size draw.Size, strip bool) []draw.Line {
 	}
 
 	inner := size.Inner()
-	if len(l.entries) == 0 {
+	if len(l.items) == 0 {
 		return box.Around(m.emptyView(inner), size)
 	}
 	rows := m.rowsView(draw.Size{Width: inner.Width, Height: max(inner.Height-1, 1)}, strip)
@@ -61,7 +63,9 @@ func (m *Model) listView(size draw.Size, strip bool) []draw.Line {
 }
 
 func (m *Model) linesOf(row int, size draw.Size) []draw.Line {
-	return m.table.lines(m.list().entries[row], size.Width-2, max(size.Height/2, 1))
+	it := m.list().items[row]
+	note, _ := m.memory.Note(it.Cursor())
+	return m.table.lines(it, note, size.Width-2, max(size.Height/2, 1))
 }
 
 // firstRow returns the row to draw from. When the cursor leaves the screen the rows jump
@@ -83,7 +87,7 @@ func (m *Model) firstRow(size draw.Size) int {
 	if l.opening == nil && (l.at < top || top < lowest) {
 		top = topFor(l.at, size.Height/2+1)
 	}
-	return max(min(top, topFor(len(l.entries)-1, size.Height)), lowest)
+	return max(min(top, topFor(len(l.items)-1, size.Height)), lowest)
 }
 
 // rowsView draws the rows around the cursor. A strip leaves the list scrolled as it was, for when the details close.
@@ -93,13 +97,18 @@ func (m *Model) rowsView(size draw.Size, strip bool) []draw.Line {
 		m.drawnVersion = l.version
 		m.table.forget()
 	}
+	for i, it := range l.items {
+		if i == 0 || it.Source != l.items[i-1].Source {
+			m.table.meet(it.Source)
+		}
+	}
 	top := m.firstRow(size)
-	for _, e := range l.entries[top:min(top+size.Height, len(l.entries))] {
+	for _, e := range l.items[top:min(top+size.Height, len(l.items))] {
 		m.table.row(e) // settles the widths of the columns
 	}
 	var lines []draw.Line
 	row := top
-	for ; row < len(l.entries) && len(lines) < size.Height; row++ {
+	for ; row < len(l.items) && len(lines) < size.Height; row++ {
 		for i, line := range m.linesOf(row, size) {
 			lines = append(lines, m.rowView(line, row, size.Width, i == 0))
 		}
@@ -115,7 +124,7 @@ func (m *Model) rowsView(size draw.Size, strip bool) []draw.Line {
 
 func (m *Model) rowView(line draw.Line, row, width int, first bool) draw.Line {
 	l := m.list()
-	e, selected := l.entries[row], row == l.at
+	e, selected := l.items[row], row == l.at
 	line = pane.Row(line, width, selected, true)
 	if sign := m.sign(e, first); sign != nil {
 		if selected {
@@ -132,13 +141,13 @@ func (m *Model) rowView(line draw.Line, row, width int, first bool) draw.Line {
 }
 
 // sign is what stands in the margin in place of the cursor's arrow, or nil.
-func (m *Model) sign(e entry.Entry, firstLine bool) draw.Line {
-	switch {
+func (m *Model) sign(e item, firstLine bool) draw.Line {
+	switch _, marked := m.memory.Note(e.Cursor()); {
 	case !firstLine:
 		return draw.Space(1)
 	case m.context != nil && e.Cursor() == m.anchor:
 		return draw.Text(draw.Caution, "◆")
-	case m.memory.Marked(e.Cursor()):
+	case marked:
 		return draw.Text(draw.Caution, "●")
 	default:
 		return nil

@@ -11,8 +11,12 @@ import (
 	"github.com/shardlog/shardlog/tui/internal/pane"
 )
 
-// windowPages bounds the entries in memory, however far one scrolls.
-const windowPages = 3
+const (
+	// windowPages bounds the items in memory, however far one scrolls.
+	windowPages = 3
+	// pageBytes ends a page of very large entries early, so that the first of them show soon.
+	pageBytes = 32 << 20
+)
 
 // source reads the matches of a filter in the order of the list.
 // It is a value, so that a read can take it off the update loop.
@@ -21,6 +25,13 @@ type source struct {
 	filter      engine.Filter
 	oldestFirst bool
 	pageSize    int
+	columns     []string
+}
+
+// page is a run of matches, as they are shown.
+type page struct {
+	items   []item
+	hasMore bool
 }
 
 // direction is along the list, as it is shown.
@@ -47,27 +58,26 @@ func (s source) compare(a, b entry.Cursor) int {
 	return b.Compare(a)
 }
 
-// page reads on from a cursor, or from the far end if that is zero, and returns the entries as they are shown.
-func (s source) page(ctx context.Context, from entry.Cursor, towards direction) (engine.Page, error) {
-	page, err := s.store.Page(ctx, engine.Request{
-		Filter: s.filter, Cursor: from, OldestFirst: towards == s.later(), Limit: s.pageSize,
-	})
+// page reads on from a cursor, or from the far end if that is zero.
+func (s source) page(ctx context.Context, from entry.Cursor, towards direction) (p page, err error) {
+	request := engine.Request{Filter: s.filter, Cursor: from, OldestFirst: towards == s.later(), Limit: s.pageSize + 1}
+	read := 0
+	for e, readErr := range s.store.Entries(ctx, request) {
+		if err = readErr; err != nil {
+			break
+		}
+		if p.hasMore = len(p.items) == s.pageSize; p.hasMore {
+			continue // an error may follow the last entry
+		}
+		p.items, read = append(p.items, itemOf(e, s.columns)), read+len(e.Line)
+		if p.hasMore = read > pageBytes; p.hasMore {
+			break
+		}
+	}
 	if towards == up {
-		slices.Reverse(page.Entries)
+		slices.Reverse(p.items)
 	}
-	return page, err
-}
-
-// justAbove returns the cursor from which a read downwards starts with c itself.
-func (s source) justAbove(c entry.Cursor) entry.Cursor {
-	switch {
-	case !s.oldestFirst:
-		return entry.Cursor{Nanos: c.Nanos, ID: c.ID + 1}
-	case c.ID > 1:
-		return entry.Cursor{Nanos: c.Nanos, ID: c.ID - 1}
-	default:
-		return entry.Cursor{Nanos: c.Nanos - 1, ID: math.MaxUint64}
-	}
+	return p, err
 }
 
 // target is where a cursor is to go: to an entry's place, or else to an end of the list.
@@ -83,23 +93,24 @@ func justBefore(t time.Time) entry.Cursor {
 
 // window is a run of neighbouring matches.
 type window struct {
-	entries              []entry.Entry
+	items                []item
 	moreAbove, moreBelow bool
+	byArrival            bool // the items are in the order in which they were stored, and not by time
 
-	// The first entry is number shift after the matches of origin, so that one
+	// The first entry is number shift after the matches of base, so that one
 	// count says where in the whole list every row is, however the window moves.
-	origin *engine.Filter
+	base   *engine.Filter
 	shift  int64
-	placed bool // with no origin, shift counts from the top
+	placed bool // with no base, shift counts from the top
 }
 
 // open reads a window around a target.
 func (s source) open(ctx context.Context, t target) (window, error) {
-	var above, below engine.Page
+	var above, below page
 	var errAbove, err error
 	switch {
 	case !t.place.IsZero():
-		below, err = s.page(ctx, s.justAbove(t.place), down)
+		below, err = s.page(ctx, pane.Including(t.place, s.oldestFirst), down)
 		above, errAbove = s.page(ctx, t.place, up)
 	case t.side == down:
 		above, err = s.page(ctx, entry.Cursor{}, up)
@@ -112,29 +123,29 @@ func (s source) open(ctx context.Context, t target) (window, error) {
 	if !pane.Usable(err) {
 		return window{}, err
 	}
-	w := window{entries: slices.Concat(above.Entries, below.Entries), moreAbove: above.HasMore, moreBelow: below.HasMore}
-	w.chooseOrigin(s)
+	w := window{items: slices.Concat(above.items, below.items), moreAbove: above.hasMore, moreBelow: below.hasMore}
+	w.chooseBase(s)
 	return w, err
 }
 
-// chooseOrigin looks for a step in time between two rows, since a count can end only at one.
-func (w *window) chooseOrigin(s source) {
+// chooseBase looks for a step in time between two rows, since a count can end only at one.
+func (w *window) chooseBase(s source) {
 	if w.placed = !w.moreAbove; w.placed {
 		return
 	}
 	filter := s.filter
 	if !w.moreBelow {
-		w.origin, w.shift, w.placed = &filter, -int64(len(w.entries)), true
+		w.base, w.shift, w.placed = &filter, -int64(len(w.items)), true
 		return
 	}
-	for i := 1; i < len(w.entries); i++ {
-		if above, below := w.entries[i-1], w.entries[i]; above.Nanos != below.Nanos {
+	for i := 1; i < len(w.items); i++ {
+		if above, below := w.items[i-1], w.items[i]; above.Nanos != below.Nanos {
 			if s.oldestFirst {
 				filter.Until = below.Time()
 			} else {
 				filter.Since = above.Time()
 			}
-			w.origin, w.shift, w.placed = &filter, -int64(i), true
+			w.base, w.shift, w.placed = &filter, -int64(i), true
 			return
 		}
 	}
@@ -142,17 +153,21 @@ func (w *window) chooseOrigin(s source) {
 
 // find returns the row of a target, and whether the window is sure to hold it.
 func (w *window) find(s source, t target) (row int, held bool) {
-	last := max(len(w.entries)-1, 0)
+	last := max(len(w.items)-1, 0)
 	if t.place.IsZero() {
 		if t.side == down {
 			return last, !w.moreBelow
 		}
 		return 0, !w.moreAbove
 	}
-	row, exact := slices.BinarySearchFunc(w.entries, t.place, func(e entry.Entry, c entry.Cursor) int {
+	if w.byArrival {
+		row = slices.IndexFunc(w.items, func(it item) bool { return it.Cursor() == t.place })
+		return max(row, 0), row >= 0
+	}
+	row, exact := slices.BinarySearchFunc(w.items, t.place, func(e item, c entry.Cursor) int {
 		return s.compare(e.Cursor(), c)
 	})
-	held = exact || (row > 0 || !w.moreAbove) && (row < len(w.entries) || !w.moreBelow)
+	held = exact || (row > 0 || !w.moreAbove) && (row < len(w.items) || !w.moreBelow)
 	if !exact && t.side == up {
 		row--
 	}
@@ -161,14 +176,14 @@ func (w *window) find(s source, t target) (row int, held bool) {
 
 // extend adds a page at one end, and drops what exceeds limit at the other.
 // It returns how far the rows that stay have moved.
-func (w *window) extend(page engine.Page, towards direction, limit int) (moved int) {
-	excess := max(len(w.entries)+len(page.Entries)-limit, 0)
+func (w *window) extend(p page, towards direction, limit int) (moved int) {
+	excess := max(len(w.items)+len(p.items)-limit, 0)
 	if towards == down {
-		w.entries, moved = slices.Concat(w.entries[excess:], page.Entries), -excess
-		w.moreAbove, w.moreBelow = w.moreAbove || excess > 0, page.HasMore
+		w.items, moved = slices.Concat(w.items[excess:], p.items), -excess
+		w.moreAbove, w.moreBelow = w.moreAbove || excess > 0, p.hasMore
 	} else {
-		w.entries, moved = slices.Concat(page.Entries, w.entries[:len(w.entries)-excess]), len(page.Entries)
-		w.moreAbove, w.moreBelow = page.HasMore, w.moreBelow || excess > 0
+		w.items, moved = slices.Concat(p.items, w.items[:len(w.items)-excess]), len(p.items)
+		w.moreAbove, w.moreBelow = p.hasMore, w.moreBelow || excess > 0
 	}
 	w.shift -= int64(moved)
 	return moved

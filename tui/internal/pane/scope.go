@@ -60,6 +60,14 @@ func (s Scope) And(term string) Scope {
 	return s
 }
 
+// Without returns the scope less the entries that a query matches.
+func (s Scope) Without(term string) Scope {
+	if tree, err := query.Parse(term); err != nil || tree.Op != query.Match {
+		term = "(" + term + ")"
+	}
+	return s.And("-" + term)
+}
+
 // Span spells the bounds for people, with no more of each than it needs.
 func (s Scope) Span(zone *time.Location) string {
 	since, until := s.Since.In(zone), s.Until.In(zone)

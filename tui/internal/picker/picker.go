@@ -26,6 +26,7 @@ type Item struct {
 // Options describe a picker.
 type Options struct {
 	Title, Placeholder string
+	Text               string // is proposed: typing replaces it, and any other key keeps it
 	Items              []Item
 	// Load adds items from the store. It runs off the update loop, and may be nil.
 	Load func(context.Context) ([]Item, error)
@@ -52,7 +53,7 @@ type dialog struct {
 
 // Open shows a picker.
 func Open(env pane.Env, o Options) {
-	d := &dialog{env: env, Options: o, input: pane.NewInput("", o.Placeholder)}
+	d := &dialog{env: env, Options: o, input: pane.Propose(o.Text, o.Placeholder)}
 	env.Open(d)
 	if o.Load != nil {
 		d.loading.Start(env.Runner, func(ctx context.Context) pane.Reply {

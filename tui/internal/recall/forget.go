@@ -2,6 +2,7 @@ package recall
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -20,7 +21,13 @@ func (m *Memory) Forget(filter engine.Filter) {
 	traces := retention.TracesOf(filter)
 	m.erased = append(m.erased, traces)
 	maps.DeleteFunc(m.items, func(key string, item cache.Item) bool { return traces.In(key, item.Value) })
-	m.write(func(ctx context.Context) error { return m.cache.Purge(ctx, traces.In) })
+	m.write("", func(ctx context.Context, own *cache.Cache) error {
+		shared, err := m.shared.open(false)
+		if shared != nil {
+			err = shared.Purge(ctx, traces.In)
+		}
+		return errors.Join(own.Purge(ctx, traces.In), err)
+	})
 }
 
 // barred reports whether storing an item would bring back what was erased on this screen.
@@ -31,12 +38,16 @@ func (m *Memory) barred(key, value string) bool {
 // namesErasedUser asks the receipts, which know of earlier runs and of other processes:
 // looking for a user to see that they are gone must not put their id back on disk.
 func (m *Memory) namesErasedUser(ctx context.Context, text string) (bool, error) {
-	receipts, err := m.env.Store.Receipts("")
+	receiptsOf := m.env.Store.Receipts
+	if m.borrowed && m.shared.Receipts != nil {
+		receiptsOf = m.shared.Receipts
+	}
+	receipts, err := receiptsOf("")
 	if !slices.ContainsFunc(receipts, func(r engine.Receipt) bool { return len(r.UserHashes) > 0 }) {
 		return false, err
 	}
 	for _, word := range words(text) {
-		if receipts, err := m.env.Store.Receipts(word); err != nil || len(receipts) > 0 {
+		if receipts, err := receiptsOf(word); err != nil || len(receipts) > 0 {
 			return len(receipts) > 0, err
 		}
 		if err := ctx.Err(); err != nil {

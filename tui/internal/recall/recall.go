@@ -1,6 +1,6 @@
 // Package recall keeps what the screen remembers between runs: past queries, saved
-// views and marks. They live in the store's cache, one plain item each, where a
-// delete finds those that name its user. A store that is read-only keeps them in memory.
+// views and marks. They live in a cache, one plain item each, where an erasure finds
+// those that name its user. Without write access they last until the screen closes.
 package recall
 
 import (
@@ -17,8 +17,8 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/cache"
-	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/retention"
 	"github.com/shardlog/shardlog/tui/internal/pane"
 )
@@ -33,11 +33,21 @@ const (
 	writeTimeout  = 2 * time.Second
 )
 
+// Shared is where the queries and views of stores that cannot keep them go.
+// It lies outside every store, so each erasure must reach it too.
+type Shared struct {
+	// Open returns the cache, or nil if there is none. It runs off the update loop.
+	Open func(create bool) (*cache.Cache, error)
+	// Receipts lists the erasures of a user from the usual store, whose id must not return with a query.
+	Receipts func(user string) ([]engine.Receipt, error)
+}
+
 // Memory is a copy of the cache, which it changes at once and writes through in the background.
 type Memory struct {
-	env   pane.Env
-	cache *cache.Cache
-	items map[string]cache.Item
+	env      pane.Env
+	shared   Shared
+	borrowed bool // the cache is the shared one, in which marks would mean nothing
+	items    map[string]cache.Item
 
 	durable    bool // writes reach the cache
 	erased     []retention.Traces
@@ -48,23 +58,42 @@ type Memory struct {
 }
 
 // New returns the memory of a store, which is empty until Sync has read it.
-func New(env pane.Env) *Memory {
-	m := &Memory{env: env, cache: cache.Open(env.Store.Disk(), env.Store.Now), items: map[string]cache.Item{}, turn: make(chan struct{})}
-	m.durable = env.Writable()
+func New(env pane.Env, shared Shared) *Memory {
+	m := &Memory{env: env, shared: shared, borrowed: env.Temporary, items: map[string]cache.Item{}, turn: make(chan struct{})}
+	m.durable = env.Writable() || m.borrowed
 	close(m.turn)
 	return m
 }
 
-// Sync reads the cache, and again after each commit, which may be another process's delete.
+// open returns the cache, or nil if there is none.
+func (m *Memory) open(create bool) (*cache.Cache, error) {
+	if m.borrowed {
+		return m.shared.open(create)
+	}
+	return cache.Open(m.env.Store.Disk(), m.env.Store.Now), nil
+}
+
+func (s Shared) open(create bool) (*cache.Cache, error) {
+	if s.Open == nil {
+		return nil, nil
+	}
+	return s.Open(create)
+}
+
+// Sync reads the cache, and a store's own again after each commit, which may be another process's delete.
 func (m *Memory) Sync() {
-	generation := m.env.State().Generation
-	if m.loaded && (generation == m.generation || !m.durable) {
+	generation, mirrors := m.env.State().Generation, m.durable && !m.borrowed
+	if m.loaded && (generation == m.generation || !mirrors) {
 		return
 	}
 	m.loaded, m.generation = true, generation
 	edits := m.edits
 	m.inTurn(func(context.Context) pane.Reply {
-		items, err := m.cache.List("screen/")
+		var items []cache.Item
+		c, err := m.open(false)
+		if c != nil {
+			items, err = c.List("screen/")
+		}
 		return func() {
 			switch {
 			case err != nil:
@@ -72,7 +101,7 @@ func (m *Memory) Sync() {
 			case edits != m.edits && m.durable:
 				m.loaded = false // what was read lacks the edit
 			default:
-				if m.durable {
+				if mirrors {
 					clear(m.items)
 				}
 				for _, item := range items {
@@ -94,16 +123,19 @@ func (m *Memory) inTurn(work func(context.Context) pane.Reply) {
 	})
 }
 
-// write changes the cache, even if the user quits in the same instant.
-func (m *Memory) write(change func(context.Context) error) {
+// write changes the items under a key or a prefix in the cache, even if the user quits in the same instant.
+func (m *Memory) write(key string, change func(context.Context, *cache.Cache) error) {
 	m.edits++
-	if !m.durable {
+	if !m.durable || m.borrowed && strings.HasPrefix(key, markKeys) {
 		return
 	}
 	m.inTurn(func(ctx context.Context) pane.Reply {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 		defer cancel()
-		err := change(ctx)
+		c, err := m.open(true)
+		if c != nil {
+			err = change(ctx, c)
+		}
 		return func() {
 			if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
 				m.durable = false // a reader needs no write access
@@ -124,18 +156,18 @@ func (m *Memory) set(key, value string, ttl time.Duration) bool {
 		item.Expires = m.env.Store.Now().Add(ttl)
 	}
 	m.items[key] = item
-	m.write(func(ctx context.Context) error {
+	m.write(key, func(ctx context.Context, c *cache.Cache) error {
 		if erased, err := m.namesErasedUser(ctx, value); erased || err != nil {
 			return err
 		}
-		return m.cache.Set(ctx, key, item.Value, ttl)
+		return c.Set(ctx, key, item.Value, ttl)
 	})
 	return true
 }
 
 func (m *Memory) remove(key string) {
 	delete(m.items, key)
-	m.write(func(ctx context.Context) error { return m.cache.Invalidate(ctx, key) })
+	m.write(key, func(ctx context.Context, c *cache.Cache) error { return c.Invalidate(ctx, key) })
 }
 
 func (m *Memory) under(prefix string) []cache.Item {
@@ -177,31 +209,5 @@ func (m *Memory) Remember(text string) {
 // ClearHistory forgets every past query.
 func (m *Memory) ClearHistory() {
 	maps.DeleteFunc(m.items, func(key string, _ cache.Item) bool { return strings.HasPrefix(key, historyKeys) })
-	m.write(func(ctx context.Context) error { return m.cache.InvalidatePrefix(ctx, historyKeys) })
-}
-
-// Marked reports whether the entry at a place is marked.
-func (m *Memory) Marked(place entry.Cursor) bool {
-	_, marked := m.items[markKeys+place.String()]
-	return marked
-}
-
-// ToggleMark marks an entry, or unmarks it.
-func (m *Memory) ToggleMark(place entry.Cursor) {
-	if m.Marked(place) {
-		m.remove(markKeys + place.String())
-	} else {
-		m.set(markKeys+place.String(), "", lifetime)
-	}
-}
-
-// Marks returns the marked places.
-func (m *Memory) Marks() []entry.Cursor {
-	var marks []entry.Cursor
-	for _, item := range m.under(markKeys) {
-		if place, err := entry.ParseCursor(strings.TrimPrefix(item.Key, markKeys)); err == nil {
-			marks = append(marks, place)
-		}
-	}
-	return marks
+	m.write(historyKeys, func(ctx context.Context, c *cache.Cache) error { return c.InvalidatePrefix(ctx, historyKeys) })
 }

@@ -11,8 +11,12 @@ import (
 	"github.com/shardlog/shardlog/tui/internal/pane"
 )
 
-// widestBar keeps a lone step from filling the screen.
-const widestBar = 12
+const (
+	// widestBar keeps a lone step from filling the screen.
+	widestBar = 12
+	// scaleWidth is the room on the left for the scale, such as "1.2k┤".
+	scaleWidth = 5
+)
 
 // Chart is a histogram by level, ready to draw. The zero Chart is blank.
 type Chart struct {
@@ -33,7 +37,7 @@ type label struct {
 
 // Read returns the chart of a filter, with a step for each cell of width at most.
 func Read(ctx context.Context, env pane.Env, filter engine.Filter, width int) (Chart, error) {
-	histogram, err := env.Store.Histogram(ctx, filter, engine.HistogramOptions{Buckets: max(width, 10), By: "level", Zone: env.Zone})
+	histogram, err := env.Store.Histogram(ctx, filter, engine.HistogramOptions{Buckets: max(width-scaleWidth, 10), By: "level", Zone: env.Zone})
 	chart := Chart{Histogram: histogram, zone: env.Zone}
 	for _, b := range histogram.Buckets {
 		chart.total, chart.most = chart.total+b.Count, max(chart.most, b.Count)
@@ -43,9 +47,10 @@ func Read(ctx context.Context, env pane.Env, filter engine.Filter, width int) (C
 
 // Draw returns size.Height lines of bars, and an axis that marks one step, or none for -1. Pick may be nil.
 func (c *Chart) Draw(size draw.Size, marked int, pick func(start, end time.Time)) []draw.Line {
-	if c.total == 0 || size.Width <= 0 {
+	if c.total == 0 || size.Width <= scaleWidth {
 		return make([]draw.Line, size.Height+1)
 	}
+	size.Width -= scaleWidth
 	if size != c.drawnSize {
 		c.drawnSize, c.bars, c.labels = size, c.drawBars(size, pick), c.drawLabels(size.Width)
 	}
@@ -62,6 +67,22 @@ func (c *Chart) Draw(size draw.Size, marked int, pick func(start, end time.Time)
 	}
 	if mark >= 0 {
 		draw.Place(axis, []draw.Line{draw.Text(draw.Title, "▲")}, mark, 0)
+	}
+	return draw.Beside(append(scale(float64(c.most), size.Height), draw.Space(scaleWidth)), lines)
+}
+
+// scale draws what the tallest bar stands for beside its top, and zero beside the floor.
+func scale(most float64, height int) []draw.Line {
+	lines := make([]draw.Line, height)
+	for y := range lines {
+		label := "│"
+		switch y {
+		case 0:
+			label = draw.Compact(most) + "┤"
+		case height - 1:
+			label = "0┤"
+		}
+		lines[y] = draw.Text(draw.Muted, label).Right(scaleWidth)
 	}
 	return lines
 }
@@ -93,13 +114,13 @@ func (c *Chart) drawBars(size draw.Size, pick func(start, end time.Time)) []draw
 
 // stack returns a bar's colour for each eighth of a cell, from the floor up: errors, warnings, the rest.
 func (c *Chart) stack(b engine.Bucket, height int) []draw.Color {
-	scale := func(count int64) float64 { return float64(count) / float64(c.most) * float64(height) }
-	errors := math.Round(scale(errorsIn(b)))
-	warnings := math.Round(scale(errorsIn(b) + b.By[entry.Warn.String()]))
+	scaled := func(count int64) float64 { return float64(count) / float64(c.most) * float64(height) }
+	errors := math.Round(scaled(errorsIn(b)))
+	warnings := math.Round(scaled(errorsIn(b) + b.By[entry.Warn.String()]))
 	if errorsIn(b)*2 > b.Count {
 		errors = max(errors, 1)
 	}
-	eighths := make([]draw.Color, int(math.Ceil(scale(b.Count))))
+	eighths := make([]draw.Color, int(math.Ceil(scaled(b.Count))))
 	for i := range eighths {
 		switch {
 		case float64(i) < errors:

@@ -72,32 +72,35 @@ func (m *Model) Step(t time.Time, by int) (engine.Bucket, bool) {
 	return engine.Bucket{}, false
 }
 
-// Peak returns the step with the most errors, if any has one.
-func (m *Model) Peak() (peak engine.Bucket, found bool) {
-	for _, b := range m.buckets() {
-		if errorsIn(b) > errorsIn(peak) {
-			peak, found = b, true
-		}
-	}
-	return peak, found
-}
-
 func errorsIn(b engine.Bucket) int64 { return b.By[entry.Error.String()] + b.By[entry.Fatal.String()] }
 
-// ZoomIn narrows the scope to the step that holds t.
+// within narrows a scope to a span of time.
+func within(scope pane.Scope, since, until time.Time) pane.Scope {
+	if scope.Since.After(since) {
+		since = scope.Since
+	}
+	if !scope.Until.IsZero() && scope.Until.Before(until) {
+		until = scope.Until
+	}
+	return scope.Between(since, until)
+}
+
+// ZoomIn narrows the scope to the step that holds t and its two neighbours,
+// since a cause comes before its effect and may lie just across a step's edge.
 func (m *Model) ZoomIn(t time.Time) {
-	i := m.index(t)
+	i, buckets := m.index(t), m.buckets()
 	if i < 0 {
 		return
 	}
-	from, bucket := m.env.Scope(), m.buckets()[i]
-	to := from.Between(bucket.Start, bucket.End)
-	if from.Since.After(to.Since) {
-		to.Since = from.Since
+	from, length := m.env.Scope(), buckets[i].End.Sub(buckets[i].Start)
+	since, until := buckets[i].Start.Add(-length), buckets[i].End.Add(length)
+	if i > 0 { // days and months differ in length
+		since = buckets[i-1].Start
 	}
-	if !from.Until.IsZero() && from.Until.Before(to.Until) {
-		to.Until = from.Until
+	if i+1 < len(buckets) {
+		until = buckets[i+1].End
 	}
+	to := within(from, since, until)
 	if to.Range() == from.Range() {
 		m.env.Notify("This is the finest step")
 		return

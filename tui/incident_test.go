@@ -1,0 +1,84 @@
+package tui
+
+import (
+	"fmt"
+	"testing"
+	"time"
+)
+
+func lineAt(at time.Time, level, message string) string {
+	return fmt.Sprintf(`{"time":%q,"level":%q,"msg":%q}`, at.Format(time.RFC3339Nano), level, message)
+}
+
+func TestTheSpikeKeyGoesToWhereTheErrorsBegan(t *testing.T) {
+	t.Parallel()
+	var lines []string
+	began := time.Date(2026, 3, 19, 23, 52, 0, 0, time.UTC) // just before a step's edge, and long before the peak
+	for hour := range 30 * 24 {
+		at := today.Add(-time.Duration(hour) * time.Hour)
+		if lines = append(lines, lineAt(at, "info", "tick")); hour%50 == 0 || at.Equal(began.Add(-4*time.Hour-52*time.Minute)) {
+			lines = append(lines, lineAt(at, "error", "stray"))
+		}
+	}
+	lines = append(lines, lineAt(began.Add(-time.Minute), "info", "flag switched on"))
+	for minute := range 60 {
+		for i := range 1 + minute/6 {
+			lines = append(lines, lineAt(began.Add(time.Duration(minute)*time.Minute+time.Duration(i)*time.Second), "error", fmt.Sprintf("failure %d.%d", minute, i)))
+		}
+	}
+	d := start(t, Options{Store: newStore(t, lines...)}, small)
+	for _, keys := range []string{"!", "z!", "z", "!"} {
+		d.typeAhead(keys)
+		d.isOn("failure 0.0")
+		d.shows("flag switched on")
+	}
+}
+
+func TestTheHistogramHasAScale(t *testing.T) {
+	d, _ := openShop(t)
+	d.shows(" 34┤", " 0┤")
+}
+
+func TestFollowingShowsArrivalsBehindAClockThatIsAhead(t *testing.T) {
+	t.Parallel()
+	for _, order := range []string{"", "o"} {
+		var ahead []string
+		for i := range 100 {
+			ahead = append(ahead, lineAt(today.Add(2*time.Hour+time.Duration(i)*time.Second), "info", "from the future"))
+		}
+		store := newStore(t, ahead...)
+		d := start(t, Options{Store: store, PageSize: 20}, small)
+		d.press(order + "F")
+		arrive := func(after time.Duration, message string) {
+			add(t, store, lineAt(today.Add(after), "info", message))
+			d.poll()
+			d.isOn(message)
+		}
+		arrive(3*time.Hour, "on time")
+		d.lacks("order of arrival")
+		arrive(0, "first late")
+		arrive(4*time.Hour, "ahead again")
+		arrive(time.Second, "second late")
+		d.shows("order of arrival", "first late", "ahead again", "104 entries")
+
+		d.press("F") // the entry goes to its place in time, and the cursor with it
+		d.isOn("second late")
+		d.lacks("ahead again")
+		d.shows("first late")
+	}
+}
+
+func TestAnIDIsFoundUnderAnyKey(t *testing.T) {
+	t.Parallel()
+	d := start(t, Options{Store: newStore(t,
+		`{"time":"2026-03-01T10:00:05Z","requestId":"req-12","status":500}`,
+		`{"time":"2026-03-01T10:00:04Z","trace":{"rid":"req-12"},"took":500}`,
+		`{"time":"2026-03-01T10:00:03Z","msg":"retrying [req-12] now"}`,
+		`time=2026-03-01T10:00:02Z request_id=req-12 msg=charged`,
+		`2026-03-01 10:00:01 ERROR req-12: card declined`,
+	)}, large)
+	d.press("enter", "j", "*")
+	d.shows("5 matches")
+	d.press("enter", "jj", "*") // a number means something only in its field
+	d.shows("/ status:500", "1 match")
+}

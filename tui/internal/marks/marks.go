@@ -1,0 +1,140 @@
+// Package marks is the list of the marked entries with their notes, which can be handed over as a timeline.
+package marks
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/tui/internal/draw"
+	"github.com/shardlog/shardlog/tui/internal/export"
+	"github.com/shardlog/shardlog/tui/internal/pane"
+	"github.com/shardlog/shardlog/tui/internal/picker"
+	"github.com/shardlog/shardlog/tui/internal/recall"
+)
+
+type dialog struct {
+	env    pane.Env
+	memory *recall.Memory
+	goTo   func(entry.Cursor)
+
+	marks    []recall.Mark
+	excerpts pane.Read[map[entry.Cursor]excerpt]
+	cursor   pane.Cursor
+	waiting  func() // a key that needs the excerpts, and came before them
+}
+
+// Open lists the marks, oldest first. GoTo shows an entry in the logs.
+func Open(env pane.Env, memory *recall.Memory, goTo func(entry.Cursor)) {
+	env.Open(&dialog{env: env, memory: memory, goTo: goTo})
+}
+
+// AskNote marks an entry with a note, or edits the note that it has.
+func AskNote(env pane.Env, memory *recall.Memory, place entry.Cursor) {
+	save := func(note string) func() {
+		return func() {
+			if err := memory.Mark(recall.Mark{Place: place, Note: note}); err != nil {
+				env.Fail(err)
+			}
+		}
+	}
+	note, _ := memory.Note(place)
+	picker.Open(env, picker.Options{
+		Title: "Note", Placeholder: "what happened here", Text: note, TypedFirst: true,
+		Items: []picker.Item{{Label: "Mark it without a note", Pick: save("")}},
+		Typed: func(text string) (picker.Item, error) {
+			return picker.Item{Label: "Mark it with this note", Pick: save(text)}, nil
+		},
+	})
+}
+
+func (d *dialog) Sync(draw.Size) {
+	d.marks = d.memory.Marks()
+	d.cursor.Move(0, len(d.marks))
+	store, places := d.env.Store, make([]entry.Cursor, len(d.marks))
+	for i, mark := range d.marks {
+		places[i] = mark.Place
+	}
+	d.excerpts.Want(d.env, fmt.Sprint(places), func(ctx context.Context) (map[entry.Cursor]excerpt, error) {
+		excerpts := map[entry.Cursor]excerpt{}
+		for _, place := range places {
+			e, found, err := pane.EntryAt(ctx, store, place)
+			if !pane.Usable(err) {
+				return nil, err
+			}
+			if found {
+				excerpts[place] = excerptOf(e)
+			}
+		}
+		return excerpts, nil
+	})
+	if do := d.waiting; do != nil && d.excerpts.Ready && d.excerpts.Err == nil {
+		d.waiting = nil
+		do()
+	}
+}
+
+func (d *dialog) Stop()         { d.excerpts.Stop() }
+func (*dialog) Type(tea.KeyMsg) {}
+
+func (d *dialog) Actions() []pane.Action {
+	closing := pane.Act("Close", d.env.Close, "esc", "q", "'").Hinted("close")
+	if len(d.marks) == 0 {
+		return []pane.Action{closing}
+	}
+	place := d.marks[d.cursor.Index].Place
+	onceRead := func(do func()) func() { return func() { d.waiting = do } }
+	return append([]pane.Action{
+		pane.Act("Go to this entry", d.browse, "enter").Hinted("go"),
+		pane.Act("Edit the note", func() { AskNote(d.env, d.memory, place) }, "N").Hinted("note"),
+		pane.Act("Remove the mark", func() { d.memory.Unmark(place) }, "m").Hinted("unmark"),
+		pane.Act("Copy the timeline", onceRead(func() { d.env.Copy("the timeline, as Markdown", d.timeline()) }), "y").Hinted("copy timeline"),
+		pane.Act("Save the timeline", onceRead(d.askFile), "S").Hinted("save"),
+		closing,
+	}, d.cursor.Actions(len(d.marks))...)
+}
+
+func (d *dialog) browse() {
+	d.env.Close()
+	d.goTo(d.marks[d.cursor.Index].Place)
+}
+
+func (d *dialog) timeline() string { return markdown(d.marks, d.excerpts.Value, d.env.Zone) }
+
+func (d *dialog) askFile() {
+	env, text := d.env, d.timeline()
+	picker.Open(env, picker.Options{
+		Title: "Save the timeline", Placeholder: "a new file", Text: export.Name(env, "timeline", ".md"),
+		Typed: func(name string) (picker.Item, error) {
+			return picker.Item{Label: "Save as " + name, Pick: func() { export.Text(env, "the timeline", name, text) }}, nil
+		},
+	})
+}
+
+func (d *dialog) Draw(screen []draw.Line, size draw.Size) {
+	list := draw.Size{Width: draw.DialogWidth(size, 130) + 2, Height: min(max(len(d.marks), 5), size.Height-4)}
+	box := draw.Panel("Marks", true)
+	rows := draw.Notice(list, draw.Strong, "Nothing is marked", "m marks an entry, and N gives it a note.")
+	if len(d.marks) > 0 {
+		rows = d.cursor.View(list, pane.Rows{Count: len(d.marks), Focused: true, Open: d.browse, Row: d.row})
+		box.Status = d.cursor.Position(len(d.marks))
+	}
+	draw.Float(screen, size, box.Around(rows, draw.Size{Width: list.Width + 2, Height: list.Height + 2}))
+}
+
+func (d *dialog) row(i int) draw.Line {
+	mark := d.marks[i]
+	e, found := d.excerpts.Value[mark.Place]
+	line := draw.Text(draw.Muted, draw.Moment(timeOf(mark), d.env.Zone)+" ").
+		Join(draw.Text(draw.OfLevel(e.level), strings.ToUpper(e.level.String())).Fit(6))
+	if mark.Note != "" {
+		line = line.Add(draw.Caution, mark.Note+"  ")
+	}
+	if !found && d.excerpts.Ready {
+		return line.Add(draw.Muted, gone)
+	}
+	return line.Add(draw.Plain, e.headline)
+}

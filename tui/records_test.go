@@ -1,0 +1,82 @@
+package tui
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/importer"
+)
+
+// importFiles returns a store of files, which are given as pairs of a name and a text.
+func importFiles(t *testing.T, files ...string) *engine.Store {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	var paths []string
+	for i := 0; i < len(files); i += 2 {
+		if err := os.MkdirAll(filepath.Dir(files[i]), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(files[i], []byte(files[i+1]), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		paths = append(paths, files[i])
+	}
+	store := newStore(t)
+	if _, err := importer.Import(t.Context(), store, paths, importer.Options{Zone: time.UTC}); err != nil {
+		t.Fatal(err)
+	}
+	return store
+}
+
+func TestRowsNameTheirFilesWhenThereAreSeveral(t *testing.T) {
+	line := func(message string) string { return lineAt(today, "info", message) + "\n" }
+	d := start(t, Options{Store: importFiles(t, "web/app.log", line("one"), "jobs/app.log", line("two"), "db.log", line("three"))}, small)
+	d.shows("SOURCE", "INFO  web/app.log", "INFO  jobs/app.log two", "INFO  db.log")
+
+	start(t, Options{Store: importFiles(t, "app.log", line("one"))}, small).lacks("SOURCE")
+}
+
+func TestALineOfATraceCanBeFilteredOn(t *testing.T) {
+	t.Parallel()
+	d := start(t, Options{Store: newStore(t,
+		lineAt(today, "error", "failed\n\tat Pool.get(Pool.java:88)\n\tat Cart.add(Cart.java:12)"),
+		lineAt(today.Add(-time.Second), "error", "failed again\n\tat Pool.get(Pool.java:88)"),
+		lineAt(today.Add(-time.Minute), "error", "failed elsewhere"),
+	)}, large)
+	d.shows("failed +2 lines", "failed again +1 line")
+	d.press("enter", "jjj")
+	d.shows("▸     at Pool.get(Pool.java:88)")
+	d.press("+")
+	d.shows(`/ "at Pool.get(Pool.java:88)"`, "2 matches")
+}
+
+func liveBytes() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC() // the second empties the pools
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
+func TestLargeEntriesAreHeldAbridgedAndShownWhole(t *testing.T) {
+	const entries, size = 100, 300 << 10
+	store := newStore(t)
+	for i := range entries {
+		add(t, store, fmt.Sprintf(`{"time":%q,"body":%q,"msg":"upload %d","last":"end-%d"}`, today.Format(time.RFC3339), strings.Repeat("x", size), i, i))
+	}
+	before := liveBytes()
+	d := start(t, Options{Store: store}, large)
+	if held := liveBytes() - before; held > entries*size/4 {
+		t.Errorf("the screen holds %d bytes", held)
+	}
+	d.shows("upload 99", "100 entries")
+	d.isOn(strings.Repeat("x", size) + `","msg":"upload 99"`)
+	d.press("enter", "G", "k", "C")
+	d.shows("307 kB", "end-99", "end-98")
+}
