@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/shardlog/shardlog/engine/internal/read"
+	"github.com/shardlog/shardlog/engine/internal/store"
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/when"
 )
@@ -40,50 +42,54 @@ type Bucket struct {
 // Histogram counts the matches over time. Unsplit or by level, it opens only the
 // blocks that cross a step's edge or that the filter must look into.
 func (s *Store) Histogram(ctx context.Context, f Filter, o HistogramOptions) (Histogram, error) {
-	v, err := s.view(ctx, f)
-	if err != nil {
-		return Histogram{}, err
-	}
-	defer v.close()
-	covered, err := v.histogramSpan(ctx, f)
-	if err != nil || covered.isEmpty() {
-		return Histogram{Step: o.Step, Buckets: []Bucket{}}, v.damage.or(err)
+	var result Histogram
+	err := s.view(ctx, f, func(v *read.View) (err error) {
+		result, err = histogram(ctx, v, f, o)
+		return err
+	})
+	return result, err
+}
+
+func histogram(ctx context.Context, v *read.View, f Filter, o HistogramOptions) (_ Histogram, err error) {
+	covered, err := histogramSpan(ctx, v, f)
+	if err != nil || covered.IsEmpty() {
+		return Histogram{Step: o.Step, Buckets: []Bucket{}}, err
 	}
 	h, err := o.layOut(covered)
 	if err == nil {
-		err = v.fillBuckets(ctx, h.Buckets, query.ParseField(o.By))
+		err = fillBuckets(ctx, v, h.Buckets, query.ParseField(o.By))
 	}
 	if err != nil {
 		return Histogram{}, err
 	}
-	return h, v.damage.or(nil)
+	return h, nil
 }
 
-func (v *view) histogramSpan(ctx context.Context, f Filter) (covered span, err error) {
+func histogramSpan(ctx context.Context, v *read.View, f Filter) (covered read.Span, err error) {
 	if f.Since.IsZero() || f.Until.IsZero() {
-		if covered, err = v.span(ctx); err != nil || covered.isEmpty() {
+		if covered, err = v.Span(ctx); err != nil || covered.IsEmpty() {
 			return covered, err
 		}
 	}
-	bounds := f.bounds()
+	bounds := read.BoundsOf(f)
 	if !f.Since.IsZero() {
-		covered.first = bounds.MinNanos
+		covered.First = bounds.MinNanos
 	}
 	if !f.Until.IsZero() {
-		covered.last = bounds.MaxNanos
+		covered.Last = bounds.MaxNanos
 	}
 	return covered, nil
 }
 
 // layOut returns empty buckets that cover a span.
-func (o HistogramOptions) layOut(covered span) (Histogram, error) {
+func (o HistogramOptions) layOut(covered read.Span) (Histogram, error) {
 	zone := cmp.Or(o.Zone, time.UTC)
-	first, last := timeOf(covered.first).In(zone), timeOf(covered.last)
+	first, last := store.TimeOf(covered.First).In(zone), store.TimeOf(covered.Last)
 	if !o.Step.IsZero() {
 		buckets := bucketsOf(o.Step, first, last, maxBuckets)
 		if buckets == nil {
-			return Histogram{}, invalidError{fmt.Errorf("steps of %s from %s to %s are more than %d; take a longer step or a shorter time",
-				o.Step, first.Format(time.RFC3339), last.In(zone).Format(time.RFC3339), maxBuckets)}
+			return Histogram{}, store.Invalid(fmt.Errorf("steps of %s from %s to %s are more than %d; take a longer step or a shorter time",
+				o.Step, first.Format(time.RFC3339), last.In(zone).Format(time.RFC3339), maxBuckets))
 		}
 		return Histogram{o.Step, buckets}, nil
 	}

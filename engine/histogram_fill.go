@@ -11,6 +11,8 @@ import (
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/internal/block"
 	"github.com/shardlog/shardlog/engine/internal/column"
+	"github.com/shardlog/shardlog/engine/internal/read"
+	"github.com/shardlog/shardlog/engine/internal/store"
 	"github.com/shardlog/shardlog/engine/internal/tally"
 	"github.com/shardlog/shardlog/engine/query"
 )
@@ -22,18 +24,18 @@ type grid struct {
 }
 
 // fillBuckets counts the matches into buckets that cover them all. The zero Field leaves them unsplit.
-func (v *view) fillBuckets(ctx context.Context, buckets []Bucket, by query.Field) error {
+func fillBuckets(ctx context.Context, v *read.View, buckets []Bucket, by query.Field) error {
 	g := &grid{edges: []int64{math.MinInt64}, levels: make([][entry.Levels]atomic.Int64, len(buckets))}
 	for _, b := range buckets[1:] {
-		g.edges = append(g.edges, nanosOf(b.Start))
+		g.edges = append(g.edges, store.NanosOf(b.Start))
 	}
 	g.edges = append(g.edges, math.MaxInt64)
 
 	var err error
 	if by == (query.Field{}) || by.Role == query.Level {
-		err = v.scan(ctx, func(_ int, c candidate) error { return g.addBlock(c) })
+		err = v.Scan(ctx, func(_ int, c read.Candidate) error { return g.addBlock(c) })
 	} else {
-		err = v.splitBuckets(ctx, g, buckets, by)
+		err = splitBuckets(ctx, v, g, buckets, by)
 	}
 	for i := range buckets {
 		for level := range entry.Level(entry.Levels) {
@@ -67,15 +69,15 @@ func (g *grid) soleBucket(e *block.Extent) (bucket int, sole bool) {
 	return bucket, g.bucketOf(e.MaxNanos, bucket) == bucket
 }
 
-func (g *grid) addBlock(c candidate) error {
+func (g *grid) addBlock(c read.Candidate) error {
 	bucket, sole := g.soleBucket(&c.Extent)
-	if _, exact := c.selector.levelMatches(c.Info); !sole || !exact {
-		return c.read(g.addRows)
+	if _, exact := c.Selector.LevelMatches(c.Info); !sole || !exact {
+		return c.Read(g.addRows)
 	}
 	for level, count := range c.Levels {
 		one := block.Info{Extent: c.Extent}
 		one.Levels[level] = count
-		count, _ = c.selector.levelMatches(&one)
+		count, _ = c.Selector.LevelMatches(&one)
 		g.levels[bucket][level].Add(count)
 	}
 	return nil
@@ -111,13 +113,13 @@ func (g *grid) addRows(b *block.Block, rows block.Rows) error {
 }
 
 // splitBuckets fills the grid, and each bucket's counts by value. It tallies values behind their bucket's number.
-func (v *view) splitBuckets(ctx context.Context, g *grid, buckets []Bucket, by query.Field) error {
-	counts := tally.New(tallyBytes, workers())
-	err := v.scan(ctx, func(worker int, c candidate) error {
+func splitBuckets(ctx context.Context, v *read.View, g *grid, buckets []Bucket, by query.Field) error {
+	counts := tally.New(tallyBytes, store.Workers())
+	err := v.Scan(ctx, func(worker int, c read.Candidate) error {
 		if !counts.Whole() {
-			return errEnough
+			return store.ErrEnough
 		}
-		return c.read(func(b *block.Block, rows block.Rows) error {
+		return c.Read(func(b *block.Block, rows block.Rows) error {
 			if err := g.addRows(b, rows); err != nil {
 				return err
 			}
@@ -128,7 +130,7 @@ func (v *view) splitBuckets(ctx context.Context, g *grid, buckets []Bucket, by q
 		return err
 	}
 	if counts.Finish(); !counts.Whole() {
-		return invalidError{fmt.Errorf("%s has too many values to split each step by; narrow the filter, take a longer step, or use top", by)}
+		return store.Invalid(fmt.Errorf("%s has too many values to split each step by; narrow the filter, take a longer step, or use top", by))
 	}
 	for key, count := range counts.All() {
 		bucket, length := binary.Uvarint(key)

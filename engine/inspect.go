@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/shardlog/shardlog/engine/internal/block"
 	"github.com/shardlog/shardlog/engine/internal/registry"
+	"github.com/shardlog/shardlog/engine/internal/store"
 )
 
 // Registry is one instance's month.
@@ -38,7 +38,7 @@ type ShardInfo struct {
 
 // Registries lists every registry, by instance and then oldest month first.
 func (s *Store) Registries() ([]Registry, error) {
-	state, err := s.load()
+	state, err := s.core.Load()
 	if err != nil {
 		return nil, err
 	}
@@ -63,12 +63,12 @@ func (s *Store) Registries() ([]Registry, error) {
 
 // describe takes all the parts of one shard.
 func describe(parts []registry.Part) ShardInfo {
-	first, all := &parts[0], extentOf(parts)
+	first, all := &parts[0], registry.ExtentOf(parts)
 	info := ShardInfo{
-		ID: first.ID, Name: shardName(first, first.ID), Status: "sealed",
+		ID: first.ID, Name: store.ShardName(first, first.ID), Status: "sealed",
 		CreatedAt: time.UnixMilli(first.Created).UTC(), LastWriteAt: time.UnixMilli(parts[len(parts)-1].Created).UTC(),
-		MinTimestampMs: timeOf(all.MinNanos).UnixMilli(), MaxTimestampMs: timeOf(all.MaxNanos).UnixMilli(),
-		Count: all.Count, Bytes: sizeOf(parts), RawBytes: all.RawBytes,
+		MinTimestampMs: store.TimeOf(all.MinNanos).UnixMilli(), MaxTimestampMs: store.TimeOf(all.MaxNanos).UnixMilli(),
+		Count: all.Count, Bytes: registry.SizeOf(parts), RawBytes: all.RawBytes,
 	}
 	if first.Active {
 		info.Status = "active"
@@ -78,34 +78,15 @@ func describe(parts []registry.Part) ShardInfo {
 
 // ShardID returns the id of the shard that has this id or full name.
 func (s *Store) ShardID(name string) (string, error) {
-	state, err := s.load()
+	state, err := s.core.Load()
 	if err != nil {
 		return "", err
 	}
-	parts, err := partsOfShard(state, name)
+	parts, err := state.PartsOfShard(name)
 	if err != nil {
 		return "", err
 	}
 	return state.ShardID(&parts[0]), nil
-}
-
-// partsOfShard takes a shard's id or its full name.
-func partsOfShard(state *registry.State, name string) ([]registry.Part, error) {
-	id := name[strings.LastIndexByte(name, ':')+1:]
-	parts := slices.DeleteFunc(slices.Clone(state.Parts), func(p registry.Part) bool { return state.ShardID(&p) != id })
-	if len(parts) == 0 {
-		return nil, fmt.Errorf("there is no shard %q; it may have been sealed or merged, and shardlog shards lists the present ones", name)
-	}
-	return parts, nil
-}
-
-func countShards(state *registry.State, parts []registry.Part) (count int) {
-	for i := range parts {
-		if state.ShardID(&parts[i]) == parts[i].ID {
-			count++
-		}
-	}
-	return count
 }
 
 // ShardDetail is one shard in depth.
@@ -136,20 +117,20 @@ type ColumnInfo struct {
 // Shard inspects the shard with that id or full name. To browse it, set Filter.Shard.
 func (s *Store) Shard(ctx context.Context, id string) (ShardDetail, error) {
 	var detail ShardDetail
-	var damage damageLog
-	err := s.snapshot(ctx, func(state *registry.State) error {
-		parts, err := partsOfShard(state, id)
+	var damage store.DamageLog
+	err := s.core.Snapshot(ctx, func(state *registry.State) error {
+		parts, err := state.PartsOfShard(id)
 		if err != nil {
 			return err
 		}
 		detail = ShardDetail{ShardInfo: describe(parts), Instance: parts[0].Instance}
 		err = detail.addBlocks(ctx, s, parts)
-		if failed, ok := errors.AsType[partError](err); ok {
-			return damage.absorb(state, failed.part, err)
+		if failed, ok := errors.AsType[store.PartError](err); ok {
+			return damage.Absorb(state, failed.Part, err)
 		}
 		return err
 	})
-	if err = damage.or(err); err != nil {
+	if err = damage.Or(err); err != nil {
 		return detail, err
 	}
 	const topUsers = 10
@@ -159,8 +140,8 @@ func (s *Store) Shard(ctx context.Context, id string) (ShardDetail, error) {
 
 func (d *ShardDetail) addBlocks(ctx context.Context, s *Store, parts []registry.Part) error {
 	places := map[string]int{}
-	err := s.eachBlock(ctx, parts, func(_ *openPart, _ int, b *block.Block) error {
-		d.Blocks = append(d.Blocks, BlockInfo{timeOf(b.MinNanos), timeOf(b.MaxNanos), b.Count, b.Size})
+	err := s.core.EachBlock(ctx, parts, func(_ *store.OpenPart, _ int, b *block.Block) error {
+		d.Blocks = append(d.Blocks, BlockInfo{store.TimeOf(b.MinNanos), store.TimeOf(b.MaxNanos), b.Count, b.Size})
 		columns, err := b.Columns()
 		for _, c := range columns {
 			name := cmp.Or(c.Path, "(text)")

@@ -8,7 +8,7 @@ import (
 
 // Policy returns the retention policy, or nil. Only package retention knows its form.
 func (s *Store) Policy() ([]byte, error) {
-	state, err := s.load()
+	state, err := s.core.Load()
 	if err != nil {
 		return nil, err
 	}
@@ -17,10 +17,10 @@ func (s *Store) Policy() ([]byte, error) {
 
 // UpdatePolicy replaces the policy under the commit lock.
 func (s *Store) UpdatePolicy(ctx context.Context, update func(old []byte) ([]byte, error)) error {
-	if s.options.ReadOnly {
+	if s.ReadOnly() {
 		return ErrReadOnly
 	}
-	_, err := registry.Begin(s.disk).Commit(ctx, func(draft *registry.Draft) (err error) {
+	_, err := registry.Begin(s.core.Disk).Commit(ctx, func(draft *registry.Draft) (err error) {
 		draft.Policy, err = update(draft.Policy)
 		return err
 	})

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/internal/read"
+	"github.com/shardlog/shardlog/engine/internal/store"
 	"github.com/shardlog/shardlog/engine/query"
 )
 
@@ -27,28 +29,32 @@ type Profile struct {
 // Profile describes a user, within the filter. The user takes the place of the filter's own.
 func (s *Store) Profile(ctx context.Context, f Filter, user string) (Profile, error) {
 	f.Users, f.Mentions = []string{user}, false
-	v, err := s.view(ctx, f)
-	if err != nil {
-		return Profile{}, err
-	}
-	defer v.close()
+	var result Profile
+	err := s.view(ctx, f, func(v *read.View) (err error) {
+		result, err = s.profile(ctx, v, f, user)
+		return err
+	})
+	return result, err
+}
+
+func (s *Store) profile(ctx context.Context, v *read.View, f Filter, user string) (_ Profile, err error) {
 
 	p := Profile{User: user}
-	seen, err := v.span(ctx)
+	seen, err := v.Span(ctx)
 	for list, field := range map[*[]ValueCount]query.Field{
 		&p.Levels: {Role: query.Level}, &p.Categories: {Path: "category"}, &p.Addresses: {Role: query.IP},
 	} {
 		if err == nil {
-			*list, err = v.rank(ctx, 0, valuesOf(field))
+			*list, err = rank(ctx, v, 0, valuesOf(field))
 		}
 	}
-	if err != nil || seen.isEmpty() {
-		return p, v.damage.or(err)
+	if err != nil || seen.IsEmpty() {
+		return p, err
 	}
-	p.FirstSeen, p.LastSeen = timeOf(seen.first), timeOf(seen.last)
+	p.FirstSeen, p.LastSeen = store.TimeOf(seen.First), store.TimeOf(seen.Last)
 
 	if f.MaxID == 0 {
-		f.MaxID = v.state.LastID // what is imported meanwhile is in none of the figures
+		f.MaxID = v.State.LastID // what is imported meanwhile is in none of the figures
 	}
 	var countErr error
 	p.Count, countErr = s.Count(ctx, f)
@@ -59,5 +65,5 @@ func (s *Store) Profile(ctx context.Context, f Filter, user string) (Profile, er
 			return Profile{}, err
 		}
 	}
-	return p, v.damage.or(cmp.Or(countErr, pageErr))
+	return p, cmp.Or(countErr, pageErr)
 }

@@ -2,25 +2,30 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
-	"math"
 	"slices"
 	"time"
 
 	"github.com/shardlog/shardlog/engine/entry"
-	"github.com/shardlog/shardlog/engine/internal/registry"
+	"github.com/shardlog/shardlog/engine/internal/read"
+	"github.com/shardlog/shardlog/engine/internal/store"
+	"github.com/shardlog/shardlog/engine/query"
 )
 
-// Request is an ordered read.
-type Request struct {
-	Filter
-	Cursor      entry.Cursor // start after it, in the direction of the read
-	OldestFirst bool
-	Limit       int  // for Page, 0 is DefaultPageSize; for Entries, 0 is every match
-	LinesOnly   bool // leave User, IP and Message empty, which is faster
-}
+// The sizes of a page. One of giant entries ends early, at about MaxPageBytes.
+const (
+	DefaultPageSize = 500
+	MaxPageSize     = 1000
+	MaxPageBytes    = 32 << 20
+)
+
+type (
+	// Filter selects entries. The zero Filter selects all.
+	Filter = query.Filter
+	// Request is an ordered read.
+	Request = query.Request
+)
 
 // Page is one page of entries. NextCursor is zero unless HasMore.
 type Page struct {
@@ -33,7 +38,7 @@ type Page struct {
 // By time or by user it costs about the same in a store of any size.
 func (s *Store) Page(ctx context.Context, r Request) (Page, error) {
 	if r.Limit < 0 || r.Limit > MaxPageSize {
-		return Page{}, invalidError{fmt.Errorf("a page holds 1 to %d entries, not %d; follow its cursor for more", MaxPageSize, r.Limit)}
+		return Page{}, store.Invalid(fmt.Errorf("a page holds 1 to %d entries, not %d; follow its cursor for more", MaxPageSize, r.Limit))
 	}
 	size := r.Limit
 	if size == 0 {
@@ -41,13 +46,22 @@ func (s *Store) Page(ctx context.Context, r Request) (Page, error) {
 	}
 	r.Limit = size + 1 // the extra one says whether there is more
 	page := Page{Entries: make([]entry.Entry, 0, r.Limit)}
+	var bytes int64
 	err := s.read(ctx, r, func(runs [][]entry.Entry) bool {
 		for _, run := range runs {
-			page.Entries = append(page.Entries, run...)
+			for i := range run {
+				page.Entries = append(page.Entries, run[i])
+				if bytes >= MaxPageBytes {
+					size = len(page.Entries) - 1
+					return false
+				}
+				bytes += read.SizeOf(&run[i])
+			}
 		}
 		return true
 	})
 	if len(page.Entries) > size {
+		clear(page.Entries[size:])
 		page = Page{Entries: page.Entries[:size], NextCursor: page.Entries[size-1].Cursor(), HasMore: true}
 	}
 	return page, err
@@ -95,7 +109,7 @@ func (s *Store) Follow(ctx context.Context, f Filter) iter.Seq2[[]entry.Entry, e
 		ticker := time.NewTicker(pollInterval)
 		defer ticker.Stop()
 		for more := true; more; {
-			state, err := s.load()
+			state, err := s.core.Load()
 			if err == nil && state.LastID > f.AfterID {
 				f.MaxID = state.LastID
 				err = s.read(ctx, Request{Filter: f, OldestFirst: true}, func(runs [][]entry.Entry) bool {
@@ -119,28 +133,28 @@ func (s *Store) Follow(ctx context.Context, f Filter) iter.Seq2[[]entry.Entry, e
 	}
 }
 
-// An emitter takes the next entries, as runs that follow one another, and reports whether it wants more.
-type emitter func(runs [][]entry.Entry) bool
+// Count returns how many entries match.
+func (s *Store) Count(ctx context.Context, f Filter) (int64, error) {
+	sel, err := s.compileRead(ctx, f)
+	if err != nil {
+		return 0, err
+	}
+	return s.reader.Count(ctx, sel)
+}
 
-// read hands the matches to emit in order.
-func (s *Store) read(ctx context.Context, r Request, emit emitter) error {
+func (s *Store) read(ctx context.Context, r Request, emit read.Emitter) error {
 	sel, err := s.compileRead(ctx, r.Filter)
 	if err != nil {
 		return err
 	}
-	if r.Limit < 0 {
-		return invalidError{fmt.Errorf("the limit %d is negative", r.Limit)}
+	return s.reader.InOrder(ctx, sel, r, emit)
+}
+
+// view calls use with the blocks that a filter reaches; see [read.Reader.View].
+func (s *Store) view(ctx context.Context, f Filter, use func(*read.View) error) error {
+	sel, err := s.compileRead(ctx, f)
+	if err != nil {
+		return err
 	}
-	m := &merger{store: s, selector: sel, request: r, wanted: r.Limit, emit: emit}
-	if r.Limit == 0 {
-		m.wanted = math.MaxInt
-	}
-	// Each round goes on from the last entry that was emitted.
-	for m.wanted > 0 && err == nil {
-		err = s.snapshot(ctx, func(state *registry.State) error { return m.round(ctx, state) })
-	}
-	if errors.Is(err, errEnough) {
-		err = nil
-	}
-	return m.damage.or(err)
+	return s.reader.View(ctx, sel, use)
 }

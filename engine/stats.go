@@ -10,6 +10,8 @@ import (
 
 	"github.com/shardlog/shardlog/engine/internal/block"
 	"github.com/shardlog/shardlog/engine/internal/quantile"
+	"github.com/shardlog/shardlog/engine/internal/read"
+	"github.com/shardlog/shardlog/engine/internal/store"
 	"github.com/shardlog/shardlog/engine/query"
 )
 
@@ -43,11 +45,15 @@ func (s *Store) Stats(ctx context.Context, f Filter, field, by string) ([]Stats,
 	if err != nil {
 		return nil, err
 	}
-	v, err := s.view(ctx, f)
-	if err != nil {
-		return nil, err
-	}
-	defer v.close()
+	var result []Stats
+	err = s.view(ctx, f, func(v *read.View) (err error) {
+		result, err = stats(ctx, v, measured, by)
+		return err
+	})
+	return result, err
+}
+
+func stats(ctx context.Context, v *read.View, measured query.Field, by string) (_ []Stats, err error) {
 
 	var mutex sync.Mutex
 	var all sketches
@@ -55,13 +61,13 @@ func (s *Store) Stats(ctx context.Context, f Filter, field, by string) ([]Stats,
 		mutex.Lock()
 		defer mutex.Unlock()
 		if all.take(own); all.cells() > maxCells {
-			return invalidError{fmt.Errorf("%s has too many values to describe each; narrow the filter, or group by another field", by)}
+			return store.Invalid(fmt.Errorf("%s has too many values to describe each; narrow the filter, or group by another field", by))
 		}
 		return nil
 	}
-	grouping, own := query.ParseField(by), make([]sketches, workers())
-	err = v.scan(ctx, func(worker int, c candidate) error {
-		err := c.read(func(b *block.Block, rows block.Rows) error { return own[worker].add(b, rows, measured, grouping) })
+	grouping, own := query.ParseField(by), make([]sketches, store.Workers())
+	err = v.Scan(ctx, func(worker int, c read.Candidate) error {
+		err := c.Read(func(b *block.Block, rows block.Rows) error { return own[worker].add(b, rows, measured, grouping) })
 		if err == nil && own[worker].cells() > workerCells {
 			return handOver(&own[worker])
 		}
@@ -73,7 +79,7 @@ func (s *Store) Stats(ctx context.Context, f Filter, field, by string) ([]Stats,
 	if err != nil {
 		return nil, err
 	}
-	return all.rows(), v.damage.or(nil)
+	return all.rows(), nil
 }
 
 // sketches is a sketch for each value of the grouping field.

@@ -9,6 +9,8 @@ import (
 
 	"github.com/shardlog/shardlog/engine/internal/block"
 	"github.com/shardlog/shardlog/engine/internal/column"
+	"github.com/shardlog/shardlog/engine/internal/read"
+	"github.com/shardlog/shardlog/engine/internal/store"
 	"github.com/shardlog/shardlog/engine/internal/tally"
 	"github.com/shardlog/shardlog/engine/query"
 )
@@ -35,7 +37,7 @@ func (s *Store) Top(ctx context.Context, f Filter, field string, limit int) ([]V
 func parseField(name string) (query.Field, error) {
 	field := query.ParseField(name)
 	if field == (query.Field{}) {
-		return field, invalidError{errors.New("the field's name is empty; shardlog fields lists the names")}
+		return field, store.Invalid(errors.New("the field's name is empty; shardlog fields lists the names"))
 	}
 	return field, nil
 }
@@ -49,26 +51,24 @@ func valuesOf(field query.Field) feed {
 	}
 }
 
-func (s *Store) rank(ctx context.Context, f Filter, limit int, values feed) ([]ValueCount, error) {
-	v, err := s.view(ctx, f)
-	if err != nil {
-		return nil, err
-	}
-	defer v.close()
-	top, err := v.rank(ctx, limit, values)
-	return top, v.damage.or(err)
+func (s *Store) rank(ctx context.Context, f Filter, limit int, values feed) (top []ValueCount, err error) {
+	err = s.view(ctx, f, func(v *read.View) (err error) {
+		top, err = rank(ctx, v, limit, values)
+		return err
+	})
+	return top, err
 }
 
 // rank returns the commonest of what a feed finds in the matches.
-func (v *view) rank(ctx context.Context, limit int, values feed) ([]ValueCount, error) {
-	counts, counters := tally.New(tallyBytes, workers()), make([]column.Counter, workers())
+func rank(ctx context.Context, v *read.View, limit int, values feed) ([]ValueCount, error) {
+	counts, counters := tally.New(tallyBytes, store.Workers()), make([]column.Counter, store.Workers())
 	for worker := range counters {
 		counters[worker].Add = counts.Locals[worker].Add
 	}
 	top := ranking{limit: limit, rows: []ValueCount{}}
 	for more := true; more; more = counts.Next() {
-		err := v.scan(ctx, func(worker int, c candidate) error {
-			return c.read(func(b *block.Block, rows block.Rows) error { return values(b, rows, &counters[worker]) })
+		err := v.Scan(ctx, func(worker int, c read.Candidate) error {
+			return c.Read(func(b *block.Block, rows block.Rows) error { return values(b, rows, &counters[worker]) })
 		})
 		if err != nil {
 			return nil, err

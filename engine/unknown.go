@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -10,7 +11,8 @@ import (
 	"sync"
 
 	"github.com/shardlog/shardlog/engine/internal/block"
-	"github.com/shardlog/shardlog/engine/internal/registry"
+	"github.com/shardlog/shardlog/engine/internal/read"
+	"github.com/shardlog/shardlog/engine/internal/store"
 	"github.com/shardlog/shardlog/engine/internal/suggest"
 	"github.com/shardlog/shardlog/engine/query"
 )
@@ -38,7 +40,7 @@ func (u UnknownField) String() string {
 func (s *Store) UnknownFields(ctx context.Context, queryText string, extra ...string) ([]UnknownField, error) {
 	tree, err := query.Parse(queryText)
 	if err != nil {
-		return nil, invalidError{err}
+		return nil, store.Invalid(err)
 	}
 	wanted := tree.Keys()
 	for _, name := range extra {
@@ -50,16 +52,20 @@ func (s *Store) UnknownFields(ctx context.Context, queryText string, extra ...st
 	if len(wanted) == 0 {
 		return nil, nil
 	}
-	v, err := s.view(ctx, Filter{})
-	if err != nil {
+	var result []UnknownField
+	err = s.view(ctx, Filter{}, func(v *read.View) (err error) {
+		result, err = unknownFields(ctx, v, tree, wanted)
+		return err
+	})
+	return result, err
+}
+
+func unknownFields(ctx context.Context, v *read.View, tree *query.Node, wanted []query.KeyUse) (_ []UnknownField, err error) {
+	missing, err := absent(ctx, v, wanted)
+	if err != nil || len(missing) == 0 {
 		return nil, err
 	}
-	defer v.close()
-	missing, err := v.absent(ctx, wanted)
-	if err != nil || len(missing) == 0 {
-		return nil, v.damage.or(err)
-	}
-	names, err := v.likelyNames(ctx)
+	names, err := likelyNames(ctx, v)
 	var unknown []UnknownField
 	for _, key := range missing {
 		field := UnknownField{Name: key.Path, Nearest: nearest(key.Path, names)}
@@ -70,7 +76,7 @@ func (s *Store) UnknownFields(ctx context.Context, queryText string, extra ...st
 			unknown = append(unknown, field)
 		}
 	}
-	return unknown, v.damage.or(err)
+	return unknown, err
 }
 
 func nearest(path string, names []string) string {
@@ -81,13 +87,13 @@ func nearest(path string, names []string) string {
 }
 
 // likelyNames returns what a mistyped name may stand for, likeliest first: roles, then common keys and their parents.
-func (v *view) likelyNames(ctx context.Context) ([]string, error) {
+func likelyNames(ctx context.Context, v *read.View) ([]string, error) {
 	const commonKeys = 10_000
 	var names []string
 	for role := query.User; role <= query.Source; role++ {
 		names = append(names, query.Field{Role: role}.String())
 	}
-	keys, err := v.rank(ctx, commonKeys, fieldPaths)
+	keys, err := rank(ctx, v, commonKeys, fieldPaths)
 	for _, key := range keys {
 		if query.ParseField(key.Value).Role == query.Key {
 			names = append(names, query.Field{Path: key.Value}.String())
@@ -102,17 +108,17 @@ func (v *view) likelyNames(ctx context.Context) ([]string, error) {
 }
 
 // absent returns the keys that no match has.
-func (v *view) absent(ctx context.Context, keys []query.KeyUse) ([]query.KeyUse, error) {
+func absent(ctx context.Context, v *read.View, keys []query.KeyUse) ([]query.KeyUse, error) {
 	var mutex sync.Mutex
-	err := v.scan(ctx, func(_ int, c candidate) error {
-		return c.read(func(b *block.Block, rows block.Rows) error {
+	err := v.Scan(ctx, func(_ int, c read.Candidate) error {
+		return c.Read(func(b *block.Block, rows block.Rows) error {
 			mutex.Lock()
 			defer mutex.Unlock()
 			err := b.Fields(rows, func(path []byte, _ int64) {
 				keys = slices.DeleteFunc(keys, func(key query.KeyUse) bool { return key.Reaches(path) })
 			})
 			if len(keys) == 0 {
-				return errEnough
+				return store.ErrEnough
 			}
 			return err
 		})
@@ -122,14 +128,14 @@ func (v *view) absent(ctx context.Context, keys []query.KeyUse) ([]query.KeyUse,
 
 // compileRead is compile for a read, which takes main.go:91 for text as well if no entry has the field main.go.
 // An erasure never does: it must not change its meaning with what the store holds.
-func (s *Store) compileRead(ctx context.Context, f Filter) (*selector, error) {
-	sel, err := f.compile()
+func (s *Store) compileRead(ctx context.Context, f Filter) (*read.Selector, error) {
+	sel, err := read.Compile(f)
 	if err != nil {
 		return nil, err
 	}
 	var absent []string
-	for _, path := range sel.query.Paths() {
-		if len(sel.query.Spellings(path)) == 0 {
+	for _, path := range sel.Tree.Paths() {
+		if len(sel.Tree.Spellings(path)) == 0 {
 			continue
 		}
 		if found, err := s.hasKey(ctx, path); err != nil {
@@ -138,7 +144,7 @@ func (s *Store) compileRead(ctx context.Context, f Filter) (*selector, error) {
 			absent = append(absent, path)
 		}
 	}
-	sel.query = sel.query.OrText(absent)
+	sel.Tree = sel.Tree.OrText(absent)
 	return sel, nil
 }
 
@@ -151,29 +157,20 @@ func (s *Store) hasKey(ctx context.Context, path string) (bool, error) {
 	if searched == found {
 		return true, nil
 	}
-	unsearched, err := Filter{AfterID: searched}.compile()
+	unsearched, err := read.Compile(Filter{AfterID: searched})
 	if err != nil {
 		return false, err
 	}
-	err = s.snapshot(ctx, func(state *registry.State) error {
-		// The last part usually settles it, and spares opening the others.
-		for _, last := range []bool{true, false} {
-			v, err := s.viewOf(ctx, state, unsearched, func(p *registry.Part) bool { return last == (p == &state.Parts[len(state.Parts)-1]) })
-			if err != nil {
-				return err
-			}
-			missing, err := v.absent(ctx, []query.KeyUse{{Path: path}})
-			if v.close(); err != nil {
-				return err
-			}
-			if len(missing) == 0 {
-				searched = found
-				return nil
-			}
+	err = s.reader.View(ctx, unsearched, func(v *read.View) error {
+		missing, err := absent(ctx, v, []query.KeyUse{{Path: path}})
+		if searched = v.State.LastID; len(missing) == 0 {
+			searched = found
 		}
-		searched = state.LastID
-		return nil
+		return err
 	})
+	if _, damaged := errors.AsType[*DamageError](err); err != nil && !damaged {
+		return false, err
+	}
 	s.keySearches.Store(path, searched)
-	return searched == found, err
+	return searched == found, nil
 }

@@ -134,7 +134,7 @@ func TestTextHighlightsMatches(t *testing.T) {
 
 func TestExtrasLeaveOutRolesThatAnImportNamed(t *testing.T) {
 	e := stored(`{"ts":1770710400,"what":"hello","who":"ann","msg":"other"}`)
-	e.Message, e.User = "hello", "ann"
+	e.Split.Roles.Message, e.Split.Roles.User = 1, 2
 	if extras := Extras(e); len(extras) != 1 || extras[0].Path != "msg" {
 		t.Errorf("got %v", extras)
 	}

@@ -10,8 +10,11 @@
 package column
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"runtime"
+	"runtime/debug"
 
 	"github.com/klauspost/compress/huff0"
 	"github.com/klauspost/compress/zstd"
@@ -217,16 +220,21 @@ func (c *common) tallyEach(column Column, marks Marks, counter *Counter) {
 	}
 }
 
+// ErrDefect marks a panic on bytes whose checksum held. That is no damage, and no repair may act on it.
+var ErrDefect = errors.New("shardlog has met a defect of its own, and the store is not damaged; please report this")
+
 // Catch is deferred to turn a failed read into an error. Decoding runs in tight loops,
-// several calls deep and on demand, so it fails by panicking, on Go's own bounds checks too.
+// several calls deep and on demand, so it fails by panicking with an error.
 func Catch(err *error) {
-	switch failure := recover().(type) {
-	case nil:
-	case error:
-		*err = failure
-	default:
-		*err = fmt.Errorf("%w: %v", wire.ErrMalformed, failure)
+	failure := recover()
+	if failure == nil {
+		return
 	}
+	cause, deliberate := failure.(error)
+	if _, crashed := failure.(runtime.Error); crashed || !deliberate {
+		cause = fmt.Errorf("%w: %v\n%s", ErrDefect, failure, debug.Stack())
+	}
+	*err = cause
 }
 
 func must(err error) {

@@ -1,6 +1,7 @@
 package kv
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,14 +17,22 @@ import (
 // A database is built where it will live, and is never removed unless staging/ says that it
 // is on its way in or out. An empty file named after it is its builder's claim. The intent
 // lists what one commit adds and drops.
+//
+// A builder locks its first claim, and names its further claims after that one too, so that
+// it needs one file descriptor however many databases it builds.
 const (
 	stagingDir  = "staging"
 	claimSuffix = ".build"
+	afterFirst  = "~"
 	intentFile  = stagingDir + "/intent"
 )
 
-// Claim shows that a living process is building a database.
-type Claim struct{ lock *flock.Flock }
+// Claim shows that a living process is building some databases.
+type Claim struct {
+	disk  *Disk
+	first string
+	lock  *flock.Flock
+}
 
 // Claim durably announces a database that is about to be created.
 func (d *Disk) Claim(name string) (*Claim, error) {
@@ -36,7 +45,7 @@ func (d *Disk) Claim(name string) (*Claim, error) {
 		locked, err := lock.TryLock()
 		if locked {
 			if _, err = os.Stat(lock.Path()); err == nil {
-				return &Claim{lock}, nil
+				return &Claim{d, name, lock}, nil
 			}
 		}
 		lock.Close()
@@ -49,7 +58,12 @@ func (d *Disk) Claim(name string) (*Claim, error) {
 	}
 }
 
-// Release leaves the database to the next Sweep, which keeps it only if it was committed.
+// Extend durably announces another database. It is safe for concurrent use.
+func (c *Claim) Extend(name string) error {
+	return c.disk.stage(claimFile(name+afterFirst+c.first), nil)
+}
+
+// Release leaves each database to the next Sweep, which keeps it only if it was committed.
 func (c *Claim) Release() { c.lock.Close() }
 
 // Intend durably announces a commit that drops databases, once those that it adds are whole.
@@ -75,13 +89,14 @@ func (d *Disk) Withdraw() error { return d.Remove(intentFile) }
 // Staging is the databases that are on their way in or out.
 type Staging struct {
 	Claimed        []string
-	Added, Dropped []string // by the intent
-	intended       bool     // there is one, if only in part
+	Added, Dropped []string          // by the intent
+	firstClaims    map[string]string // for each that is claimed, but for the first of its builder
+	intended       bool              // there is one, if only in part
 }
 
 // Staged reads staging/. An intent that was cut short says nothing, and its commit never happened.
 func (d *Disk) Staged() (Staging, error) {
-	var s Staging
+	s := Staging{firstClaims: map[string]string{}}
 	files, err := d.List(stagingDir)
 	if err != nil {
 		return s, err
@@ -89,6 +104,10 @@ func (d *Disk) Staged() (Staging, error) {
 	for _, file := range files {
 		s.intended = s.intended || file == path.Base(intentFile)
 		if name, ok := strings.CutSuffix(strings.ReplaceAll(file, "+", "/"), claimSuffix); ok && filepath.IsLocal(name) {
+			name, first, extends := strings.Cut(name, afterFirst)
+			if extends {
+				s.firstClaims[name] = first
+			}
 			s.Claimed = append(s.Claimed, name)
 		}
 	}
@@ -125,10 +144,19 @@ func (d *Disk) Sweep(committed func(name string) (bool, error)) error {
 		return err
 	}
 	var kept, abandoned, dropped []string
+	builders := map[string]bool{} // by first claim, whether it is dead
 	for _, name := range staged.Claimed {
-		lock := d.claimLock(name)
-		defer lock.Close()
-		dead, err := lock.TryLock()
+		first := cmp.Or(staged.firstClaims[name], name)
+		dead, known := builders[first]
+		var err error
+		if !known {
+			lock := d.claimLock(first)
+			defer lock.Close()
+			if dead, err = lock.TryLock(); errors.Is(err, fs.ErrNotExist) {
+				dead, err = true, nil // an earlier sweep was cut short
+			}
+			builders[first] = dead
+		}
 		keep := false
 		if dead {
 			keep, err = committed(name)
@@ -150,7 +178,7 @@ func (d *Disk) Sweep(committed func(name string) (bool, error)) error {
 		}
 	}
 
-	if err := d.unclaim(kept); err != nil {
+	if err := d.unclaim(&staged, kept); err != nil {
 		return err
 	}
 	if err := d.discard(dropped); err != nil {
@@ -164,12 +192,15 @@ func (d *Disk) Sweep(committed func(name string) (bool, error)) error {
 	if err := d.discard(abandoned); err != nil {
 		return err
 	}
-	return d.unclaim(abandoned)
+	return d.unclaim(&staged, abandoned)
 }
 
-func (d *Disk) unclaim(names []string) error {
+func (d *Disk) unclaim(staged *Staging, names []string) error {
 	claims := make([]string, len(names))
 	for i, name := range names {
+		if first, extends := staged.firstClaims[name]; extends {
+			name += afterFirst + first
+		}
 		claims[i] = claimFile(name)
 	}
 	return d.Remove(claims...)

@@ -100,6 +100,13 @@ func ReadRaw(file *os.File) ([]byte, error) {
 	return data, nil
 }
 
+// Reopen returns the table with a descriptor of its own, whether or not t is closed.
+// It suits only a database whose name is never used again.
+func (t *Table) Reopen() (*Table, error) {
+	file, err := os.Open(t.file.Name())
+	return &Table{file, t.size, t.index}, err
+}
+
 // Close releases the file.
 func (t *Table) Close() error { return t.file.Close() }
 

@@ -68,6 +68,9 @@ func (d *Disk) create(name string, table []byte) error {
 	return d.syncDir(dir)
 }
 
+// ErrUnsynced means that a database was replaced, but the disk did not confirm it.
+var ErrUnsynced = errors.New("the change was made, but may not outlast a power cut")
+
 // Replace atomically and durably gives a database new contents, and creates it if
 // need be. Nothing of the old contents remains. The caller holds a lock that
 // covers the name. Like Create, it needs at least one pair.
@@ -90,8 +93,8 @@ func (d *Disk) Replace(name string, pairs []Pair) error {
 		return err
 	}
 	if err := d.syncDir(dir); err != nil {
-		// Not wrapped, so that nobody takes it for a failure that left things as they were.
-		return errors.New("the change was made, but may not outlast a power cut: " + err.Error())
+		// The cause is not wrapped, so that nobody takes it for a failure that left things as they were.
+		return fmt.Errorf("%w: %s", ErrUnsynced, err.Error())
 	}
 	return nil
 }

@@ -33,9 +33,9 @@ func isID(name string) bool {
 type Txn struct {
 	disk *kv.Disk
 
-	mutex  sync.Mutex
-	claims []*kv.Claim
-	drops  bool // the commit would make room
+	mutex sync.Mutex
+	claim *kv.Claim // nil until something is built
+	drops bool      // the commit would make room
 }
 
 // Begin starts a change. What it creates takes after the registry's folder,
@@ -52,14 +52,23 @@ func (t *Txn) Build(label shard.Label, contents func(*shard.Label) []kv.Pair) (P
 }
 
 func (t *Txn) create(dir string, pairs []kv.Pair) (int64, error) {
-	claim, err := t.disk.Claim(dir)
-	if err != nil {
+	if err := t.announce(dir); err != nil {
 		return 0, err
 	}
-	t.mutex.Lock()
-	t.claims = append(t.claims, claim)
-	t.mutex.Unlock()
 	return t.disk.Create(dir, pairs)
+}
+
+func (t *Txn) announce(dir string) (err error) {
+	t.mutex.Lock()
+	claim := t.claim
+	if claim == nil {
+		t.claim, err = t.disk.Claim(dir)
+	}
+	t.mutex.Unlock()
+	if claim != nil {
+		return claim.Extend(dir)
+	}
+	return err
 }
 
 // Commit applies change to the current state under the commit lock, makes the result
@@ -72,7 +81,7 @@ func (t *Txn) Commit(ctx context.Context, change func(*Draft) error) (*State, er
 		return nil, err
 	}
 	defer unlock()
-	built := len(t.claims) > 0
+	built := t.claim != nil
 	state, err := t.commit(change)
 	if t.drops && !built && errors.Is(err, syscall.ENOSPC) && t.disk.Remove(reserveFile) == nil {
 		_ = t.sweep(nil)
@@ -168,7 +177,7 @@ func (t *Txn) keepReserve(state *State) {
 
 // Abandon removes what was built and not committed. After Commit it does nothing.
 func (t *Txn) Abandon() {
-	if len(t.claims) > 0 {
+	if t.claim != nil {
 		t.release()
 		_ = t.lockAndSweep(context.Background(), 0) // if the store is busy, its holder sweeps
 	}
@@ -214,10 +223,10 @@ func (t *Txn) sweepOthers(state *State) error {
 }
 
 func (t *Txn) release() {
-	for _, claim := range t.claims {
-		claim.Release()
+	if t.claim != nil {
+		t.claim.Release()
+		t.claim = nil
 	}
-	t.claims = nil
 }
 
 // Create writes an empty registry, unless another process just has.

@@ -161,18 +161,6 @@ func (s *State) Months() iter.Seq[[]Part] {
 	}
 }
 
-// ShardID returns the id of the shard that a part belongs to.
-func (s *State) ShardID(p *Part) string {
-	if p.Active {
-		for i := range s.Parts {
-			if first := &s.Parts[i]; first.Active && first.Month == p.Month && first.Instance == p.Instance {
-				return first.ID
-			}
-		}
-	}
-	return p.ID
-}
-
 // Replace drops some parts and adds others.
 func (s *State) Replace(old, added []Part) {
 	gone := map[string]bool{}

@@ -73,6 +73,13 @@ func Open(disk *kv.Disk, dir string, shift uint64) (*Reader, error) {
 // Close releases the file. No block of it may be used afterwards.
 func (r *Reader) Close() { r.table.Close() }
 
+// Reopen returns the reader with a file descriptor of its own, whether or not r is closed.
+func (r *Reader) Reopen() (_ *Reader, err error) {
+	again := *r
+	again.table, err = r.table.Reopen()
+	return &again, err
+}
+
 // Size returns the database's size on disk.
 func (r *Reader) Size() int64 { return r.table.Size() }
 

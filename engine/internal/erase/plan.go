@@ -1,4 +1,5 @@
-package engine
+// Package erase deletes and anonymises entries for good, by writing their shards again.
+package erase
 
 import (
 	"context"
@@ -8,17 +9,23 @@ import (
 	"sync/atomic"
 
 	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/read"
 	"github.com/shardlog/shardlog/engine/internal/registry"
+	"github.com/shardlog/shardlog/engine/internal/store"
+	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/record"
 )
+
+// Eraser erases from one store.
+type Eraser struct{ *store.Store }
 
 // Change is an erasure. An entry that any Delete filter matches goes. Otherwise, one that
 // any Anonymize filter matches has its line replaced and loses its user: once, unless
 // the filter takes mentions.
 type Change struct {
 	Action    string // for the receipt: "delete", "anonymize" or "retention"
-	Delete    []Filter
-	Anonymize []Filter
+	Delete    []query.Filter
+	Anonymize []query.Filter
 	// Anonymizer returns an entry's new record, and is called from several goroutines. The entry
 	// keeps its time, id and level.
 	Anonymizer func(r *record.Record) record.Record
@@ -48,11 +55,11 @@ type MonthPlan struct {
 }
 
 // Plan works out what a change would do, and changes nothing.
-func (s *Store) Plan(ctx context.Context, c Change) (Plan, error) {
+func (s Eraser) Plan(ctx context.Context, c Change) (Plan, error) {
 	var plan Plan
 	var e *erasure
 	var examined sync.Map
-	err := s.snapshot(ctx, func(state *registry.State) (err error) {
+	err := s.Snapshot(ctx, func(state *registry.State) (err error) {
 		plan = Plan{Change: c, MaxID: state.LastID}
 		e, err = s.survey(ctx, state, plan, &examined)
 		return err
@@ -70,18 +77,18 @@ func (s *Store) Plan(ctx context.Context, c Change) (Plan, error) {
 		plan.Months, rest = append(plan.Months, MonthPlan{first.Instance, first.Month, month}), rest[n:]
 	}
 	plan.Tally, _ = e.tally(e.victims)
-	return plan, e.damage.or(nil)
+	return plan, e.damage.Or(nil)
 }
 
 // erasure is a plan set against one state of the store.
 type erasure struct {
 	Change
-	store     *Store
+	store     *store.Store
 	state     *registry.State
-	deletes   []*selector
-	anonymize []*selector
+	deletes   []*read.Selector
+	anonymize []*read.Selector
 	victims   []*victim // in the state's order
-	damage    damageLog
+	damage    store.DamageLog
 }
 
 // victim is a part that an erasure changes.
@@ -95,17 +102,17 @@ func (v *victim) dropped() bool { return v.deleted.Load() == v.part.Count }
 
 // survey finds the victims. A part that is damaged is none, unless it is dropped unread.
 // examined keeps each part's result by id, or a long survey beside a busy writer would never end.
-func (s *Store) survey(ctx context.Context, state *registry.State, plan Plan, examined *sync.Map) (*erasure, error) {
+func (s Eraser) survey(ctx context.Context, state *registry.State, plan Plan, examined *sync.Map) (*erasure, error) {
 	if len(plan.Anonymize) > 0 && plan.Anonymizer == nil {
-		return nil, invalidError{errors.New("a change that anonymises needs an Anonymizer")}
+		return nil, store.Invalid(errors.New("a change that anonymises needs an Anonymizer"))
 	}
-	e := &erasure{Change: plan.Change, store: s, state: state}
+	e := &erasure{Change: plan.Change, store: s.Store, state: state}
 	for i, f := range slices.Concat(plan.Delete, plan.Anonymize) {
-		sel, err := f.compile()
+		sel, err := read.Compile(f)
 		if err != nil {
 			return nil, err
 		}
-		sel.bounds.MaxID = min(sel.bounds.MaxID, plan.MaxID)
+		sel.Bounds.MaxID = min(sel.Bounds.MaxID, plan.MaxID)
 		if i < len(plan.Delete) {
 			e.deletes = append(e.deletes, sel)
 		} else {
@@ -113,7 +120,7 @@ func (s *Store) survey(ctx context.Context, state *registry.State, plan Plan, ex
 		}
 	}
 	all := make([]*victim, len(state.Parts))
-	err := parallel(ctx, len(all), workers(), func(_, i int) error {
+	err := store.Parallel(ctx, len(all), store.Workers(), func(_, i int) error {
 		p := &state.Parts[i]
 		if known, ok := examined.Load(p.ID); ok {
 			all[i] = known.(*victim)
@@ -124,20 +131,20 @@ func (s *Store) survey(ctx context.Context, state *registry.State, plan Plan, ex
 		if err == nil {
 			examined.Store(p.ID, all[i])
 		}
-		return e.damage.absorb(state, p, err)
+		return e.damage.Absorb(state, p, err)
 	})
 	e.victims = slices.DeleteFunc(all, func(v *victim) bool {
-		return v == nil || v.deleted.Load()+v.anonymized.Load() == 0 || e.damage.has(v.part)
+		return v == nil || v.deleted.Load()+v.anonymized.Load() == 0 || e.damage.Has(v.part)
 	})
 	return e, err
 }
 
-func (e *erasure) reaching(selectors []*selector, p *registry.Part) []*selector {
-	return slices.DeleteFunc(slices.Clone(selectors), func(sel *selector) bool { return !sel.reaches(e.state, p) })
+func (e *erasure) reaching(selectors []*read.Selector, p *registry.Part) []*read.Selector {
+	return slices.DeleteFunc(slices.Clone(selectors), func(sel *read.Selector) bool { return !sel.Reaches(e.state, p) })
 }
 
 func (e *erasure) coversWhole(p *registry.Part, extent *block.Extent) bool {
-	return slices.ContainsFunc(e.reaching(e.deletes, p), func(sel *selector) bool { return sel.covers(extent) })
+	return slices.ContainsFunc(e.reaching(e.deletes, p), func(sel *read.Selector) bool { return sel.Covers(extent) })
 }
 
 func (e *erasure) examine(ctx context.Context, v *victim) error {
@@ -149,30 +156,30 @@ func (e *erasure) examine(ctx context.Context, v *victim) error {
 	if len(selectors) == 0 {
 		return nil
 	}
-	p, err := e.store.open(v.part)
+	p, err := e.store.OpenPart(v.part)
 	if err != nil {
 		return err
 	}
-	defer p.close()
-	v.touched = make([]bool, len(p.reader.Blocks))
+	defer p.Close()
+	v.touched = make([]bool, len(p.Reader.Blocks))
 	for _, sel := range selectors {
-		found, err := p.candidates(sel)
+		found, err := sel.Candidates(p)
 		if err != nil {
 			return err
 		}
 		for _, c := range found {
-			v.touched[c.number] = true
+			v.touched[c.Number] = true
 		}
 	}
-	return parallel(ctx, len(v.touched), workers(), func(_, number int) error {
+	return store.Parallel(ctx, len(v.touched), store.Workers(), func(_, number int) error {
 		if !v.touched[number] {
 			return nil
 		}
-		if info := &p.reader.Blocks[number]; e.coversWhole(v.part, &info.Extent) {
+		if info := &p.Reader.Blocks[number]; e.coversWhole(v.part, &info.Extent) {
 			v.deleted.Add(info.Count)
 			return nil
 		}
-		return p.withBlock(number, func(b *block.Block) error {
+		return p.WithBlock(number, func(b *block.Block) error {
 			doomed, edited, err := e.judge(v.part, b)
 			v.deleted.Add(int64(doomed.Count()))
 			v.anonymized.Add(int64(edited.Count()))
@@ -184,10 +191,10 @@ func (e *erasure) examine(ctx context.Context, v *victim) error {
 
 // judge returns the rows of a block that are to be deleted, and those that are to be anonymised.
 func (e *erasure) judge(p *registry.Part, b *block.Block) (doomed, edited block.Rows, err error) {
-	matching := func(selectors []*selector) block.Rows {
+	matching := func(selectors []*read.Selector) block.Rows {
 		all := b.NoRows()
 		for _, sel := range e.reaching(selectors, p) {
-			rows, selectErr := b.Select(sel.query, sel.bounds)
+			rows, selectErr := b.Select(sel.Tree, sel.Bounds)
 			if err = errors.Join(err, selectErr); selectErr == nil {
 				all.Add(rows)
 			}
@@ -197,7 +204,7 @@ func (e *erasure) judge(p *registry.Part, b *block.Block) (doomed, edited block.
 	doomed, edited = matching(e.deletes), matching(e.anonymize)
 	err = errors.Join(err, b.DropAnonymized(edited))
 	// An entry that was anonymised for one person may still mention another.
-	edited.Add(matching(slices.DeleteFunc(slices.Clone(e.anonymize), func(sel *selector) bool { return !sel.Mentions })))
+	edited.Add(matching(slices.DeleteFunc(slices.Clone(e.anonymize), func(sel *read.Selector) bool { return !sel.Mentions })))
 	edited.Remove(doomed)
 	return doomed, edited, err
 }
@@ -214,7 +221,7 @@ func (e *erasure) tally(victims []*victim) (t Tally, shards []string) {
 		t.Deleted += v.deleted.Load()
 		t.Anonymized += v.anonymized.Load()
 		remaining[id] -= v.deleted.Load()
-		names[id] = shardName(v.part, id)
+		names[id] = store.ShardName(v.part, id)
 	}
 	for id, name := range names {
 		if shards = append(shards, name); remaining[id] == 0 {

@@ -1,4 +1,4 @@
-package engine
+package erase
 
 import (
 	"context"
@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/internal/read"
 	"github.com/shardlog/shardlog/engine/internal/registry"
 	"github.com/shardlog/shardlog/engine/query"
 )
@@ -33,12 +34,12 @@ type Receipt struct {
 }
 
 // Receipts lists receipts newest first: those of one user, or with "" all of them.
-func (s *Store) Receipts(userID string) ([]Receipt, error) {
+func (s Eraser) Receipts(userID string) ([]Receipt, error) {
 	var stored map[string][]byte
 	var secret []byte
-	err := s.snapshot(context.Background(), func(state *registry.State) (err error) {
-		stored, secret, err = state.Receipts(s.disk)
-		return s.stale(state.LedgerDir(), err)
+	err := s.Snapshot(context.Background(), func(state *registry.State) (err error) {
+		stored, secret, err = state.Receipts(s.Disk)
+		return s.Stale(state.LedgerDir(), err)
 	})
 	if err != nil {
 		return nil, err
@@ -60,10 +61,10 @@ func (e *erasure) receipt(victims []*victim) Receipt {
 	r := Receipt{ID: registry.NewID(), Time: e.store.Now().UTC(), Operator: operator(), Action: e.Action}
 	r.Tally, r.Shards = e.tally(victims)
 	for _, sel := range e.deletes {
-		r.Scope = append(r.Scope, "delete "+sel.masked())
+		r.Scope = append(r.Scope, "delete "+masked(sel))
 	}
 	for _, sel := range e.anonymize {
-		r.Scope = append(r.Scope, "anonymize "+sel.masked())
+		r.Scope = append(r.Scope, "anonymize "+masked(sel))
 	}
 	return r
 }
@@ -92,7 +93,7 @@ func operator() string {
 }
 
 // masked describes a filter without any value that could name a person.
-func (sel *selector) masked() string {
+func masked(sel *read.Selector) string {
 	var words []string
 	add := func(set bool, word string) {
 		if set {

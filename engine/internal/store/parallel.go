@@ -1,4 +1,4 @@
-package engine
+package store
 
 import (
 	"context"
@@ -10,15 +10,15 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// errEnough stops a parallel loop or a scan early, and is no failure.
-var errEnough = errors.New("enough")
+// ErrEnough stops a parallel loop or a scan early, and is no failure.
+var ErrEnough = errors.New("enough")
 
-// workers is fixed on first use, since callers size their per-worker state by it.
-var workers = sync.OnceValue(func() int { return runtime.GOMAXPROCS(0) })
+// Workers is fixed on first use, since callers size their per-worker state by it. Each may open a few files.
+var Workers = sync.OnceValue(func() int { return min(runtime.GOMAXPROCS(0), max(openFileLimit()/8, 2)) })
 
-// parallel calls do for 0 to n-1 on up to limit goroutines, which take the items in order.
+// Parallel calls do for 0 to n-1 on up to limit goroutines, which take the items in order.
 // After an error no more are taken, and those in hand are finished.
-func parallel(ctx context.Context, n, limit int, do func(worker, item int) error) error {
+func Parallel(ctx context.Context, n, limit int, do func(worker, item int) error) error {
 	var next atomic.Int64
 	work := func(worker int) error {
 		for item := int(next.Add(1)) - 1; item < n; item = int(next.Add(1)) - 1 {
@@ -29,7 +29,7 @@ func parallel(ctx context.Context, n, limit int, do func(worker, item int) error
 			if err != nil {
 				next.Store(int64(n))
 			}
-			if err != nil && !errors.Is(err, errEnough) {
+			if err != nil && !errors.Is(err, ErrEnough) {
 				return err
 			}
 		}
@@ -49,19 +49,21 @@ func parallel(ctx context.Context, n, limit int, do func(worker, item int) error
 // Progress hears how much of a long job is done, from one goroutine at a time. It may be nil.
 type Progress func(done, total int64)
 
-// meter adds up the work of several goroutines for a Progress.
-type meter struct {
-	mutex       sync.Mutex
-	report      Progress
-	done, total int64
+// Meter adds up the work of several goroutines for a Progress.
+type Meter struct {
+	mutex  sync.Mutex
+	Report Progress
+	Total  int64
+	done   int64
 }
 
-func (m *meter) add(n int64) {
-	if m.report == nil {
+// Add reports that n more is done.
+func (m *Meter) Add(n int64) {
+	if m.Report == nil {
 		return
 	}
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	m.done += n
-	m.report(m.done, m.total)
+	m.Report(m.done, m.Total)
 }

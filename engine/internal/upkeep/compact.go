@@ -1,4 +1,4 @@
-package engine
+package upkeep
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"github.com/shardlog/shardlog/engine/internal/block"
 	"github.com/shardlog/shardlog/engine/internal/kv"
 	"github.com/shardlog/shardlog/engine/internal/registry"
+	"github.com/shardlog/shardlog/engine/internal/store"
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/record"
 )
@@ -21,9 +22,9 @@ type Compaction struct {
 }
 
 // Seal packs the active shard with that id.
-func (s *Store) Seal(ctx context.Context, id string) error {
-	return s.rewriting(ctx, kv.LockWait, func(state *registry.State) error {
-		parts, err := partsOfShard(state, id)
+func (s *Keeper) Seal(ctx context.Context, id string) error {
+	return s.Rewriting(ctx, kv.LockWait, func(state *registry.State) error {
+		parts, err := state.PartsOfShard(id)
 		if err != nil || !parts[0].Active {
 			return err
 		}
@@ -33,24 +34,24 @@ func (s *Store) Seal(ctx context.Context, id string) error {
 
 // Compact seals the active shards, merges the small ones, and sorts each month whose
 // blocks overlap in time. It commits month by month, and lets deletes in between.
-func (s *Store) Compact(ctx context.Context, progress Progress) (Compaction, error) {
-	if s.options.ReadOnly {
-		return Compaction{}, ErrReadOnly
+func (s *Keeper) Compact(ctx context.Context, progress store.Progress) (Compaction, error) {
+	if s.ReadOnly {
+		return Compaction{}, store.ErrReadOnly
 	}
-	before, err := s.load()
+	before, err := s.Load()
 	if err != nil {
 		return Compaction{}, err
 	}
-	var damage damageLog
-	done := meter{report: progress, total: sizeOf(before.Parts)}
+	var damage store.DamageLog
+	done := store.Meter{Report: progress, Total: registry.SizeOf(before.Parts)}
 	for month := range before.Months() {
-		err := s.rewriting(ctx, kv.LockWait, func(state *registry.State) error {
+		err := s.Rewriting(ctx, kv.LockWait, func(state *registry.State) error {
 			for {
 				err := s.compactMonth(ctx, slices.DeleteFunc(slices.Clone(state.Parts), func(p registry.Part) bool {
-					return p.Registry() != month[0].Registry() || damage.has(&p)
+					return p.Registry() != month[0].Registry() || damage.Has(&p)
 				}))
-				failed, ok := errors.AsType[partError](err)
-				if !ok || damage.absorb(state, failed.part, err) != nil {
+				failed, ok := errors.AsType[store.PartError](err)
+				if !ok || damage.Absorb(state, failed.Part, err) != nil {
 					return err
 				}
 			}
@@ -58,21 +59,21 @@ func (s *Store) Compact(ctx context.Context, progress Progress) (Compaction, err
 		if err != nil {
 			return Compaction{}, err
 		}
-		done.add(sizeOf(month))
+		done.Add(registry.SizeOf(month))
 	}
-	if err := s.sweep(ctx); err != nil { // an interrupted run may have left nothing else to do
+	if err := s.Sweep(ctx); err != nil { // an interrupted run may have left nothing else to do
 		return Compaction{}, err
 	}
-	after, err := s.load()
+	after, err := s.Load()
 	if err != nil {
 		return Compaction{}, err
 	}
-	return Compaction{countShards(before, before.Parts), countShards(after, after.Parts), sizeOf(before.Parts), sizeOf(after.Parts)}, damage.or(nil)
+	return Compaction{before.CountShards(before.Parts), after.CountShards(after.Parts), registry.SizeOf(before.Parts), registry.SizeOf(after.Parts)}, damage.Or(nil)
 }
 
-func (s *Store) compactMonth(ctx context.Context, parts []registry.Part) error {
+func (s *Keeper) compactMonth(ctx context.Context, parts []registry.Part) error {
 	var spans float64
-	err := s.eachBlock(ctx, parts, func(_ *openPart, _ int, b *block.Block) error {
+	err := s.EachBlock(ctx, parts, func(_ *store.OpenPart, _ int, b *block.Block) error {
 		spans += float64(b.MaxNanos - b.MinNanos)
 		return nil
 	})
@@ -81,7 +82,7 @@ func (s *Store) compactMonth(ctx context.Context, parts []registry.Part) error {
 	}
 	// When a moment lies in this many blocks on average, a page reads that many for one's worth of entries.
 	const deepOverlap = 2
-	if all := extentOf(parts); spans > deepOverlap*float64(all.MaxNanos-all.MinNanos) {
+	if all := registry.ExtentOf(parts); spans > deepOverlap*float64(all.MaxNanos-all.MinNanos) {
 		return s.sort(ctx, parts)
 	}
 	parts = slices.DeleteFunc(parts, func(p registry.Part) bool { return !p.Active && !s.isSmall(p) })
@@ -92,9 +93,9 @@ func (s *Store) compactMonth(ctx context.Context, parts []registry.Part) error {
 }
 
 // sort rewrites parts in time order, a window of time at once so that memory is bounded.
-func (s *Store) sort(ctx context.Context, parts []registry.Part) error {
+func (s *Keeper) sort(ctx context.Context, parts []registry.Part) error {
 	var times []int64
-	err := s.eachBlock(ctx, parts, func(_ *openPart, _ int, b *block.Block) error {
+	err := s.EachBlock(ctx, parts, func(_ *store.OpenPart, _ int, b *block.Block) error {
 		ofBlock, err := b.Times()
 		times = append(times, ofBlock...)
 		return err
@@ -104,10 +105,10 @@ func (s *Store) sort(ctx context.Context, parts []registry.Part) error {
 	}
 	slices.Sort(times)
 	const rowOverhead = 250
-	all := extentOf(parts)
-	windowRows := max(int(4*s.limits.readerBytes/(all.RawBytes/all.Count+rowOverhead)), 1)
-	return s.replace(ctx, parts, func(out *output) error {
-		var load monthLoad
+	all := registry.ExtentOf(parts)
+	windowRows := max(int(4*s.Limits.ReaderBytes/(all.RawBytes/all.Count+rowOverhead)), 1)
+	return s.Replace(ctx, parts, func(out *store.Output) error {
+		var load store.Blocks
 		for len(times) > 0 {
 			window := block.Unbounded()
 			window.MinNanos, window.MaxNanos = times[0], times[min(windowRows, len(times))-1]
@@ -118,24 +119,24 @@ func (s *Store) sort(ctx context.Context, parts []registry.Part) error {
 				return err
 			}
 			if len(times) == 0 {
-				load.pack()
+				load.Pack()
 			}
-			if err := out.add(load.blocks...); err != nil {
+			if err := out.Add(load.Packed...); err != nil {
 				return err
 			}
-			load.blocks = nil
+			load.Packed = nil
 		}
 		return nil
 	})
 }
 
-func (s *Store) loadInOrder(ctx context.Context, parts []registry.Part, window block.Bounds, into *monthLoad) error {
+func (s *Keeper) loadInOrder(ctx context.Context, parts []registry.Part, window block.Bounds, into *store.Blocks) error {
 	type row struct {
 		record.Record
 		block.Meta
 	}
 	var rows []*row
-	err := s.eachBlock(ctx, parts, func(_ *openPart, _ int, b *block.Block) error {
+	err := s.EachBlock(ctx, parts, func(_ *store.OpenPart, _ int, b *block.Block) error {
 		if !window.Overlaps(&b.Extent) {
 			return nil
 		}
@@ -151,7 +152,7 @@ func (s *Store) loadInOrder(ctx context.Context, parts []registry.Part, window b
 	})
 	slices.SortFunc(rows, func(a, b *row) int { return a.Cursor().Compare(b.Cursor()) })
 	for _, r := range rows {
-		into.add(&r.Record, &r.Meta)
+		into.Add(&r.Record, &r.Meta)
 	}
 	return err
 }

@@ -1,7 +1,11 @@
-package engine
+package read
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"math"
 	"slices"
 	"sort"
 	"sync"
@@ -9,7 +13,29 @@ import (
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/internal/block"
 	"github.com/shardlog/shardlog/engine/internal/registry"
+	"github.com/shardlog/shardlog/engine/internal/store"
+	"github.com/shardlog/shardlog/engine/query"
 )
+
+// An Emitter takes the next entries, as runs that follow one another, and reports whether it wants more.
+type Emitter func(runs [][]entry.Entry) bool
+
+// InOrder hands a request's matches to emit. sel is the request's filter.
+func (s Reader) InOrder(ctx context.Context, sel *Selector, r query.Request, emit Emitter) (err error) {
+	if r.Limit < 0 {
+		return store.Invalid(fmt.Errorf("the limit %d is negative", r.Limit))
+	}
+	m := &merger{store: s.Store, selector: sel, request: r, wanted: cmp.Or(r.Limit, math.MaxInt), emit: emit}
+	m.room = s.Limits.ReaderBytes * int64(2+store.Workers()) / 2
+	// Each round goes on from the last entry that was emitted.
+	for m.wanted > 0 && err == nil {
+		err = s.Snapshot(ctx, func(state *registry.State) error { return m.round(ctx, state) })
+	}
+	if errors.Is(err, store.ErrEnough) {
+		err = nil
+	}
+	return m.damage.Or(err)
+}
 
 // merger is an ordered read. Shards and blocks may overlap in time, so it keeps a frontier:
 // the best place that anything unread could have. Entries before the frontier are safe
@@ -18,22 +44,23 @@ import (
 // When blocks overlap so much that it would hold too many entries, it keeps the best,
 // emits those, and starts another round after them.
 type merger struct {
-	store    *Store
-	selector *selector
-	request  Request // its Cursor follows what has been emitted
+	store    *store.Store
+	selector *Selector
+	request  query.Request // its Cursor follows what has been emitted
 	wanted   int
-	emit     emitter
-	damage   damageLog
+	emit     Emitter
+	damage   store.DamageLog
 
 	state  *registry.State
 	unread []*registry.Part // in order
-	opened []*openPart
-	blocks []candidate // in order, and not yet read
+	keep   int              // so many of the opened parts keep their files open
+	opened []*store.OpenPart
+	blocks []Candidate // in order, and not yet read
 
 	mutex  sync.Mutex
 	runs   [][]entry.Entry // each in order, and not empty
-	held   int
-	room   int
+	held   load
+	room   int64        // in bytes
 	cutoff entry.Cursor // entries after it were dropped for room; zero when none were
 }
 
@@ -70,9 +97,12 @@ func (m *merger) passedAll(e *block.Extent) bool {
 // round returns errEnough when nothing is left to read.
 func (m *merger) round(ctx context.Context, state *registry.State) error {
 	m.reset(state)
+	var release func()
+	m.keep, release = store.ReserveFiles(len(m.unread))
+	defer release()
 	defer func() {
 		for _, p := range m.opened {
-			p.close()
+			p.Close()
 		}
 	}()
 	// Each batch ends in a wait for the slowest core, so they grow fast.
@@ -80,13 +110,13 @@ func (m *merger) round(ctx context.Context, state *registry.State) error {
 	for batch := 1; ; batch = min(growth*batch, mostBlocks) {
 		frontier, more := m.frontier()
 		if !m.emitBefore(frontier, more) {
-			return errEnough
+			return store.ErrEnough
 		}
 		if len(m.runs) == 0 && !m.cutoff.IsZero() {
 			return nil
 		}
 		if !more {
-			return errEnough
+			return store.ErrEnough
 		}
 		if err := m.openParts(batch); err != nil {
 			return err
@@ -99,18 +129,13 @@ func (m *merger) round(ctx context.Context, state *registry.State) error {
 
 func (m *merger) reset(state *registry.State) {
 	m.state, m.unread, m.opened, m.blocks = state, nil, nil, nil
-	m.runs, m.held, m.cutoff = nil, 0, entry.Cursor{}
-	var all block.Extent
+	m.runs, m.held, m.cutoff = nil, load{}, entry.Cursor{}
 	for i := range state.Parts {
-		if p := &state.Parts[i]; m.selector.reaches(state, p) && !m.passedAll(&p.Extent) {
+		if p := &state.Parts[i]; m.selector.Reaches(state, p) && !m.passedAll(&p.Extent) {
 			m.unread = append(m.unread, p)
-			all.Include(p.Extent)
 		}
 	}
 	slices.SortFunc(m.unread, func(a, b *registry.Part) int { return m.compare(m.start(&a.Extent), m.start(&b.Extent)) })
-	const entryOverhead = 150
-	budget := m.store.limits.readerBytes * int64(2+workers()) / 2
-	m.room = max(int(budget/(all.RawBytes/max(all.Count, 1)+entryOverhead)), 2)
 }
 
 func (m *merger) frontier() (place entry.Cursor, found bool) {
@@ -133,33 +158,37 @@ func (m *merger) openParts(n int) error {
 			break
 		}
 		m.unread = m.unread[1:]
-		p, err := m.store.open(next)
-		var found []candidate
+		p, err := m.store.OpenPart(next)
+		var found []Candidate
 		if err == nil {
 			m.opened = append(m.opened, p)
-			found, err = p.candidates(m.selector)
+			found, err = m.selector.Candidates(p)
+			if len(m.opened) > m.keep {
+				p.Park()
+			}
 		}
-		if err = m.damage.absorb(m.state, next, err); err != nil {
+		if err = m.damage.Absorb(m.state, next, err); err != nil {
 			return err
 		}
-		m.blocks = append(m.blocks, slices.DeleteFunc(found, func(c candidate) bool { return m.passedAll(&c.Extent) })...)
-		slices.SortFunc(m.blocks, func(a, b candidate) int { return m.compare(m.start(&a.Extent), m.start(&b.Extent)) })
+		m.blocks = append(m.blocks, slices.DeleteFunc(found, func(c Candidate) bool { return m.passedAll(&c.Extent) })...)
+		slices.SortFunc(m.blocks, func(a, b Candidate) int { return m.compare(m.start(&a.Extent), m.start(&b.Extent)) })
 	}
 	return nil
 }
 
 // readBlocks reads up to n blocks on every core, and stops early once they have given plenty.
 func (m *merger) readBlocks(ctx context.Context, n int) error {
-	read, gained := 0, 0
-	err := parallel(ctx, n, workers(), func(_, i int) error {
+	read, gained := 0, load{}
+	err := store.Parallel(ctx, n, store.Workers(), func(_, i int) error {
 		c := m.blocks[i]
 		run, err := m.readRun(c)
 		m.mutex.Lock()
 		defer m.mutex.Unlock()
-		read, gained = read+1, gained+len(run)
+		read++
+		gained.add(run, +1)
 		m.hold(run)
-		if err = m.damage.absorb(m.state, c.part.Part, err); err == nil && gained >= min(m.wanted, m.room/2) {
-			return errEnough
+		if err = m.damage.Absorb(m.state, c.part.Part, err); err == nil && (gained.entries >= m.wanted || gained.bytes >= m.room/2) {
+			return store.ErrEnough
 		}
 		return err
 	})
@@ -168,7 +197,7 @@ func (m *merger) readBlocks(ctx context.Context, n int) error {
 }
 
 // readRun rebuilds those of a block's matches that could still be emitted in this round.
-func (m *merger) readRun(c candidate) (run []entry.Entry, err error) {
+func (m *merger) readRun(c Candidate) (run []entry.Entry, err error) {
 	m.mutex.Lock()
 	cutoff := m.cutoff
 	m.mutex.Unlock()
@@ -176,7 +205,7 @@ func (m *merger) readRun(c candidate) (run []entry.Entry, err error) {
 	if beyond(m.start(&c.Extent)) {
 		return nil, nil
 	}
-	err = c.read(func(b *block.Block, rows block.Rows) error {
+	err = c.Read(func(b *block.Block, rows block.Rows) error {
 		refs, err := b.Refs(rows)
 		if err != nil {
 			return err
@@ -192,32 +221,67 @@ func (m *merger) readRun(c candidate) (run []entry.Entry, err error) {
 	return run, err
 }
 
+// load is the measure of some entries.
+type load struct {
+	entries int
+	bytes   int64
+}
+
+func (l *load) add(run []entry.Entry, sign int) {
+	l.entries += sign * len(run)
+	for i := range run {
+		l.bytes += int64(sign) * SizeOf(&run[i])
+	}
+}
+
+// SizeOf returns about how much memory an entry takes.
+func SizeOf(e *entry.Entry) int64 {
+	const entryBytes, splitBytes, spanBytes = 150, 100, 8
+	size := entryBytes + len(e.Line) + len(e.Message)
+	if e.Split != nil {
+		size += splitBytes + len(e.Split.Extra) + spanBytes*len(e.Split.Spans)
+	}
+	return int64(size)
+}
+
+// lastThatFits returns the place of the last held entry that is wanted and that there is room for. The first always fits.
+func (m *merger) lastThatFits() entry.Cursor {
+	held := make([]*entry.Entry, 0, m.held.entries)
+	for _, run := range m.runs {
+		for i := range run {
+			held = append(held, &run[i])
+		}
+	}
+	slices.SortFunc(held, func(a, b *entry.Entry) int { return m.compare(a.Cursor(), b.Cursor()) })
+	fit, bytes := 1, SizeOf(held[0])
+	for ; fit < min(len(held), m.wanted); fit++ {
+		if bytes += SizeOf(held[fit]); bytes > m.room {
+			break
+		}
+	}
+	return held[fit-1].Cursor()
+}
+
 // hold keeps a run, and drops the worst of all that is held when there is no room for it.
 func (m *merger) hold(run []entry.Entry) {
 	if len(run) == 0 {
 		return
 	}
-	m.runs, m.held = append(m.runs, run), m.held+len(run)
-	keep := min(m.wanted, m.room)
-	if m.held > keep+keep/2 {
-		places := make([]entry.Cursor, 0, m.held)
-		for _, run := range m.runs {
-			for i := range run {
-				places = append(places, run[i].Cursor())
-			}
-		}
-		slices.SortFunc(places, m.compare)
-		if m.cutoff.IsZero() || m.compare(places[keep-1], m.cutoff) < 0 {
-			m.cutoff = places[keep-1]
+	m.runs = append(m.runs, run)
+	m.held.add(run, +1)
+	if m.held.entries-m.wanted > m.wanted/2 || m.held.bytes > m.room+m.room/2 {
+		if last := m.lastThatFits(); m.cutoff.IsZero() || m.compare(last, m.cutoff) < 0 {
+			m.cutoff = last
 		}
 	}
 	if m.cutoff.IsZero() {
 		return
 	}
-	m.held = 0
 	for i, run := range m.runs {
-		m.runs[i] = run[:m.through(run, m.cutoff)]
-		m.held += len(m.runs[i])
+		kept := m.through(run, m.cutoff)
+		m.held.add(run[kept:], -1)
+		clear(run[kept:])
+		m.runs[i] = run[:kept]
 	}
 	m.runs = slices.DeleteFunc(m.runs, func(run []entry.Entry) bool { return len(run) == 0 })
 }
@@ -251,7 +315,8 @@ func (m *merger) emitBefore(frontier entry.Cursor, bounded bool) bool {
 			break
 		}
 		ready = append(ready, best[:n:n])
-		m.request.Cursor, m.wanted, m.held = best[n-1].Cursor(), m.wanted-n, m.held-n
+		m.request.Cursor, m.wanted = best[n-1].Cursor(), m.wanted-n
+		m.held.add(best[:n], -1)
 		if best = best[n:]; len(best) == 0 {
 			m.runs[0], m.runs = nil, rest
 			continue

@@ -1,10 +1,12 @@
-package engine
+package ingest
 
 import (
 	"time"
 
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/budget"
+	"github.com/shardlog/shardlog/engine/internal/store"
 	"github.com/shardlog/shardlog/engine/record"
 )
 
@@ -20,25 +22,12 @@ type Batch struct {
 
 // monthLoad is the entries of one month in a batch or a writer.
 type monthLoad struct {
+	store.Blocks
 	name        string
 	first, last int64 // its nanoseconds
-	blocks      []block.Packed
-	loose       block.Builder // too few for a block, so far
 }
 
-func (m *monthLoad) add(r *record.Record, meta *block.Meta) {
-	if m.loose.Add(r, meta); m.loose.Full() {
-		m.pack()
-	}
-}
-
-func (m *monthLoad) pack() {
-	if m.loose.Info().Count > 0 {
-		m.blocks = append(m.blocks, m.loose.Pack())
-	}
-}
-
-func (m *monthLoad) empty() bool { return len(m.blocks) == 0 && m.loose.Info().Count == 0 }
+func (m *monthLoad) empty() bool { return len(m.Packed) == 0 && m.Loose.Info().Count == 0 }
 
 // monthOf finds or adds the month of a time.
 func monthOf(months *[]*monthLoad, nanos int64) *monthLoad {
@@ -47,9 +36,9 @@ func monthOf(months *[]*monthLoad, nanos int64) *monthLoad {
 			return m
 		}
 	}
-	t := timeOf(nanos)
+	t := store.TimeOf(nanos)
 	start := time.Date(t.Year(), t.Month(), 1, 0, 0, 0, 0, time.UTC)
-	m := &monthLoad{name: start.Format(monthLayout), first: nanosOf(start), last: nanosOf(start.AddDate(0, 1, 0).Add(-1))}
+	m := &monthLoad{name: start.Format(monthLayout), first: store.NanosOf(start), last: store.NanosOf(start.AddDate(0, 1, 0).Add(-1))}
 	*months = append(*months, m)
 	return m
 }
@@ -61,11 +50,11 @@ const monthLayout = "2006-01"
 func (b *Batch) Add(r *record.Record, level entry.Level, nanos int64, source string) {
 	if b.current == nil || nanos < b.current.first || nanos > b.current.last {
 		b.current = monthOf(&b.months, nanos)
-		if n := len(b.spare) - 1; n >= 0 && b.current.loose.Info().Count == 0 {
-			b.current.loose, b.spare = b.spare[n], b.spare[:n]
+		if n := len(b.spare) - 1; n >= 0 && b.current.Loose.Info().Count == 0 {
+			b.current.Loose, b.spare = b.spare[n], b.spare[:n]
 		}
 	}
-	b.current.add(r, &block.Meta{Nanos: nanos, ID: b.count, Traits: block.Traits{Level: level, Source: source}})
+	b.current.Add(r, &block.Meta{Nanos: nanos, ID: b.count, Traits: block.Traits{Level: level, Source: source}})
 	b.count++
 	b.packed = false
 }
@@ -77,10 +66,12 @@ func (b *Batch) Pack() {
 	}
 	for _, m := range b.months {
 		// A month's few entries are left for the writer, which gathers them across batches.
-		if info := m.loose.Info(); info.Count >= block.FullRows/4 || info.RawBytes >= block.FullBytes/4 {
-			m.pack()
+		if info := m.Loose.Info(); info.Count >= block.FullRows/4 || info.RawBytes >= block.FullBytes/4 {
+			release := budget.Take(info.RawBytes)
+			m.Pack()
+			release()
 		} else {
-			m.loose.CopyLines()
+			m.Loose.CopyLines()
 		}
 	}
 	b.packed = true
@@ -90,8 +81,8 @@ func (b *Batch) Pack() {
 func (b *Batch) reset() {
 	spare := b.spare
 	for _, m := range b.months[:min(len(b.months), 2-len(spare))] {
-		m.loose.Reset()
-		spare = append(spare, m.loose)
+		m.Loose.Reset()
+		spare = append(spare, m.Loose)
 	}
 	*b = Batch{spare: spare}
 }

@@ -1,0 +1,44 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/ingest"
+	"github.com/shardlog/shardlog/engine/internal/registry"
+)
+
+// DefaultInstance takes the entries that are given no other.
+const DefaultInstance = ingest.DefaultInstance
+
+// BatchBytes is the size of a [Batch] that packs best.
+const BatchBytes = block.FullBytes
+
+// The way in for a caller that parses on several cores, as the importer does.
+type (
+	// Batch is records on their way into a store. The zero value is ready.
+	Batch = ingest.Batch
+	// Writer gathers batches for one instance, and commits them.
+	Writer = ingest.Writer
+	// MarkChange records, in the same commit, how much of a source was taken in.
+	MarkChange = ingest.MarkChange
+)
+
+// Append stores lines in one durable commit, and finds their roles by the usual names.
+// A line with no time takes the present, and a time with no zone is UTC. A final line end
+// is dropped, and so is a blank line. Calls that overlap share a commit.
+func (s *Store) Append(ctx context.Context, instance string, lines ...[]byte) error {
+	return s.ingester.Append(ctx, instance, lines...)
+}
+
+// Sync makes durable a commit that ended in [ErrUnsynced].
+func (s *Store) Sync() error { return s.core.Disk.Sync(registry.Dir) }
+
+// NewWriter returns a writer to an instance; "" is DefaultInstance.
+func (s *Store) NewWriter(instance string) (*Writer, error) { return s.ingester.NewWriter(instance) }
+
+// CheckInstance returns an ErrInvalid for a name that an instance cannot have.
+func CheckInstance(name string) error { return ingest.CheckInstance(name) }
+
+// Marks returns an instance's marks by key.
+func (s *Store) Marks(instance string) (map[string][]byte, error) { return s.ingester.Marks(instance) }
