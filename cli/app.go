@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -25,6 +26,8 @@ type app struct {
 	started bool           // the arguments were accepted, so an error is no longer one of usage
 	zone    *time.Location // of --tz
 	now     time.Time      // one instant for all the relative times of a command
+
+	pipeClosed atomic.Bool // the reader of standard output left before all was written
 }
 
 func (a *app) registerGlobalFlags(root *cobra.Command) {

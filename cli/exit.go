@@ -21,6 +21,7 @@ const (
 	exitUsage       = 2
 	exitPartial     = 3
 	exitBusy        = 4
+	exitFound       = 5
 	exitInterrupted = 130
 )
 
@@ -75,8 +76,8 @@ func exitCode(err error) int {
 
 // exit says what went wrong, if anything, and returns the exit code.
 func (a *app) exit(cmd *cobra.Command, err error) int {
-	if err == nil {
-		return exitDone
+	if err == nil || errors.Is(err, errFound) {
+		return exitCode(err)
 	}
 	code, message := exitCode(err), err.Error()
 	switch {

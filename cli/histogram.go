@@ -34,7 +34,7 @@ With --json: [{start, count, by: {value: count}}], with every value.`,
 		Example: `  shardlog histogram --level error --since 24h
   shardlog histogram --step 1d --by level
   shardlog histogram 'http.status:>=500' --since 1h --step 5m --by service`,
-	}, nil, func(ctx context.Context, s selection, _ []string) (err error) {
+	}, nil, func(ctx context.Context, s *selection, _ []string) (err error) {
 		options := engine.HistogramOptions{Buckets: histogramRows, By: by, Zone: a.zone}
 		if step != "" {
 			if options.Step, err = when.ParseStep(step); err != nil {

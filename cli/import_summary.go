@@ -16,9 +16,7 @@ const namedFiles = 10
 
 // reportImport says what was stored. It does so after a failure too, since that much stays.
 func (a *app) reportImport(s importer.Summary) error {
-	for _, role := range s.Unmatched {
-		a.warnf("no record has a usable value in the field that --%s-field names", role)
-	}
+	a.warnOfUnmatchedRoles(s)
 	if a.json {
 		return a.printJSON(s)
 	}
@@ -60,6 +58,12 @@ func (a *app) reportImport(s importer.Summary) error {
 		a.notef("Add --again to see the roles of those lines.")
 	}
 	return nil
+}
+
+func (a *app) warnOfUnmatchedRoles(s importer.Summary) {
+	for _, role := range s.Unmatched {
+		a.warnf("no record has a usable value in the field that --%s-field names", role)
+	}
 }
 
 func (a *app) importHeadline(s importer.Summary) string {

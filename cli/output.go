@@ -31,7 +31,7 @@ func (a *app) report(result any, resultErr error, text func(w io.Writer)) error 
 	}
 	w := bufio.NewWriter(a.stdout)
 	text(w)
-	return cmp.Or(unlessPipeClosed(w.Flush()), resultErr)
+	return cmp.Or(a.written(w.Flush()), resultErr)
 }
 
 // encodeJSON encodes as encoding/json would, but that an empty list is [] and raw values keep their spelling.
@@ -63,6 +63,14 @@ func (a *app) printJSON(result any, damage ...engine.Damage) error {
 		data = format.AppendPrintableJSON(nil, data)
 	}
 	_, err = a.stdout.Write(append(data, '\n'))
+	return a.written(err)
+}
+
+// written takes the outcome of writing a result. It forgives a closed pipe, but notes it.
+func (a *app) written(err error) error {
+	if errors.Is(err, syscall.EPIPE) {
+		a.pipeClosed.Store(true)
+	}
 	return unlessPipeClosed(err)
 }
 

@@ -3,7 +3,11 @@ package cli
 import (
 	"cmp"
 	"context"
+	"iter"
 	"slices"
+	"sync/atomic"
+	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -16,6 +20,8 @@ import (
 type printer struct {
 	store *engine.Store
 	out   *format.Writer
+
+	matched atomic.Bool // it may be asked while a stream whose reader has left is still winding down
 }
 
 // printed says how a stream ended.
@@ -40,6 +46,9 @@ func (p *printer) print(ctx context.Context, r engine.Request, neighbours int, p
 		if limit > 0 && result.matches == limit {
 			result.more = last
 			continue // to the end, where any damage is reported
+		}
+		if result.matches == 0 {
+			p.matched.Store(true)
 		}
 		if neighbours > 0 {
 			if err := around.writeBetween(ctx, last, e.Cursor()); err != nil {
@@ -86,13 +95,39 @@ func (p *printer) printNewest(ctx context.Context, r engine.Request) error {
 		_, err := p.print(ctx, r, 0, false)
 		return err
 	}
-	entries, err := p.collect(ctx, r)
+	entries, err := collect(p.store.Entries(ctx, r))
 	slices.Reverse(entries)
 	return cmp.Or(p.writeAll(entries), err)
 }
 
-func (p *printer) collect(ctx context.Context, r engine.Request) (entries []entry.Entry, _ error) {
-	for e, err := range p.store.Entries(ctx, r) {
+// followUntil writes the matches of a new store as they are committed, and returns after the last once ended is closed.
+func (p *printer) followUntil(ctx context.Context, f engine.Filter, ended <-chan struct{}) error {
+	const interval = 100 * time.Millisecond
+	for last := false; !last; {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-ended:
+			last = true
+		case <-time.After(interval):
+		}
+		state, err := p.store.State()
+		if err != nil {
+			return err
+		}
+		if state.LastID > f.AfterID {
+			f.MaxID = state.LastID
+			if _, err := p.print(ctx, engine.Request{Filter: f, OldestFirst: true}, 0, false); err != nil {
+				return err
+			}
+			f.AfterID = f.MaxID
+		}
+	}
+	return nil
+}
+
+func collect(stream iter.Seq2[entry.Entry, error]) (entries []entry.Entry, _ error) {
+	for e, err := range stream {
 		if err != nil {
 			return entries, err
 		}
@@ -115,7 +150,7 @@ func (p *printer) writeAll(entries []entry.Entry) error {
 // is closed, although the job may have nothing to write for a long time.
 func (a *app) whileRead(ctx context.Context, job func() error) error {
 	done := make(chan error, 2)
-	go func() { done <- unlessPipeClosed(job()) }()
+	go func() { done <- job() }()
 	go func() {
 		watch := []unix.PollFd{{Fd: int32(a.stdout.Fd())}} // with no events asked for, only a closing wakes it
 		for {
@@ -124,12 +159,12 @@ func (a *app) whileRead(ctx context.Context, job func() error) error {
 			}
 		}
 		if watch[0].Revents&(unix.POLLERR|unix.POLLHUP) != 0 {
-			done <- nil
+			done <- syscall.EPIPE
 		}
 	}()
 	select {
 	case err := <-done:
-		return err
+		return a.written(err)
 	case <-ctx.Done():
 		return ctx.Err()
 	}

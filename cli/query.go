@@ -24,6 +24,7 @@ type queryOptions struct {
 	context     int
 	fields      []string
 	format      string
+	checkpoint  string
 }
 
 func (a *app) queryCommand() *cobra.Command {
@@ -55,11 +56,12 @@ roles, whatever its producer calls them.`,
   shardlog query --level error --follow
   shardlog query --since 2026-03 --until 2026-04 --format raw > march.ndjson
   shardlog query --fields time,user,http.path --format csv
+  shardlog query --level error --file app.log --file app.log.1.gz
   shardlog query --json --cursor 1772352000000000000:4711`,
 	}
-	a.reading(cmd, nil, func(ctx context.Context, s selection, _ []string) error {
+	a.reading(cmd, nil, func(ctx context.Context, s *selection, _ []string) error {
 		o.limitGiven = cmd.Flags().Changed("limit")
-		return a.runQuery(ctx, s, o)
+		return a.sinceCheckpoint(ctx, o.checkpoint, s, func() error { return a.runQuery(ctx, s, o) })
 	})
 	flags := cmd.Flags()
 	addLimitFlag(cmd, &o.limit, "print at most this many matches; 0 is all")
@@ -69,6 +71,7 @@ roles, whatever its producer calls them.`,
 	flags.IntVarP(&o.context, "context", "C", 0, "also print the `N` entries on each side of a match")
 	flags.StringSliceVar(&o.fields, "fields", nil, "print only these `FIELDS`, separated by commas; time is the entry's time")
 	flags.StringVar(&o.format, "format", "", "the `FORMAT`: text, ndjson, raw (the stored lines) or csv")
+	addCheckpointFlag(cmd, &o.checkpoint)
 	return cmd
 }
 
@@ -80,6 +83,8 @@ func (o queryOptions) validate(json bool) error {
 		return errors.New("a --json page holds 1 to 1,000 entries; page with --cursor, or stream with --format ndjson")
 	case o.follow && (o.context != 0 || o.cursor != ""):
 		return errors.New("--follow goes with neither --context nor --cursor")
+	case o.checkpoint != "" && (o.follow || o.cursor != "" || o.limit > 0):
+		return errors.New("--checkpoint prints all that is new, so it goes with none of --follow, --cursor and --limit")
 	case o.context < 0 || o.context > engine.MaxPageSize:
 		return errors.New("--context is 0 to 1,000 entries")
 	case slices.Contains(o.fields, ""):
@@ -91,7 +96,7 @@ func (o queryOptions) validate(json bool) error {
 	}
 }
 
-func (a *app) runQuery(ctx context.Context, s selection, o queryOptions) (err error) {
+func (a *app) runQuery(ctx context.Context, s *selection, o queryOptions) (err error) {
 	for i, name := range o.fields {
 		o.fields[i] = strings.TrimSpace(name)
 	}
@@ -106,7 +111,12 @@ func (a *app) runQuery(ctx context.Context, s selection, o queryOptions) (err er
 	}
 	s.shown = slices.DeleteFunc(slices.Clone(o.fields), format.NamesTime)
 	if a.json {
-		page, err := s.store.Page(ctx, request)
+		var page engine.Page
+		if o.checkpoint == "" {
+			page, err = s.store.Page(ctx, request)
+		} else { // the next run will not see what this one leaves out
+			page.Entries, err = collect(s.store.Entries(ctx, request))
+		}
 		return a.explain(ctx, s, a.report(pageJSON(page, o.fields), err, nil), len(page.Entries) > 0)
 	}
 
@@ -120,24 +130,34 @@ func (a *app) runQuery(ctx context.Context, s selection, o queryOptions) (err er
 		}
 	} else if output.Terminal {
 		output.Kind = format.Text
-		if !o.limitGiven {
+		if !o.limitGiven && o.checkpoint == "" {
 			request.Limit = engine.DefaultPageSize
 		}
 	}
 	request.LinesOnly = output.LinesOnly()
 	p := &printer{store: s.store, out: format.NewWriter(a.stdout, output)}
 
+	if s.ended != nil {
+		if o.limit > 0 {
+			return usagef("files are followed from their first line; leave out --limit")
+		}
+		return a.whileRead(ctx, func() error { return p.followUntil(ctx, s.filter, s.ended) })
+	}
 	if o.follow {
 		a.warnOfTypos(ctx, s, false)
 		return a.whileRead(ctx, func() error { return p.follow(ctx, request, a.warnf) })
 	}
-	return a.whileRead(ctx, func() error {
+	err = a.whileRead(ctx, func() error {
 		result, err := p.print(ctx, request, o.context, output.Terminal)
 		if !result.more.IsZero() {
 			a.hintf("There is more: go on with --cursor %s, or take all with --limit 0.", result.more)
 		}
-		return a.explain(ctx, s, err, result.matches > 0)
+		return err
 	})
+	if s.matched = p.matched.Load(); a.pipeClosed.Load() {
+		return err
+	}
+	return a.explain(ctx, s, err, s.matched)
 }
 
 // pageJSON is what query --json prints. It is put together by hand because the stored

@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,18 +15,26 @@ import (
 
 // selection is the entries that a reading command was asked about.
 type selection struct {
-	store  *engine.Store
-	filter engine.Filter
-	query  *query.Node
-	shown  []string // the fields of --fields, each of which also shows those under it
+	store   *engine.Store
+	ended   <-chan struct{} // closed once files that are followed have no more; nil for a store
+	filter  engine.Filter
+	query   *query.Node
+	shown   []string // the fields of --fields, each of which also shows those under it
+	matched bool     // set by the command: something was found
 }
 
 // reading completes a command whose arguments are some operands, such as FIELD, and then QUERY.
-// It adds the filter flags, and hands run the selection.
-func (a *app) reading(cmd *cobra.Command, operands []string, run func(ctx context.Context, s selection, args []string) error) *cobra.Command {
+// It adds the flags that every reading command has, and hands run the selection.
+func (a *app) reading(cmd *cobra.Command, operands []string, run func(ctx context.Context, s *selection, args []string) error) *cobra.Command {
+	var (
+		from     sourceOptions
+		shard    string
+		exitCode bool
+	)
 	flags := a.addFilterFlags(cmd)
-	var shard string
 	cmd.Flags().StringVar(&shard, "shard", "", "read only the shard with this `ID`, as 'shardlog shards' lists it")
+	addFileFlags(cmd, &from)
+	cmd.Flags().BoolVar(&exitCode, "exit-code", false, "exit with 5 if anything matches, and with 2 on an unknown field or instance")
 	cmd.Args = func(_ *cobra.Command, args []string) error {
 		for i, operand := range operands {
 			if i >= len(args) || args[i] == "" {
@@ -34,31 +44,63 @@ func (a *app) reading(cmd *cobra.Command, operands []string, run func(ctx contex
 		return nil
 	}
 	cmd.ValidArgsFunction = a.completeArguments(operands)
-	cmd.RunE = func(_ *cobra.Command, args []string) (err error) {
-		var s selection
-		if s.filter, err = a.filter(flags, args[len(operands):]); err != nil {
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		ctx, queryArgs := cmd.Context(), args[len(operands):]
+		s, err := a.selection(flags, queryArgs)
+		if err := cmp.Or(err, from.validate(cmd.Flags())); err != nil {
 			return err
 		}
-		if s.query, err = query.Parse(s.filter.Query); err != nil {
-			return usagef("%w", err)
+		if len(from.files) == 0 {
+			a.hintAtFiles(queryArgs)
 		}
-		if s.store, err = a.openStore(); err != nil {
-			return err
-		}
-		if shard != "" {
-			if s.filter.Shard, err = s.store.ShardID(shard); err != nil {
+		from.imports.Follow, _ = cmd.Flags().GetBool("follow") // only query has the flag
+		err = a.withSource(ctx, from, s, func() (err error) {
+			if shard != "" {
+				s.filter.Shard, err = s.store.ShardID(shard)
+			}
+			if err == nil && exitCode {
+				err = a.refuseUnknownNames(ctx, s, namedFields(cmd, operands, args)...)
+			}
+			if err != nil {
 				return err
 			}
+			return run(ctx, s, args[:len(operands)])
+		})
+		if err == nil && exitCode && s.matched {
+			return errFound
 		}
-		return run(cmd.Context(), s, args[:len(operands)])
+		return err
 	}
 	return cmd
+}
+
+// selection reads the filter flags and the QUERY arguments.
+func (a *app) selection(flags *filterFlags, queryArgs []string) (s *selection, err error) {
+	s = &selection{}
+	if s.filter, err = a.filter(flags, queryArgs); err != nil {
+		return nil, err
+	}
+	if s.query, err = query.Parse(s.filter.Query); err != nil {
+		return nil, usagef("%w", err)
+	}
+	return s, nil
+}
+
+// namedFields returns the fields that a command was given outside its query: as FIELD, and with --by.
+func namedFields(cmd *cobra.Command, operands, args []string) (fields []string) {
+	if at := slices.Index(operands, fieldOperand); at >= 0 {
+		fields = append(fields, args[at])
+	}
+	if by, _ := cmd.Flags().GetString("by"); by != "" {
+		fields = append(fields, by)
+	}
+	return fields
 }
 
 // warnOfTypos names the fields and the instance that the store has never seen, and syntax that was
 // read as text. Looking is costly, so it looks only where a typo would mislead: when nothing matched,
 // under a NOT, and among the shown and extra fields, whose absence would only leave blanks.
-func (a *app) warnOfTypos(ctx context.Context, s selection, matched bool, extra ...string) {
+func (a *app) warnOfTypos(ctx context.Context, s *selection, matched bool, extra ...string) {
 	if !matched {
 		a.warnOfInstance(s.store, s.filter.Instance)
 	}
@@ -84,18 +126,26 @@ func (a *app) warnOfTypos(ctx context.Context, s selection, matched bool, extra 
 
 // warnOfInstance names the store's instances, if it has some and name is none of them.
 func (a *app) warnOfInstance(store *engine.Store, name string) {
+	if problem := unknownInstance(store, name); problem != "" {
+		a.warnf("%s", problem)
+	}
+}
+
+// unknownInstance says what is wrong with an instance's name, or returns "".
+func unknownInstance(store *engine.Store, name string) string {
 	if name == "" {
-		return
+		return ""
 	}
 	if state, err := store.State(); err == nil && len(state.Instances) > 0 && !slices.Contains(state.Instances, name) {
-		a.warnf("the store has no instance %q; it has: %s", name, strings.Join(state.Instances, ", "))
+		return fmt.Sprintf("the store has no instance %q; it has: %s", name, strings.Join(state.Instances, ", "))
 	}
+	return ""
 }
 
 // explain follows a result, which was printed with printErr, by what may have misled: that nothing
 // matched, or that a name is mistyped. Fields are those that the command was asked to show.
-func (a *app) explain(ctx context.Context, s selection, printErr error, matched bool, fields ...string) error {
-	if failed(printErr) {
+func (a *app) explain(ctx context.Context, s *selection, printErr error, matched bool, fields ...string) error {
+	if s.matched = matched; failed(printErr) {
 		return printErr
 	}
 	switch {

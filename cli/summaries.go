@@ -16,20 +16,27 @@ import (
 )
 
 func (a *app) countCommand() *cobra.Command {
-	return a.reading(&cobra.Command{
+	var checkpoint string
+	cmd := a.reading(&cobra.Command{
 		Use:   "count [QUERY]",
 		Short: "Count the matching entries",
 		Long:  "Count the matching entries. With --json: {count}.",
 		Example: `  shardlog count --level error --since today
-  shardlog count 'durationMs:>=250 service:orders'`,
-	}, nil, func(ctx context.Context, s selection, _ []string) error {
-		count, err := s.store.Count(ctx, s.filter)
-		err = a.report(map[string]int64{"count": count}, err, func(w io.Writer) { fmt.Fprintln(w, count) })
-		if !failed(err) {
-			a.warnOfTypos(ctx, s, count > 0)
-		}
-		return err
+  shardlog count 'durationMs:>=250 service:orders'
+  shardlog count timeout --file app.log
+  shardlog count --level error --checkpoint errors.seen --exit-code`,
+	}, nil, func(ctx context.Context, s *selection, _ []string) error {
+		return a.sinceCheckpoint(ctx, checkpoint, s, func() error {
+			count, err := s.store.Count(ctx, s.filter)
+			err = a.report(map[string]int64{"count": count}, err, func(w io.Writer) { fmt.Fprintln(w, count) })
+			if s.matched = count > 0; !failed(err) {
+				a.warnOfTypos(ctx, s, s.matched)
+			}
+			return err
+		})
 	})
+	addCheckpointFlag(cmd, &checkpoint)
+	return cmd
 }
 
 func (a *app) topCommand() *cobra.Command {
@@ -40,7 +47,7 @@ func (a *app) topCommand() *cobra.Command {
 		Long:  "List the commonest values of a field, with exact counts.\nWith --json: [{value, count}].",
 		Example: `  shardlog top user --level error --since 24h
   shardlog top http.path 'http.status:>=500' --limit 20`,
-	}, []string{fieldOperand}, func(ctx context.Context, s selection, args []string) error {
+	}, []string{fieldOperand}, func(ctx context.Context, s *selection, args []string) error {
 		field := args[0]
 		values, err := s.store.Top(ctx, s.filter, field, cmp.Or(limit, math.MaxInt32))
 		err = a.report(values, err, func(w io.Writer) { a.printCounts(w, field, values) })
@@ -57,7 +64,7 @@ func (a *app) fieldsCommand() *cobra.Command {
 		Long:  "List the fields of the matching entries, and how many have each.\nWith --json: [{name, count}].",
 		Example: `  shardlog fields
   shardlog fields service:billing --since 7d`,
-	}, nil, func(ctx context.Context, s selection, _ []string) error {
+	}, nil, func(ctx context.Context, s *selection, _ []string) error {
 		fields, err := s.store.Fields(ctx, s.filter)
 		err = a.report(fields, err, func(w io.Writer) {
 			counts := make([]engine.ValueCount, len(fields))
@@ -79,7 +86,7 @@ func (a *app) patternsCommand() *cobra.Command {
 With --json: [{pattern, count, query}], where query selects the group.`,
 		Example: `  shardlog patterns --level warn --since 1h
   shardlog patterns service:orders --limit 0 --json`,
-	}, nil, func(ctx context.Context, s selection, _ []string) error {
+	}, nil, func(ctx context.Context, s *selection, _ []string) error {
 		patterns, err := s.store.Patterns(ctx, s.filter, limit)
 		err = a.report(patterns, err, func(w io.Writer) {
 			counts := make([]engine.ValueCount, len(patterns))

@@ -65,10 +65,10 @@ func (s *surroundings) fill(ctx context.Context, last entry.Cursor) (err error) 
 }
 
 func (s *surroundings) read(ctx context.Context, from entry.Cursor, oldestFirst bool, limit int) ([]entry.Entry, error) {
-	entries, err := s.collect(ctx, engine.Request{
+	entries, err := collect(s.store.Entries(ctx, engine.Request{
 		Filter: engine.Filter{Instance: s.request.Instance},
 		Cursor: from, OldestFirst: oldestFirst, Limit: limit, LinesOnly: s.request.LinesOnly,
-	})
+	}))
 	if damaged(err) != nil {
 		s.damage, err = err, nil
 	}

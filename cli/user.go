@@ -27,7 +27,7 @@ func (a *app) userCommand() *cobra.Command {
 {userId, count, firstSeen, lastSeen, levels, categories, addresses, latest}.`,
 		Example: `  shardlog user u_1042
   shardlog user ann@example.com --since 30d --json`,
-	}, []string{userOperand}, func(ctx context.Context, s selection, args []string) error {
+	}, []string{userOperand}, func(ctx context.Context, s *selection, args []string) error {
 		if len(s.filter.Users) > 0 {
 			return usagef("user takes one ID, and no --user")
 		}

@@ -1,0 +1,74 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shardlog/shardlog/cli/internal/watermarkfile"
+)
+
+// errFound ends a command that was asked to say by its exit code that something matches.
+var errFound = codedError{errors.New("something matches"), exitFound}
+
+func addCheckpointFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVar(path, "checkpoint", "", "take only what was stored since the last run with this `FILE`")
+	cmd.MarkFlagsMutuallyExclusive("checkpoint", "file")
+	cmd.MarkFlagsMutuallyExclusive("checkpoint", "shard")
+}
+
+// sinceCheckpoint narrows a selection to what was stored since the last run with the file, if one is named, and
+// calls answer. The file moves on only after a whole answer was written, so no entry goes unseen.
+func (a *app) sinceCheckpoint(ctx context.Context, path string, s *selection, answer func() error) error {
+	if path == "" {
+		return answer()
+	}
+	file, err := watermarkfile.Open(path)
+	if err != nil {
+		return checkpointError(path, err)
+	}
+	defer file.Close()
+	state, err := s.store.State()
+	if err != nil {
+		return err
+	}
+	s.filter.AfterID, _ = strconv.ParseUint(file.Watermark, 10, 64)
+	s.filter.MaxID = state.LastID
+	if err := answer(); err != nil || a.pipeClosed.Load() {
+		return err
+	}
+	return checkpointError(path, file.Save(strconv.FormatUint(state.LastID, 10)))
+}
+
+func checkpointError(path string, err error) error {
+	code := exitFailed
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, watermarkfile.ErrInUse):
+		code = exitBusy
+	case errors.Is(err, watermarkfile.ErrForeign):
+		code = exitUsage
+	}
+	return codedError{fmt.Errorf("--checkpoint %s: %w", path, err), code}
+}
+
+// refuseUnknownNames keeps a mistyped field or instance from making an alert that never fires.
+func (a *app) refuseUnknownNames(ctx context.Context, s *selection, fields ...string) error {
+	if problem := unknownInstance(s.store, s.filter.Instance); problem != "" {
+		return usagef("%s", problem)
+	}
+	unknown, err := s.store.UnknownFields(ctx, s.filter.Query, fields...)
+	switch {
+	case failed(err):
+		return err
+	case len(unknown) == 0 || err != nil: // the field may be in what could not be read, which the answer names
+		return nil
+	case unknown[0].Phrase != "" && unknown[0].Nearest == "":
+		return usagef("no entry has the field %q; to search for the text, write %s", unknown[0].Name, unknown[0].Phrase)
+	}
+	return usagef("%s", unknown[0])
+}

@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/shardlog/shardlog/cli/internal/tempstore"
+	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/importer"
+)
+
+// sourceOptions say what a command reads: the store, unless they name files.
+type sourceOptions struct {
+	files   []string
+	imports importer.Options // how to read the files
+}
+
+// fileAnnotation marks the flags that say how to read files.
+const fileAnnotation = "file"
+
+// addFileFlags gives cmd --file. The flags that go with it are import's, and help leaves them to that command.
+func addFileFlags(cmd *cobra.Command, o *sourceOptions) {
+	cmd.Flags().StringArrayVar(&o.files, "file", nil,
+		"read this file, folder or - (`PATH`, repeatable) and no store; import's flags for syntax and roles apply")
+	flags := &pflag.FlagSet{}
+	addRoleFlags(flags, &o.imports.Names)
+	flags.VisitAll(func(flag *pflag.Flag) { flag.Hidden, flag.Annotations = true, map[string][]string{fileAnnotation: {}} })
+	cmd.Flags().AddFlagSet(flags)
+	cmd.MarkFlagsMutuallyExclusive("file", "shard")
+}
+
+func (o *sourceOptions) validate(flags *pflag.FlagSet) (err error) {
+	flags.Visit(func(flag *pflag.Flag) {
+		switch {
+		case len(o.files) == 0 && flag.Annotations[fileAnnotation] != nil:
+			err = usagef("--%s goes with --file; a store's entries were read at import", flag.Name)
+		case len(o.files) > 0 && flag.Name == "store":
+			err = usagef("--file reads no store; leave out one of --file and --store")
+		}
+	})
+	for _, path := range o.files {
+		if _, statErr := os.Stat(path); path != importer.Stdin && errors.Is(statErr, fs.ErrNotExist) {
+			err = usagef("there is no file %q", path)
+		}
+	}
+	return err
+}
+
+// withSource is the one way in which a reading command gets what it reads. It sets the selection's source, and calls use.
+func (a *app) withSource(ctx context.Context, o sourceOptions, s *selection, use func() error) (err error) {
+	if len(o.files) == 0 {
+		if s.store, err = a.openStore(); err != nil {
+			return err
+		}
+		return use()
+	}
+	store, err := tempstore.Open()
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(store.Remove(), err) }()
+	s.store, o.imports.Instance = store.Store, s.filter.Instance
+	if o.imports.Follow {
+		return a.whileLoading(ctx, store.Store, o, s, use)
+	}
+	loadErr := a.loadFiles(ctx, store.Store, o)
+	if failed(loadErr) {
+		return loadErr
+	}
+	return cmp.Or(use(), loadErr)
+}
+
+// whileLoading calls use while the files go on being read. The selection hears when they end.
+func (a *app) whileLoading(ctx context.Context, store *engine.Store, o sourceOptions, s *selection, use func() error) error {
+	ctx, stop := context.WithCancel(ctx)
+	ended := make(chan struct{})
+	var loadErr error
+	go func() {
+		defer close(ended)
+		loadErr = a.loadFiles(ctx, store, o)
+	}()
+	s.ended = ended
+	err := use()
+	stop()
+	if <-ended; errors.Is(loadErr, context.Canceled) {
+		return err
+	}
+	return cmp.Or(loadErr, err)
+}
+
+// loadFiles reads files into a temporary store. It fails if they gave only problems.
+func (a *app) loadFiles(ctx context.Context, store *engine.Store, o sourceOptions) error {
+	bar := a.newProgress("Reading")
+	defer bar.clear()
+	imports := o.imports
+	imports.Zone, imports.Stdin, imports.Eager = a.zone, a.stdin, true
+	if !imports.Follow {
+		imports.Progress = func(p importer.Progress) { bar.updateWith(p.Done, p.Total, counted(p.Entries, "entry", "entries")) }
+	}
+	imports.Problem = func(p importer.Problem) {
+		bar.clear()
+		a.warnf("%s", p)
+	}
+	summary, err := importer.Import(ctx, store, o.files, imports)
+	bar.clear()
+	a.warnOfUnmatchedRoles(summary)
+	switch problems := len(summary.Problems); {
+	case err != nil || problems == 0:
+		return err
+	case summary.Imported == 0:
+		return errors.New("nothing could be read")
+	default:
+		return partialf("not everything could be read: see the %s above", plural(problems, "warning", "warnings"))
+	}
+}
+
+// hintAtFiles tells a person who evidently meant a pipe or a file that the store is what is read.
+// Standard input is never taken unasked, since ssh and loops hand a command one that is not meant for it.
+func (a *app) hintAtFiles(args []string) {
+	if !isTerminal(a.stdout) {
+		return
+	}
+	if isRedirected(a.stdin) {
+		a.hintf("This reads the store, not standard input. To read that, add --file -.")
+	}
+	for _, arg := range args {
+		if info, err := os.Stat(arg); err == nil && (info.Mode().IsRegular() || info.IsDir() && strings.Contains(arg, "/")) {
+			a.hintf("This searches the store for the text %q. To read that file, write --file before it.", arg)
+			return
+		}
+	}
+}
