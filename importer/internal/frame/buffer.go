@@ -114,11 +114,12 @@ func (f *Framer) writeTo(offset int64) {
 // Park gives up the buffers, so that any number of framers can wait for their files to grow.
 // It does nothing while a record waits to be accepted.
 func (f *Framer) Park() {
-	if f.found {
+	if f.found || f.piece.unfinished() {
 		return
 	}
 	buf := f.buf
 	f.buf, f.documents, f.record = slices.Clip(bytes.Clone(f.discardRead())), nil, Record{}
+	f.piece, f.members = piece{}, nil
 	if cap(buf) == len(window{}) {
 		windows.Put((*window)(buf[:cap(buf)]))
 	}

@@ -2,23 +2,26 @@ package frame
 
 import (
 	"bytes"
+	"cmp"
 	"compress/bzip2"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
 
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
 const (
-	sampleBytes   = 4 << 10
-	maxLayers     = 4         // a log is sometimes compressed twice; an archive can also hold itself
-	maxZstdWindow = 128 << 20 // the zstd tool's own limit
+	sampleBytes = 4 << 10
+	maxLayers   = 5 // a log is sometimes compressed twice; an archive can also hold itself
 )
+
+// skippableFrame starts the first of sixteen kinds, which differ in the first byte's low half.
+const skippableFrame = "\x50\x2a\x4d\x18"
 
 var errBinary = errors.New("not a text file")
 
@@ -30,17 +33,13 @@ type layer struct {
 }
 
 var layers = [...]layer{
-	{"\x1f\x8b", true, func(r io.Reader) (io.Reader, error) { return gzip.NewReader(r) }},
+	{"\x1f\x8b", true, gunzip},
 	{"\x28\xb5\x2f\xfd", true, unzstd},
-	{"\x50\x2a\x4d\x18", true, unzstd}, // pzstd starts with a skippable frame
+	{skippableFrame, true, unzstd}, // pzstd starts with one
+	{"\xfd7zXZ\x00", true, unxz},
 	{"BZh", true, func(r io.Reader) (io.Reader, error) { return bzip2.NewReader(r), nil }},
 	{"\xff\xfe", false, fromUTF16},
 	{"\xfe\xff", false, fromUTF16},
-}
-
-func unzstd(r io.Reader) (io.Reader, error) {
-	// With a concurrency of one the decoder starts no goroutine, and needs no Close.
-	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 }
 
 func fromUTF16(r io.Reader) (io.Reader, error) {
@@ -56,8 +55,12 @@ type Text struct {
 
 // Decode unpacks a file or a stream. The encoding is that of text which has no byte-order mark,
 // by its usual name; "" stands for UTF-8.
-func Decode(raw io.Reader, encoding string) (Text, error) {
+func Decode(raw io.Reader, encodingName string) (Text, error) {
 	c := Text{Reader: raw, Direct: true}
+	legacy, err := findEncoding(encodingName)
+	if err != nil {
+		return c, err
+	}
 	for range maxLayers {
 		sample, err := readSample(c.Reader)
 		if err != nil {
@@ -65,6 +68,10 @@ func Decode(raw io.Reader, encoding string) (Text, error) {
 		}
 		c.Reader = &rejoined{sample, c.Reader}
 		found, _ := findLayer(sample)
+		if found == nil && legacy != nil && !hasPrefix(sample, byteOrderMark) {
+			c.Reader, c.Direct, legacy = transform.NewReader(c.Reader, legacy.NewDecoder()), false, nil
+			continue
+		}
 		if found == nil {
 			if endsLinesWithCR(sample) {
 				c.Reader = crLines{c.Reader}
@@ -74,9 +81,29 @@ func Decode(raw io.Reader, encoding string) (Text, error) {
 		if c.Reader, err = found.unwrap(c.Reader); err != nil {
 			return c, err
 		}
-		c.Direct, c.Archive = false, c.Archive || found.archive
+		if c.Direct, c.Archive = false, c.Archive || found.archive; !found.archive {
+			legacy = nil // a byte-order mark knows better
+		}
 	}
 	return c, fmt.Errorf("%w: it is compressed %d times over", errBinary, maxLayers)
+}
+
+// findEncoding returns nil for UTF-8, whose invalid bytes are kept as they are.
+func findEncoding(name string) (encoding.Encoding, error) {
+	found, err := htmlindex.Get(cmp.Or(name, "utf-8"))
+	switch {
+	case err != nil, found == encoding.Replacement:
+		return nil, fmt.Errorf("unknown encoding %q; some known ones are windows-1252, iso-8859-2, shift_jis, gbk and utf-16le", name)
+	case found == unicode.UTF8:
+		return nil, nil
+	}
+	return found, nil
+}
+
+// CheckEncoding returns an error unless [Decode] knows the name.
+func CheckEncoding(name string) error {
+	_, err := findEncoding(name)
+	return err
 }
 
 // readSample waits for no more than it needs to tell a layer, since r may be a slow pipe.
@@ -96,6 +123,9 @@ func readSample(r io.Reader) ([]byte, error) {
 }
 
 func findLayer(sample []byte) (found *layer, undecided bool) {
+	if len(sample) > 0 && sample[0]&0xf0 == skippableFrame[0] {
+		sample = append([]byte{skippableFrame[0]}, sample[1:min(len(sample), len(skippableFrame))]...)
+	}
 	for i, l := range layers {
 		if n := min(len(sample), len(l.magic)); string(sample[:n]) == l.magic[:n] {
 			if n < len(l.magic) {
@@ -148,7 +178,6 @@ var containers = [...]struct {
 	{257, "ustar\x00", "it is a tar archive; unpack it first"},
 	{257, "ustar  \x00", "it is a tar archive; unpack it first"},
 	{0, "PK\x03\x04", "it is a zip archive; unpack it first"},
-	{0, "\xfd7zXZ\x00", "pipe it through xz -dc"},
 	{0, "\x04\x22\x4d\x18", "pipe it through lz4 -dc"},
 	{0, "LPKSHHRH", "pipe it through journalctl -o json --file"},
 }
@@ -169,12 +198,12 @@ func refuseBinary(sample []byte) error {
 			continue
 		}
 		total++
-		if c < ' ' && strings.IndexByte("\a\b\t\n\v\f\r\x1b", c) < 0 {
+		if c < ' ' && strings.IndexByte("\a\b\t\n\v\f\r\x1b\x1e", c) < 0 {
 			controls++
 		}
 	}
 	if controls >= 2 && controls*25 > total {
-		return fmt.Errorf("%w: it is binary, or UTF-16 with no byte-order mark", errBinary)
+		return fmt.Errorf("%w: it is binary, or UTF-16 with no byte-order mark, which --encoding utf-16le reads", errBinary)
 	}
 	return nil
 }

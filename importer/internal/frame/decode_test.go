@@ -11,12 +11,21 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"github.com/ulikunitz/xz"
 	"golang.org/x/text/encoding/unicode"
 )
 
 func gzipped(text string) string {
 	var out bytes.Buffer
 	w, _ := gzip.NewWriterLevel(&out, gzip.StatelessCompression)
+	_, _ = io.WriteString(w, text)
+	w.Close()
+	return out.String()
+}
+
+func xzed(text string) string {
+	var out bytes.Buffer
+	w, _ := xz.WriterConfig{DictCap: 4096}.NewWriter(&out)
 	_, _ = io.WriteString(w, text)
 	w.Close()
 	return out.String()
@@ -41,13 +50,16 @@ func TestDecode(t *testing.T) {
 		return text
 	}
 	for name, raw := range map[string]string{
-		"plain":         line + line,
-		"gzip members":  gzipped(line) + gzipped(line),
-		"zstd frames":   zstdded + zstdded,
-		"bzip2 streams": bzipped + bzipped,
-		"gzip twice":    gzipped(gzipped(line + line)),
-		"UTF-16LE":      utf16(unicode.LittleEndian),
-		"UTF-16BE gzip": gzipped(utf16(unicode.BigEndian)),
+		"plain":          line + line,
+		"gzip members":   gzipped(line) + gzipped(line),
+		"zstd frames":    zstdded + zstdded,
+		"bzip2 streams":  bzipped + bzipped,
+		"gzip padded":    gzipped(line) + "\x00\x00\x00" + gzipped(line) + strings.Repeat("\x00", 512),
+		"zstd skippable": "\x5e\x2a\x4d\x18\x02\x00\x00\x00ab" + zstdded + zstdded,
+		"xz streams":     xzed(line) + xzed(line),
+		"gzip twice":     gzipped(gzipped(line + line)),
+		"UTF-16LE":       utf16(unicode.LittleEndian),
+		"UTF-16BE gzip":  gzipped(utf16(unicode.BigEndian)),
 	} {
 		for _, r := range []io.Reader{strings.NewReader(raw), iotest.OneByteReader(strings.NewReader(raw))} {
 			if got, err := decoded(r); got != line+line || err != nil {
@@ -57,6 +69,42 @@ func TestDecode(t *testing.T) {
 	}
 	if got, _ := decoded(strings.NewReader("a\rb\r")); got != "a\nb\n" {
 		t.Errorf("bare carriage returns: got %q", got)
+	}
+}
+
+func TestCutArchives(t *testing.T) {
+	text := strings.Repeat("a line of some length\n", 50)
+	for _, raw := range []string{gzipped(text), xzed(text)} {
+		for n := 12; n < len(raw); n++ {
+			if _, err := decoded(strings.NewReader(raw[:n])); !errors.Is(err, io.ErrUnexpectedEOF) {
+				t.Errorf("%q cut to %d of %d bytes: got %v", raw[:4], n, len(raw), err)
+			}
+		}
+	}
+}
+
+func TestEncodings(t *testing.T) {
+	check := func(name, raw, want string) {
+		t.Helper()
+		text, err := Decode(strings.NewReader(raw), name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := io.ReadAll(text); string(got) != want || err != nil {
+			t.Errorf("got %q, %v", got, err)
+		}
+	}
+	check("windows-1252", "M\xfcller \x80\n", "Müller €\n")
+	check("Latin1", gzipped("M\xfcller\n"), "Müller\n")
+	check("shift_jis", "\x93\xfa\x96\x7b\n", "日本\n")
+	check("utf-16le", "a\x00b\x00\n\x00", "ab\n")
+	check("utf8", "M\xfcller\n", "M\xfcller\n")
+
+	// A byte-order mark knows better.
+	check("windows-1252", byteOrderMark+"é\n", byteOrderMark+"é\n")
+	check("windows-1252", "\xff\xfe\xe9\x00\n\x00", "é\n")
+	if CheckEncoding("klingon") == nil {
+		t.Error("an unknown name was taken")
 	}
 }
 
@@ -77,6 +125,7 @@ func TestBinaryIsRefused(t *testing.T) {
 
 	check("", false)
 	check("B", false)
+	check("\x1e{}\n\x1e{}\n", false)
 	check("\x1b[31mred\x1b[0m\a\n", false)
 	check("caf\xe9 \xff\n", false)
 	check(strings.Repeat("\x00", 10000)+"text\n", false)

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"io"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/shardlog/shardlog/engine/syntax"
 )
 
@@ -20,19 +18,31 @@ const (
 	inArray
 	inRecords    // the array of {"Records":[...]}
 	afterRecords // between its ] and its }
+	afterObject  // on the line of an object that was given before its line end came
 
-	lastFraming = afterRecords
+	lastFraming = afterObject
 )
+
+func (f framing) insideArray() bool { return f == inArray || f == inRecords || f == afterRecords }
 
 // arrayLookahead is how far a line that opens an array is checked for being an ordinary line after all.
 const arrayLookahead = 1 << 20
+
+// recordSeparator starts each record of a JSON text sequence (RFC 7464).
+const recordSeparator = 0x1e
 
 var errPastLimit = errors.New("past the limit")
 
 // startsLine tells the usual line from one that may need framing, at a glance.
 func (f *Framer) startsLine() bool {
 	rest := f.buf[f.pos:]
-	return len(rest) > 2 && rest[0] == '{' && rest[1] == '"'
+	if startsObject(rest) {
+		return len(rest) >= len(`{"logE`) && !mayStartBatch(rest[len(`{"`):])
+	}
+	if rest[0] == '[' {
+		return len(rest) > 1 && (isDigit(rest[1]) || isLetter(rest[1]))
+	}
+	return rest[0] > ' ' && rest[0] != '{' && rest[0] != byteOrderMark[0]
 }
 
 // frame takes one step through text that may be other than an entry to a line.
@@ -44,9 +54,12 @@ func (f *Framer) frame() outcome {
 		return skipped
 	case f.offset() < f.plainUntil:
 		return f.line()
-	case f.framing >= inArray:
+	case f.framing.insideArray():
 		return f.element()
-	case f.framing == afterDocument:
+	case f.framing == afterObject && (c == '\n' || c == '\r'):
+		f.framing = inLines
+		return skipped
+	case f.framing == afterDocument, f.framing == afterObject:
 		if c == ',' || c != '\n' && isSpace(c) {
 			f.advance(1)
 		} else {
@@ -58,7 +71,15 @@ func (f *Framer) frame() outcome {
 			f.advance(n)
 			return skipped
 		}
+	case c == recordSeparator && !f.options.Format1:
+		if n, _ := f.match(1, "{|["); n == len("\x1e{") {
+			f.advance(1)
+			return skipped
+		}
 	case c == '[' || c == '{':
+		if step, ok := f.openBatch(); ok {
+			return step
+		}
 		if step, ok := f.openArray(); ok {
 			return step
 		}
@@ -71,7 +92,7 @@ func (f *Framer) frame() outcome {
 
 // adjoinedObject takes an object that another follows on its line, as Firehose writes them.
 func (f *Framer) adjoinedObject() bool {
-	value, err := f.value(syntax.MaxLineBytes)
+	value, err := f.value(0, syntax.MaxLineBytes)
 	if err != nil || f.fragment > 0 {
 		return false
 	}
@@ -107,14 +128,38 @@ func (f *Framer) openArray() (outcome, bool) {
 	if bytes.IndexByte(f.buf[f.pos:f.pos+first], '\n') < 0 && (f.framing == inLines || !f.onlyArray(inside)) {
 		return skipped, false
 	}
+	if inside == inArray && !f.options.Format1 {
+		if text, undecided := f.bracketIsText(first); undecided || text {
+			return starved, undecided
+		}
+	}
 	f.skip(n)
 	f.framing = inside
 	return skipped, true
 }
 
+// bracketIsText tells whether a [ at pos is a line of a text log. The token after it ends at first.
+// Among lines, it is one unless an object follows; an empty array is one if text follows.
+func (f *Framer) bracketIsText(first int) (text, undecided bool) {
+	empty := f.buf[f.pos+first-1] == ']'
+	switch {
+	case empty && f.framing == inLines:
+		return true, false
+	case empty:
+		if next := f.pastSpace(first); f.have(next + 1) {
+			return f.buf[f.pos+next] != '[' && f.buf[f.pos+next] != '{', false
+		}
+		return false, f.end == Growing
+	case f.framing == inLines:
+		_, err := f.value(first-1, syntax.MaxLineBytes)
+		return err != nil, errors.Is(err, io.ErrUnexpectedEOF) && !f.atEnd()
+	}
+	return false, false
+}
+
 // onlyArray tells a file's array from a line such as `[{"a":1}] done` or `{"Records":[],"level":"info"}`.
 func (f *Framer) onlyArray(inside framing) bool {
-	value, err := f.value(arrayLookahead)
+	value, err := f.value(0, arrayLookahead)
 	if err != nil {
 		return errors.Is(err, errPastLimit) || errors.Is(err, io.ErrUnexpectedEOF)
 	}
@@ -138,10 +183,13 @@ func (f *Framer) element() outcome {
 	case c == ']' && f.framing == inArray, c == '}' && f.framing == afterRecords:
 		f.framing = afterDocument
 	case f.framing == afterRecords:
+		if step, ok := f.skipPaging(); ok {
+			return step
+		}
 		f.framing = afterDocument // more members follow: they are kept as lines
 		return skipped
 	default:
-		value, err := f.value(syntax.MaxLineBytes)
+		value, err := f.value(0, syntax.MaxLineBytes)
 		if err == nil {
 			return f.takeValue(value)
 		}
@@ -189,7 +237,7 @@ func opensTooDeep(line []byte) bool {
 
 // prettyObject takes an object that spans lines, if there is one at pos.
 func (f *Framer) prettyObject() (outcome, bool) {
-	value, err := f.value(syntax.MaxLineBytes)
+	value, err := f.value(0, syntax.MaxLineBytes)
 	if err != nil {
 		step := f.giveUp(err)
 		return step, step == starved
@@ -203,8 +251,7 @@ func (f *Framer) prettyObject() (outcome, bool) {
 
 func (f *Framer) takeValue(value []byte) outcome {
 	r := f.documents
-	r.compact = append(r.compact[:0], value...)
-	_ = r.compact.Compact() // it has been validated
+	r.compact = appendCompact(r.compact[:0], value)
 	f.record = Record{Text: r.compact, Line: f.lines + 1}
 	f.skip(len(value))
 	return found
@@ -216,14 +263,9 @@ func (f *Framer) giveUp(err error) outcome {
 	if cut && !f.atEnd() {
 		return starved
 	}
-	reach := int64(f.documents.read)
-	var syntax *jsontext.SyntacticError
 	if !cut {
 		f.framing = inLines
-		if errors.As(err, &syntax) {
-			reach = syntax.ByteOffset
-		}
 	}
-	f.plainUntil = f.offset() + max(reach, 1)
+	f.plainUntil = f.offset() + int64(max(f.documents.read, 1))
 	return skipped
 }

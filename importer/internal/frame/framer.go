@@ -48,6 +48,7 @@ const (
 // A Framer cuts one text into records.
 type Framer struct {
 	options Options
+	joins   bool // lines may continue one another
 	end     End
 	buffer
 
@@ -58,6 +59,12 @@ type Framer struct {
 	plainUntil int64 // a broken document reaches this far: look for no other in it
 	documents  *documentReader
 
+	piece   piece
+	members []span // the lines of the record that is being gathered
+	streams []streamEnd
+	trace   trace
+	scratch []byte
+
 	record   Record // the last that was found
 	found    bool   // and it has yet to be accepted
 	accepted place
@@ -65,7 +72,7 @@ type Framer struct {
 
 // New returns a framer for a text from its start. The text is taken to be [Growing].
 func New(text io.Reader, o Options) *Framer {
-	return &Framer{options: o, buffer: buffer{in: text}}
+	return &Framer{options: o, joins: !o.Format1, buffer: buffer{in: text}}
 }
 
 // SetEnd says what a stop of the text means from now on.
@@ -81,13 +88,14 @@ func (f *Framer) Retry() { f.err = nil }
 func (f *Framer) Next() (*Record, bool) {
 	f.holding = false
 	for !f.found {
-		if f.pos == len(f.buf) && !f.fill() && !f.dropping {
-			return nil, false
-		}
 		var step outcome
 		switch {
+		case f.piece.unfinished():
+			step = f.nextOfPiece()
 		case f.dropping:
 			step = f.dropLine()
+		case f.pos == len(f.buf) && !f.fill():
+			step = starved
 		case f.framing == inLines && f.startsLine():
 			step = f.line()
 		default:

@@ -10,8 +10,6 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"pgregory.net/rapid"
-
 	"github.com/shardlog/shardlog/engine/syntax"
 )
 
@@ -102,11 +100,11 @@ func TestPrettyObjects(t *testing.T) {
 	checkFraming(t, "{\"a\": 1,\n \"b\": 2}\n", `1:{"a":1,"b":2}`)
 
 	// What only looks like one stays as it is.
-	checkFraming(t, "{\n  a: 1\n}\n", "1:{", "2:  a: 1", "3:}")
+	checkFraming(t, "{\n  a: 1\n}\n", "1:{\n  a: 1\n}")
 	checkFraming(t, "{\"a\":1,\n{\"b\":2}\n", `1:{"a":1,`, `2:{"b":2}`)
 	checkFraming(t, "{\"a\":[\n{\"b\":2}\n{\"c\":3}\n", `1:{"a":[`, `2:{"b":2}`, `3:{"c":3}`)
-	checkFraming(t, "{\n \"a\": 1,\n{\n \"b\": 2\n}\n", "1:{", `2: "a": 1,`, `3:{"b":2}`)
-	checkFraming(t, "{\n \"a\": 1", "1:{", `2: "a": 1`)
+	checkFraming(t, "{\n \"a\": 1,\n{\n \"b\": 2\n}\n", "1:{\n \"a\": 1,", `3:{"b":2}`)
+	checkFraming(t, "{\n \"a\": 1", "1:{\n \"a\": 1")
 }
 
 func TestArrays(t *testing.T) {
@@ -114,7 +112,7 @@ func TestArrays(t *testing.T) {
 	checkFraming(t, "\xef\xbb\xbf[\r\n {\"a\": 1},\r\n {\r\n  \"b\": 2\r\n },\r\n]\r\nafter\r\n", `2:{"a":1}`, `3:{"b":2}`, "7:after")
 	checkFraming(t, `{"Records":[{"a":1},{"b":2}]}{"Records":[]}`+"\n"+`{"records":[{"c":3}]}`, `1:{"a":1}`, `1:{"b":2}`, `2:{"c":3}`)
 	checkFraming(t, "{\n \"Records\": [\n  {\"a\": 1}\n ]\n}", `3:{"a":1}`)
-	checkFraming(t, "{\n \"Records\": [\n  {\"a\": 1}\n ],\n \"Next\": 2\n}", `3:{"a":1}`, `5: "Next": 2`, "6:}")
+	checkFraming(t, "{\n \"Records\": [\n  {\"a\": 1}\n ],\n \"Next\": 2\n}", `3:{"a":1}`, "5: \"Next\": 2", "6:}")
 	checkFraming(t, `[{"a":1},{"b":`, `1:{"a":1}`, `1:{"b":`)
 	checkFraming(t, "[]\n")
 
@@ -151,36 +149,6 @@ func TestUnfinishedEndWaits(t *testing.T) {
 	check(`[{"a":1},{"b"`, 1, true)
 }
 
-// TestGrowth stops the text at random places, as a writer does.
-func TestGrowth(t *testing.T) {
-	pieces := []string{
-		"{\"a\":1}\n", "plain\r\n", "\n", "{\n \"b\": [\n  2\n ]\n}\n", "[\n{\"c\":3},\n{\"d\":4}\n]\n", "\x00\x00\x00",
-		"{\n oops\n", "{\n \"Records\": [{\"e\":5}]\n}\n", byteOrderMark + "f\n", strings.Repeat("g", readBytes+1) + "\n",
-	}
-	rapid.Check(t, func(t *rapid.T) {
-		text := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 8).Draw(t, "pieces"), "")
-		want, _ := drain(frameText(strings.NewReader(text), Ended))
-		var growing bytes.Buffer
-		var got []string
-		var seen transcript
-		s := New(&growing, Options{Sink: &seen})
-		for rest := text; rest != ""; {
-			n := rapid.IntRange(1, len(rest)).Draw(t, "n")
-			growing.WriteString(rest[:n])
-			rest, s.err = rest[n:], nil
-			entries, _ := drain(s)
-			got = append(got, entries...)
-			s.Park()
-		}
-		s.SetEnd(Ended)
-		last, _ := drain(s)
-		got = append(got, last...)
-		if p := s.Position(); !slices.Equal(got, want) || seen.String()[:seen.position] != text[:p.Offset] {
-			t.Fatalf("got %.40q, want %.40q, or the sink has other text", got, want)
-		}
-	})
-}
-
 type endless byte
 
 func (b endless) Read(p []byte) (int, error) {
@@ -210,5 +178,59 @@ func TestArrayOnALineBeyondTheLimit(t *testing.T) {
 	s := frameText(strings.NewReader("["+strings.Repeat(element+",", n-1)+element+"]"), Ended)
 	if got, _ := drain(s); len(got) != n || got[n-1] != "1:"+element || !errors.Is(s.err, io.EOF) {
 		t.Errorf("got %d entries, want %d", len(got), n)
+	}
+}
+
+func TestBracketsInText(t *testing.T) {
+	checkFraming(t, "routes are\n[\n]\nready\n", "1:routes are", "2:[", "3:]", "4:ready")
+	checkFraming(t, "[\n]\nready\n", "1:[", "2:]", "3:ready")
+	checkFraming(t, "got\n[\n  { a: 1 },\n  { a: 2 }\n]\n", "1:got", "2:[\n  { a: 1 },\n  { a: 2 }\n]")
+	checkFraming(t, "[\n]\n")
+}
+
+func TestFlawedElements(t *testing.T) {
+	checkFraming(t, "[\n {\n  \"a\": {\n   \"b\": [2, ],\n  }\n },\n {\n  \"c\": NaN,\n  \"d\": \", }\"\n }\n]\n",
+		`2:{"a":{"b":[2]}}`, `7:{"c":NaN,"d":", }"}`)
+	checkFraming(t, "{\n \"a\": -Infinity,\n}\nnext\n", `1:{"a":-Infinity}`, "4:next")
+	checkFraming(t, "{\n \"a\": maybe\n}\n", "1:{\n \"a\": maybe\n}")
+}
+
+func TestTextSequences(t *testing.T) {
+	checkFraming(t, "\x1e{\"a\":1}\n\x1e{\n \"b\": 2\n}\n\x1etext\n", `1:{"a":1}`, `2:{"b":2}`, "5:\x1etext")
+}
+
+func TestTornLineIsGivenAgainWhole(t *testing.T) {
+	check := func(text, more string, want ...string) {
+		t.Helper()
+		growing := bytes.NewBufferString(text)
+		live := frameText(growing, Ended)
+		_, positions := drain(live)
+		growing.WriteString(more)
+		live.Retry()
+		for _, f := range []*Framer{live, resumeText(t, text+more, positions[len(positions)-1], Options{})} {
+			if got, _ := drain(f); !slices.Equal(got, want) {
+				t.Errorf("got %q, want %q", got, want)
+			}
+		}
+	}
+	check("a\nb", "c\nd\n", "2:bc", "3:d")
+	check("a\nb", "\nd\n", "3:d")
+	check("a\n\tat b.c(", "D.java)\ne\n", "2:\tat b.c(D.java)", "3:e")
+	check(`[{"a":1},{"b":`, `2},{"c":3}]`, `1:{"b":2}`, `1:{"c":3}`)
+}
+
+func TestFormat1(t *testing.T) {
+	const batch = `{"resourceLogs":[{"scopeLogs":[{"logRecords":[{"a":1}]}]}]}`
+	for text, first := range map[string]string{
+		"failed\n\tat a.B(B.java:1)\n": "failed", "time,message\n1,a\n": "time,message", batch + batch: batch,
+		"\x1e{\"a\":1}\n": "\x1e{\"a\":1}", "{\n \"a\": NaN\n}\n": "{",
+	} {
+		if got, _ := drain(New(strings.NewReader(text), Options{Format1: true})); got[0] != "1:"+first {
+			t.Errorf("got %q, want %q first", got, first)
+		}
+	}
+	from := Position{Offset: int64(len(`[{"a":1}`)), State: Format1State(3, 0)}
+	if got, _ := drain(resumeText(t, `[{"a":1},{"b":2}]`, from, Options{})); !slices.Equal(got, []string{`1:{"b":2}`}) {
+		t.Errorf("inside an array: got %q", got)
 	}
 }

@@ -11,9 +11,9 @@ const byteOrderMark = "\xef\xbb\xbf"
 // maxPieceBytes bounds the text that is looked at before any of it is consumed.
 const maxPieceBytes = 4 * syntax.MaxLineBytes
 
-// line takes the line at pos.
+// line takes the line at pos, with any that continue it.
 func (f *Framer) line() outcome {
-	n, whole := f.lineLength()
+	n, whole := f.lineLength(0, syntax.MaxLineBytes, &f.searched)
 	if !whole && n > syntax.MaxLineBytes+len("\r") {
 		f.dropping = true
 		return skipped
@@ -25,48 +25,61 @@ func (f *Framer) line() outcome {
 		}
 		text = trimLine(f.buf[f.pos : f.pos+n])
 	}
-	if len(text) > 0 && text[len(text)-1] == ',' && syntax.IsObject(text[:len(text)-1]) {
-		text = text[:len(text)-1] // an element of an array that was never opened
+	element := len(text) > 0 && text[len(text)-1] == ',' && syntax.IsObject(text[:len(text)-1])
+	if element {
+		text = text[:len(text)-1] // its array was never opened
 	}
-	r := &f.record
-	*r = Record{Line: f.lines + 1}
-	known := len(text) <= f.fragment || isBlank(text)
-	if !whole {
-		complete := syntax.IsObject(text)
-		if known || !complete && !f.atEnd() {
+	if len(text) <= f.fragment || isBlank(text) {
+		if !whole {
+			f.plainUntil = 0 // what looks broken now may be whole once it has grown
 			return starved
 		}
-		r.Torn = !complete
-	}
-	if r.Torn {
-		f.fragment, f.plainUntil = n, 0
-	} else {
 		f.endLine(n)
-	}
-	if known {
 		return skipped
 	}
+	torn := !whole && !syntax.IsObject(text)
+	if torn && !f.atEnd() {
+		return starved
+	}
+	refusal := limitPassed(text)
+	if whole && refusal == nil && !element && f.joins && !f.standsAlone(text, n+1) {
+		step := f.join()
+		if step == found && !f.framing.insideArray() {
+			f.framing = inLines
+		}
+		return step
+	}
+	if f.record = (Record{Line: f.lines + 1, Refusal: refusal, Torn: torn}); refusal == nil {
+		f.record.Text = text
+	}
+	if torn {
+		f.fragment, f.plainUntil = n, 0
+		return found
+	}
+	f.endLine(n)
 	switch {
-	case r.Torn || f.framing >= inArray:
+	case f.framing.insideArray():
 	case !whole && f.framing == atDocument:
-		f.framing = afterDocument // more objects may adjoin this one
+		f.framing = afterObject // more objects may adjoin this one
 	default:
 		f.framing = inLines
-	}
-	switch {
-	case len(text) > syntax.MaxLineBytes:
-		r.Refusal = syntax.ErrTooLong
-	case len(text) > syntax.MaxDepth && !bytes.HasPrefix(text, []byte(`{"`)) && opensTooDeep(text):
-		r.Refusal = syntax.ErrTooDeep
-	default:
-		r.Text = text
 	}
 	return found
 }
 
+func limitPassed(line []byte) error {
+	switch {
+	case len(line) > syntax.MaxLineBytes:
+		return syntax.ErrTooLong
+	case len(line) > syntax.MaxDepth && !startsObject(line) && opensTooDeep(line):
+		return syntax.ErrTooDeep
+	}
+	return nil
+}
+
 // dropLine passes over the rest of a line that is too long to keep.
 func (f *Framer) dropLine() outcome {
-	n, whole := f.lineLength()
+	n, whole := f.lineLength(0, syntax.MaxLineBytes, &f.searched)
 	if !whole && f.err == nil {
 		f.advance(n - 1) // the last byte may be half of a run of NULs
 		return skipped
@@ -80,20 +93,21 @@ func (f *Framer) dropLine() outcome {
 	return found
 }
 
-// lineLength reads until the line at pos ends, the text does, or the line is past the limit.
-func (f *Framer) lineLength() (n int, whole bool) {
+// lineLength reads until the line at pos+at ends, the text does, or the line is past the limit.
+// It keeps in searched how much of the line holds no line end.
+func (f *Framer) lineLength(at, limit int, searched *int) (n int, whole bool) {
 	for {
-		rest := f.buf[f.pos:]
+		rest := f.buf[f.pos+at:]
 		if f.hasNUL {
-			if n = indexLineEnd(rest, f.searched); n >= 0 {
+			if n = indexLineEnd(rest, *searched); n >= 0 {
 				return n, true
 			}
-		} else if n = bytes.IndexByte(rest[f.searched:], '\n'); n >= 0 {
-			return f.searched + n, true
+		} else if n = bytes.IndexByte(rest[*searched:], '\n'); n >= 0 {
+			return *searched + n, true
 		}
-		f.searched = max(len(rest)-1, 0)
-		if len(rest) > syntax.MaxLineBytes+len("\r") || !f.fill() {
-			return len(f.buf) - f.pos, false
+		*searched = max(len(rest)-1, 0)
+		if len(rest) > limit+len("\r") || !f.fill() {
+			return len(f.buf) - f.pos - at, false
 		}
 	}
 }

@@ -1,10 +1,13 @@
 package frame
 
 import (
+	"errors"
 	"io"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/shardlog/shardlog/engine/syntax"
 )
 
 // maxGap bounds the white space between the tokens that open a document.
@@ -45,9 +48,11 @@ func (f *Framer) match(at int, tokens ...string) (end int, undecided bool) {
 // documentReader shows a framer's unread text to a JSON decoder, without consuming it.
 type documentReader struct {
 	framer      *Framer
-	read, limit int
+	from, limit int
+	read        int  // after a failure, how far the value reached
+	flawed      bool // the last value is not strictly JSON
 	decoder     jsontext.Decoder
-	compact     jsontext.Value
+	compact     []byte
 }
 
 func (r *documentReader) Read(p []byte) (int, error) {
@@ -55,26 +60,46 @@ func (r *documentReader) Read(p []byte) (int, error) {
 	if r.read > r.limit {
 		return 0, errPastLimit
 	}
-	if !f.have(r.read + 1) {
+	if !f.have(r.from + r.read + 1) {
 		return 0, io.EOF
 	}
 	// The decoder's buffer fits its largest value so far: do not fill it for each small one.
-	n := copy(p[:min(len(p), r.read+1<<10)], f.buf[f.pos+r.read:])
+	n := copy(p[:min(len(p), r.read+1<<10)], f.buf[f.pos+r.from+r.read:])
 	r.read += n
 	return n, nil
 }
 
-// value returns the text from pos to the end of the JSON value there.
+// value returns the JSON value at pos+at, which may be an object with flaws.
 // If the text stops first, the error is io.ErrUnexpectedEOF.
-func (f *Framer) value(limit int) ([]byte, error) {
+func (f *Framer) value(at, limit int) ([]byte, error) {
 	if f.documents == nil {
 		f.documents = &documentReader{framer: f}
 	}
 	r := f.documents
-	r.read, r.limit = 0, limit
+	r.from, r.read, r.limit, r.flawed = at, 0, limit, false
 	r.decoder.Reset(r, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	if _, err := r.decoder.ReadValue(); err != nil {
+	_, err := r.decoder.ReadValue()
+	if err == nil {
+		return f.buf[f.pos+at:][:r.decoder.InputOffset()], nil
+	}
+	if errors.Is(err, io.EOF) {
+		return nil, io.ErrUnexpectedEOF
+	}
+	broken, ok := errors.AsType[*jsontext.SyntacticError](err)
+	if !ok || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, errPastLimit) {
 		return nil, err
 	}
-	return f.buf[f.pos : f.pos+int(r.decoder.InputOffset())], nil
+	if r.read = int(broken.ByteOffset); f.options.Format1 {
+		return nil, err
+	}
+	length, err := f.flawedObject(at, limit)
+	if r.read = max(r.read, length); err != nil {
+		return nil, err
+	}
+	value := f.buf[f.pos+at:][:length]
+	if r.compact = appendCompact(r.compact[:0], value); !syntax.IsObject(r.compact) {
+		return nil, errBroken
+	}
+	r.flawed = true
+	return value, nil
 }

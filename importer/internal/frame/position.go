@@ -24,11 +24,14 @@ type place struct {
 	framing       framing
 	torn          int64 // so many bytes before offset are an unfinished line
 	plain         int64 // so many bytes after offset belong to a broken document
+
+	// Inside a piece: its length, which ends at offset; how many of its records were given; 1 for a batch.
+	piece, given, batch int64
 }
 
 // numbers lists the state in the order in which it is stored.
 func (p *place) numbers() []*int64 {
-	return []*int64{(*int64)(&p.framing), &p.torn, &p.plain}
+	return []*int64{(*int64)(&p.framing), &p.torn, &p.plain, &p.piece, &p.given, &p.batch}
 }
 
 func (p *place) encode() Position {
@@ -49,8 +52,12 @@ func (p Position) decode() (at place, ok bool) {
 		}
 		state = state[size:]
 	}
-	return at, len(state) == 0 && at.framing <= lastFraming && at.torn <= min(at.offset, maxPieceBytes)
+	return at, len(state) == 0 && at.framing <= lastFraming && at.reread() <= min(at.offset, 2*maxPieceBytes) &&
+		(at.piece == 0 || at.torn <= at.piece)
 }
+
+// reread returns how much of the text before offset is needed again.
+func (p *place) reread() int64 { return max(p.torn, p.piece) }
 
 // Torn returns how many bytes before Offset are an unfinished line.
 func (p Position) Torn() int {
@@ -70,6 +77,15 @@ func (f *Framer) Accept() {
 	at.offset = max(at.offset, f.offset()+int64(f.fragment))
 	at.lines, at.framing = f.lines, f.framing
 	at.torn, at.plain = at.offset-f.offset(), max(f.plainUntil-at.offset, 0)
+	at.piece, at.given, at.batch = 0, 0, 0
+	if p := &f.piece; p.unfinished() {
+		if p.given++; p.unfinished() {
+			at.piece, at.given = int64(p.length)+at.offset-f.offset()-int64(f.fragment), int64(p.given)
+		}
+		if p.unfinished() && p.batch {
+			at.batch = 1
+		}
+	}
 	f.found, f.moved = false, true
 }
 
@@ -87,14 +103,17 @@ func Resume(rest io.Reader, from Position, earlier func(offset int64) (io.Reader
 		return nil, ErrPosition
 	}
 	f := New(rest, o)
-	f.accepted, f.written, f.lines = at, at.offset, at.lines
-	f.framing, f.plainUntil = at.framing, at.offset+at.plain
-	f.base, f.fragment = at.offset-at.torn, int(at.torn)
+	f.accepted, f.written, f.lines, f.base = at, at.offset, at.lines, at.offset-at.reread()
 	var err error
-	if f.buf, err = readEarlier(earlier, f.base, at.torn); err != nil {
+	if f.buf, err = readEarlier(earlier, f.base, at.reread()); err != nil {
 		return nil, err
 	}
 	f.hasNUL = bytes.IndexByte(f.buf, 0) >= 0
+	if at.piece > 0 && !f.reenter(at) {
+		return nil, ErrPosition
+	}
+	f.framing, f.fragment = at.framing, int(at.torn)
+	f.plainUntil = f.offset() + at.plain
 	return f, nil
 }
 

@@ -1,0 +1,238 @@
+package frame
+
+import (
+	"slices"
+
+	"github.com/shardlog/shardlog/engine/syntax"
+)
+
+// MaxFurtherBytes limits the lines that are joined to a record's first. The next line starts a new record.
+const MaxFurtherBytes = 1 << 20
+
+// So many lines of other streams may lie between two lines of a trace, and between two parts of a line.
+const (
+	maxLinesBetween = 16
+	maxLinesInCut   = 1000
+)
+
+// maxShortParts is how soon a line must end if its first part is only [maybeCut].
+const maxShortParts = 16
+
+// A span is a physical line, counted from pos, so that it stays true while the buffer moves.
+type span struct {
+	start, end int  // without its line end
+	next       int  // where the line after it starts
+	torn       bool // it is the last, and unfinished
+}
+
+func (f *Framer) text(s span) []byte { return f.buf[f.pos+s.start : f.pos+s.end] }
+
+// A search is the result of looking ahead for a line.
+type search uint8
+
+const (
+	present search = iota
+	absent
+	awaited // more text must come before it can be told
+)
+
+// lineAt looks for a line of up to limit bytes. If it is awaited, the span is what there is of it.
+func (f *Framer) lineAt(at, limit int) (span, search) {
+	limit = min(limit, maxPieceBytes-at-len("\r\n"))
+	searched := 0
+	n, whole := f.lineLength(at, limit, &searched)
+	raw := f.buf[f.pos+at : f.pos+at+n]
+	s := span{start: at, end: at + len(trimLine(raw)), next: at + n}
+	switch {
+	case s.end-at > limit, !whole && n > limit+len("\r"), f.hasNUL && f.pos+at < len(f.buf) && f.buf[f.pos+at] == 0:
+		return s, absent
+	case whole:
+		if f.buf[f.pos+s.next] == '\n' {
+			s.next++
+		}
+	case syntax.IsObject(raw):
+	case !f.atEnd():
+		return s, awaited
+	case n == 0:
+		return s, absent
+	default:
+		s.torn = true
+	}
+	return s, present
+}
+
+// standsAlone tells, at a glance, that nothing continues a line. Its successor starts at next.
+func (f *Framer) standsAlone(line []byte, next int) bool {
+	return startsEvent(f.buf[f.pos+next:]) && openEnvelope(line).stream == 0
+}
+
+// join takes the record that starts at pos. If its lines enclose lines of other streams,
+// it takes their records too, since a position can lie only where no record is open.
+func (f *Framer) join() outcome {
+	f.piece.reset()
+	f.streams = f.streams[:0]
+	var last span
+	for at, line := 0, f.lines+1; at == 0 || at < last.next; line++ {
+		first, _ := f.lineAt(at, syntax.MaxLineBytes)
+		at = first.next
+		g := gatherer{Framer: f, first: first, head: openEnvelope(f.text(first))}
+		stream := slices.IndexFunc(f.streams, func(s streamEnd) bool { return s.stream == g.head.stream })
+		if stream < 0 {
+			stream, f.streams = len(f.streams), append(f.streams, streamEnd{stream: g.head.stream})
+		}
+		if first.start < f.streams[stream].end {
+			continue
+		}
+		if !g.gather() {
+			f.piece.reset()
+			return starved
+		}
+		f.piece.records = append(f.piece.records, queued{Record: f.joinMembers(line)})
+		end := f.members[len(f.members)-1]
+		if f.streams[stream].end = end.next; end.next > last.next {
+			last = end
+		}
+		if g.head.stream == 0 {
+			break
+		}
+	}
+	f.piece.length = last.next
+	if !last.torn {
+		f.skip(last.next)
+		return f.nextOfPiece()
+	}
+	f.skip(last.start)
+	f.fragment, f.plainUntil = last.next-last.start, 0
+	return f.nextOfPiece()
+}
+
+// A streamEnd says how far the lines of a stream have been put into records.
+type streamEnd struct {
+	stream uint64
+	end    int
+}
+
+// joinMembers copies the lines that were gathered, since looking further may move the buffer.
+func (f *Framer) joinMembers(line int64) Record {
+	p := &f.piece
+	start := len(p.joined)
+	for i, s := range f.members {
+		if i > 0 {
+			p.joined = append(p.joined, '\n')
+		}
+		p.joined = append(p.joined, f.text(s)...)
+	}
+	return Record{Text: p.joined[start:], Line: line, Torn: f.members[len(f.members)-1].torn}
+}
+
+// A gatherer puts the lines of one record into its framer's members.
+type gatherer struct {
+	*Framer
+	first span
+	head  envelope // its content is stale once the buffer has moved
+	room  int      // bytes that the record may still grow by
+}
+
+// gather returns false if the record must wait for more text.
+func (g *gatherer) gather() bool {
+	g.members = append(g.members[:0], g.first)
+	g.room = syntax.MaxLineBytes - (g.first.end - g.first.start)
+	if result := g.addParts(g.head.cut); result != present {
+		return result == absent
+	}
+	g.room = min(g.room, MaxFurtherBytes)
+	var t *trace
+	for kept := len(g.members); ; {
+		e, result := g.addLine(maxLinesBetween)
+		v := foreign
+		if result == present && !e.startsEvent() {
+			if t == nil {
+				head := openEnvelope(g.text(g.first))
+				g.trace = newTrace(head.text(&g.scratch))
+				t = &g.trace
+			}
+			v = g.judge(t, e.text(&g.scratch))
+		}
+		if v != foreign {
+			result = g.addParts(e.cut)
+		} else if result == awaited && !g.waitsForLine(e.content) {
+			result = absent
+		}
+		switch {
+		case result == awaited:
+			return false
+		case result == absent, v == foreign:
+			g.members = g.members[:kept]
+			return true
+		case v == belongs:
+			kept = len(g.members)
+		}
+	}
+}
+
+func (g *gatherer) judge(t *trace, text []byte) verdict {
+	return t.judge(text)
+}
+
+// waitsForLine decides for a record whose next line has not come, or only its start.
+func (g *gatherer) waitsForLine(start []byte) bool {
+	indent, text := cutIndent(start)
+	if g.end == Paused {
+		return indent > 0 && len(text) > 0
+	}
+	g.holding = g.end == Growing && (g.head.stream != 0 || !startsEvent(start))
+	return g.holding
+}
+
+// addLine adds the stream's next line, looking past so many lines of other streams.
+func (g *gatherer) addLine(between int) (envelope, search) {
+	at, limit := g.members[len(g.members)-1].next, g.room-len("\n")
+	if g.head.stream != 0 {
+		limit = syntax.MaxLineBytes
+	}
+	for range between + 1 {
+		s, result := g.lineAt(at, limit)
+		if result != present {
+			return envelope{content: g.text(s)}, result
+		}
+		e := openEnvelope(g.text(s))
+		if e.stream == g.head.stream {
+			if g.room -= len("\n") + s.end - s.start; g.room < 0 {
+				break
+			}
+			g.members = append(g.members, s)
+			return e, present
+		}
+		if e.stream == 0 || g.head.stream == 0 {
+			break
+		}
+		at = s.next
+	}
+	return envelope{}, absent
+}
+
+// addParts adds the rest of a line that a runtime has cut. Parts whose end never comes are kept together.
+func (g *gatherer) addParts(first cut) search {
+	before, room := len(g.members), g.room
+	for last := first; last != notCut; {
+		between := maxLinesInCut
+		if first == maybeCut {
+			between = maxLinesBetween
+		}
+		e, result := g.addLine(between)
+		switch {
+		case result == awaited && g.end == Growing:
+			g.holding = first == maybeCut
+			return awaited
+		case result == awaited && g.end == Paused && first == surelyCut:
+			return awaited
+		case first == maybeCut && (result != present || len(g.members)-before > maxShortParts):
+			g.members, g.room = g.members[:before], room
+			return present
+		case result != present:
+			return absent
+		}
+		last = e.cut
+	}
+	return present
+}
