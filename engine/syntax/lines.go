@@ -24,7 +24,7 @@ func (p *Parser) lines(text []byte, end int, w wrapping) *Parsed {
 	line, rest, around := text[:end], text[end:], noEnvelope
 	if w == mayBeWrapped {
 		var cut bool
-		if around, cut = p.envelopeOf(line); cut {
+		if around, cut = envelopeOf(line, &p.parts.take().buffer); cut {
 			return p.cutLine(text, end, around)
 		}
 	}
@@ -63,12 +63,12 @@ const (
 )
 
 // envelopeOf also reports whether the line is a part that the next goes on from.
-func (p *Parser) envelopeOf(line []byte) (_ envelopeKind, cut bool) {
+func envelopeOf(line []byte, scratch *[]byte) (_ envelopeKind, cut bool) {
 	if end := envelope.End(line); end > 0 {
 		return prefixed, envelope.IsPart(line[:end])
 	}
 	if raw, ok := dockerText(line); ok {
-		return wrapped, !bytes.HasSuffix(record.String.Decode(&p.parts.take().buffer, raw), []byte("\n"))
+		return wrapped, !bytes.HasSuffix(record.String.Decode(scratch, raw), []byte("\n"))
 	}
 	return noEnvelope, false
 }
@@ -89,18 +89,37 @@ func dockerText(line []byte) (raw []byte, ok bool) {
 // content returns what the program wrote in some lines: without envelopes, cuts or colours.
 func (p *Parser) content(lines []byte, around envelopeKind) []byte {
 	if around != noEnvelope {
-		text, decoded := &p.parts.take().buffer, &p.parts.take().buffer
-		*text = (*text)[:0]
-		for line := range bytes.SplitSeq(lines, []byte("\n")) {
-			*text = appendContent(*text, line, decoded)
-		}
-		lines = bytes.TrimSuffix(*text, []byte("\n"))
+		text := &p.parts.take().buffer
+		*text = appendContents((*text)[:0], lines, &p.parts.take().buffer)
+		lines = *text
 	}
 	clean, coloured := p.parts.take(), false
 	if clean.buffer, coloured = envelope.AppendUncoloured(clean.buffer[:0], lines); coloured {
 		return clean.buffer
 	}
 	return lines
+}
+
+// Uncut returns the first line of a record whose parts a container runtime wrote apart, and
+// the length of the record's prefix. For any other record it returns nil.
+func Uncut(text []byte) (line []byte, prefix int) {
+	first, _, several := bytes.Cut(text, []byte("\n"))
+	if !several {
+		return nil, 0
+	}
+	var scratch []byte
+	if _, cut := envelopeOf(first, &scratch); !cut {
+		return nil, 0
+	}
+	line, _, _ = bytes.Cut(appendContents(nil, text, &scratch), []byte("\n"))
+	return line, envelope.End(first)
+}
+
+func appendContents(dst, lines []byte, scratch *[]byte) []byte {
+	for line := range bytes.SplitSeq(lines, []byte("\n")) {
+		dst = appendContent(dst, line, scratch)
+	}
+	return bytes.TrimSuffix(dst, []byte("\n"))
 }
 
 // appendContent appends a line's content, and a newline unless the line was cut.

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/shardlog/shardlog/engine/entry"
 )
@@ -43,10 +44,7 @@ func (w *Writer) pickedCells(e entry.Entry) []string {
 
 func (w *Writer) writeCells(cells []string) error {
 	for i, cell := range cells {
-		if isFormula(cell) {
-			cell = "'" + cell
-		}
-		if w.options.Terminal {
+		if cell = defuse(cell); w.options.Terminal {
 			cell = Printable(cell)
 		}
 		cells[i] = cell
@@ -57,10 +55,33 @@ func (w *Writer) writeCells(cells []string) error {
 	return w.csv.Write(cells)
 }
 
+// defuse puts an apostrophe before all that a spreadsheet would run. One that expects semicolons or
+// tabs between cells sees no quotes around ours, and so starts a cell after each of those and each line end.
+func defuse(cell string) string {
+	var safe strings.Builder
+	done := 0
+	for start := 0; start < len(cell); {
+		end := len(cell)
+		if length := strings.IndexAny(cell[start:], ";\t\r\n"); length >= 0 {
+			end = start + length
+		}
+		if isFormula(cell[start:end]) || start == 0 && isFormula(cell) {
+			safe.WriteString(cell[done:start])
+			safe.WriteByte('\'')
+			done = start
+		}
+		start = end + 1
+	}
+	if safe.Len() == 0 {
+		return cell
+	}
+	return safe.String() + cell[done:]
+}
+
 // isFormula reports whether a spreadsheet would run a cell. A signed number is only a number.
 func isFormula(cell string) bool {
-	cell = strings.TrimLeft(cell, " \t\r\n")
-	if cell == "" || !strings.ContainsRune("=+-@", rune(cell[0])) {
+	cell = strings.TrimLeft(cell, " \t\r\n\"\u3000")
+	if first, _ := utf8.DecodeRuneInString(cell); !strings.ContainsRune("=+-@＝＋－＠", first) {
 		return false
 	}
 	_, err := strconv.ParseFloat(cell, 64)

@@ -1,7 +1,6 @@
 package format
 
 import (
-	"slices"
 	"strings"
 	"time"
 
@@ -9,9 +8,6 @@ import (
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/record"
 )
-
-// prefixKey names the text before a record, such as a container runtime puts there.
-const prefixKey = "_prefix"
 
 // Value returns an entry's value for a field, which is named as in a query. The names time and
 // timestamp give the entry's time, unless its line has that key. The values of an array are
@@ -43,7 +39,7 @@ func (p *picker) pick(name string) []record.Field {
 	}
 	var picked []record.Field
 	for _, f := range p.fields {
-		if rest, ok := strings.CutPrefix(f.Path, field.Path); ok && (rest == "" || rest[0] == '.') {
+		if rest, ok := strings.CutPrefix(f.Path, field.Path); ok && f.Kind != record.Text && (rest == "" || rest[0] == '.') {
 			f.Path = name + rest
 			picked = append(picked, f)
 		}
@@ -90,27 +86,4 @@ func roleValue(e entry.Entry, role query.Role) string {
 	default:
 		return ""
 	}
-}
-
-// Extras returns the fields that a row shows after the message: all but the time, level, user
-// and message. Text before the record comes last, as the field _prefix.
-func Extras(e entry.Entry) []record.Field {
-	fields, roles := e.Fields(), e.Split.Roles
-	shown := []int{int(roles.Time), int(roles.Level), int(roles.Message), int(roles.User)}
-	if roles.Level == record.NoSlot && e.Level != entry.NoLevel { // format 1 did not record which field it was
-		shown[1] = slices.IndexFunc(fields, func(f record.Field) bool { return strings.EqualFold(f.Value, e.Level.String()) })
-	}
-	extras := make([]record.Field, 0, len(fields))
-	var prefixes []record.Field
-	for i, f := range fields {
-		switch {
-		case slices.Contains(shown, i):
-		case f.Kind == record.Text && f.Path == "":
-			f.Path, f.Value = prefixKey, strings.TrimSpace(f.Value)
-			prefixes = append(prefixes, f)
-		default:
-			extras = append(extras, f)
-		}
-	}
-	return append(extras, prefixes...)
 }

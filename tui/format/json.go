@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -63,58 +64,6 @@ func (w *Writer) writeJSON(e entry.Entry) error {
 	return w.writeLine(object)
 }
 
-// appendObject makes an object of a line that is not one. A record that follows a prefix,
-// or that is almost JSON, keeps its fields.
-func appendObject(dst []byte, e entry.Entry) []byte {
-	prefix, object := cutRecord(e.Record())
-	if object == nil {
-		dst = appendTimestamp(append(dst, '{'), e)
-		dst = appendMember(dst, "level", e.Level.String())
-		return append(appendString(append(dst, `,"message":`...), e.Line), '}')
-	}
-	members := bytes.TrimSpace(object[:len(object)-1])
-	dst = append(dst, bytes.ToValidUTF8(members, []byte("\uFFFD"))...)
-	if len(prefix) > 0 {
-		dst = appendString(appendKey(dst, prefixKey), prefix)
-	}
-	return append(dst, '}')
-}
-
-// cutRecord returns the JSON object in a line, or nil, and the text before it.
-func cutRecord(r *record.Record) (prefix, object []byte) {
-	if r.Shape.Syntax != record.Object {
-		return nil, nil
-	}
-	line, start := r.Line, uint32(0)
-	if slots := r.Shape.Slots; len(slots) > 0 && slots[0] == (record.Slot{Kind: record.Text}) {
-		start = r.Spans[0].End
-	}
-	if object = line[start:]; !jsontext.Value(object).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {
-		object = respell(r)
-	}
-	return bytes.TrimSpace(line[:start]), bytes.TrimSpace(object)
-}
-
-// respell makes JSON of an object that is almost JSON. A NaN becomes a string.
-func respell(r *record.Record) (object []byte) {
-	var scratch []byte
-	for i, slot := range r.Shape.Slots {
-		object = append(object, r.Shape.Gaps[i]...)
-		switch value := r.Value(&scratch, i); {
-		case slot.Kind == record.Text:
-		case slot.Kind == record.Literal && syntax.NonFinite(value) && !bytes.HasSuffix(bytes.TrimRight(object, ":[, "), []byte(`\"`)):
-			object = appendString(object, value)
-		default:
-			object = slot.Kind.Encode(object, string(value))
-		}
-	}
-	object = append(object, r.Shape.Gaps[len(r.Spans)]...)
-	if at := syntax.FinalComma(object); at >= 0 {
-		object = slices.Delete(object, at, at+1)
-	}
-	return object
-}
-
 // appendPicked makes a flat object of the named fields. Several values at one path make an array.
 func appendPicked(dst []byte, p *picker, names []string) []byte {
 	var paths []string
@@ -139,16 +88,30 @@ func appendPicked(dst []byte, p *picker, names []string) []byte {
 
 func appendValues(dst []byte, values []record.Field) []byte {
 	if len(values) == 1 {
-		if values[0].Kind == record.Literal && !syntax.NonFinite([]byte(values[0].Value)) {
-			return append(dst, values[0].Value...)
-		}
-		return appendString(dst, values[0].Value)
+		return appendTyped(dst, values[0].Slot, []byte(values[0].Value))
 	}
 	dst = append(dst, '[')
 	for i := range values {
 		dst = append(appendValues(dst, values[i:i+1]), ',')
 	}
 	return append(dst[:len(dst)-1], ']')
+}
+
+// appendTyped keeps a JSON value's type. A value of another syntax is a number where that loses nothing.
+func appendTyped(dst []byte, slot record.Slot, value []byte) []byte {
+	if slot.Kind == record.Literal && !syntax.NonFinite(value) || slot.Kind == record.Bare && isQuantity(slot.Path, value) {
+		return append(dst, value...)
+	}
+	return appendString(dst, value)
+}
+
+// isQuantity refuses 007, 1e5, what a float would round, and the version 1.10.
+func isQuantity(path string, value []byte) bool {
+	const maxBytes = 15
+	if len(value) == 0 || len(value) > maxBytes || len(bytes.Trim(value, "-.0123456789")) > 0 {
+		return false
+	}
+	return jsontext.Value(value).IsValid() && !strings.Contains(strings.ToLower(path), "version")
 }
 
 func appendTimestamp(dst []byte, e entry.Entry) []byte {

@@ -51,13 +51,17 @@ func (w *Writer) writeText(e entry.Entry, faint bool) error {
 			r.cells[i] = p.value(style, r.cells[i])
 		}
 	} else {
+		said := RowOf(e)
 		r.cells = []string{
 			p.paint(Faint, e.Time().In(w.options.Zone).Format(textTime)),
 			p.paint(LevelStyle(e.Level), strings.ToUpper(e.Level.String())),
 			p.value(Cyan, e.User),
-			p.paragraph(Bold, e.Message),
+			p.paragraph(Bold, said.Headline),
 		}
-		for _, f := range Extras(e) {
+		if said.FurtherLines > 0 {
+			r.extras = append(r.extras, p.paint(Faint, said.FurtherLinesNote()))
+		}
+		for _, f := range said.Extras {
 			r.extras = append(r.extras, p.paint(Faint, Printable(f.Path)+"=")+p.field(f))
 		}
 	}
