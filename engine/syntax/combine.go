@@ -144,7 +144,13 @@ func (r *Parsed) overrideRoles(from *Parsed, split, lowerBy, upperBy int) {
 	if from.Level != entry.NoLevel {
 		level, r.Roles.Level = from.Level, moved(from.Roles.Level, record.NoSlot)
 	}
-	r.Level, r.UnreadTime = level, unread
+	if r.Level, r.UnreadTime = level, unread; r.Stamp.Found() || unread != record.NoSlot {
+		r.Guesses = nil
+	} else {
+		for _, guess := range from.Guesses {
+			r.Guesses = append(r.Guesses, role.Guess{Slot: moved(guess.Slot, record.NoSlot), Stamp: guess.Stamp})
+		}
+	}
 	r.Roles.Message = moved(from.Roles.Message, r.Roles.Message)
 	r.Roles.User, r.Roles.IP = moved(from.Roles.User, r.Roles.User), moved(from.Roles.IP, r.Roles.IP)
 }

@@ -48,7 +48,7 @@ func TestRoles(t *testing.T) {
 func TestColours(t *testing.T) {
 	const text = "\x1b[90m2026-02-10 08:00:00\x1b[0m \x1b[1;31mERROR\x1b[0m m"
 	for line, want := range map[string]string{
-		text:                                   "08:00|error|" + text + "||",
+		text:                                   "08:00|error|m||",
 		"\x1b[36mweb-1  |\x1b[0m {\"user\":7}": "|||7|",
 	} {
 		if got := rolesOf(t, Names{}, line); got != want {

@@ -13,10 +13,19 @@ const (
 	endOfTime = 7258118400 // the first second after lastYear
 )
 
-// Reader reads the timestamps of a log.
+// Reader reads the timestamps of a log, for one goroutine.
 type Reader struct {
 	Zone   *time.Location // of times that name none
 	Format *Format        // unless nil, it is tried before the usual forms
+
+	named   *Reader // for the zone that a time last named
+	namedAs string
+	steady  struct{ from, until, offset int64 } // clock times between which the zone's offset does not change
+	seasons struct {
+		year    int
+		words   [2]string
+		offsets [2]int
+	}
 }
 
 // Log reads a value that is wholly a time and names its day.
@@ -27,6 +36,11 @@ func Log(text []byte, zone *time.Location) (nanos int64, assumedZone, ok bool) {
 
 // Value reads a value that is wholly a time: an epoch, or a date in any usual spelling.
 func (r *Reader) Value(text []byte) Stamp {
+	if r.Format != nil {
+		if stamp, length := r.formatted(text); length > 0 && (&scanner{text, length}).finished() {
+			return stamp
+		}
+	}
 	if nanos, length := rfc3339(text); length > 0 && length == len(text) {
 		return instant(nanos)
 	}
@@ -39,15 +53,67 @@ func (r *Reader) Value(text []byte) Stamp {
 		return Stamp{Nanos: nanos, found: ok}
 	}
 	var c civil
-	if !s.stamp(&c) || !s.finished() {
+	if !s.anyStamp(&c) {
 		return Stamp{}
 	}
-	return c.logged(r.Zone)
+	if !c.hasOffset && s.skip('[') {
+		return r.inNamedZone(&c, s.text[s.at:])
+	}
+	if !s.finished() {
+		return Stamp{}
+	}
+	return r.stampOf(&c)
+}
+
+// inNamedZone reads the end of "2026-02-10 09:00:00[Europe/Paris]", where an offset or a zone word may stand too.
+func (r *Reader) inNamedZone(c *civil, name []byte) Stamp {
+	s := scanner{text: name}
+	if s.zone(c); c.hasOffset && s.at == len(name) {
+		return r.stampOf(c)
+	}
+	if c.hasOffset, c.zoneWord = false, nil; r.namedAs != string(name) {
+		r.named, r.namedAs = nil, string(name)
+		if zone, err := Zone(r.namedAs); err == nil {
+			r.named = &Reader{Zone: zone}
+		}
+	}
+	if r.named == nil {
+		return r.stampOf(c)
+	}
+	stamp := r.named.stampOf(c)
+	if stamp.Lacks == NoZone {
+		stamp.Lacks = 0
+	}
+	return stamp
+}
+
+func (s *scanner) anyStamp(c *civil) bool {
+	start := s.at
+	if s.timeOfDay(c) {
+		return true
+	}
+	s.at, *c = start, civil{}
+	return s.stamp(c)
+}
+
+func (r *Reader) formatted(text []byte) (stamp Stamp, length int) {
+	s, c := scanner{text: text}, civil{}
+	if r.Format.read(&s, &c) {
+		if stamp = r.stampOf(&c); stamp.found {
+			return stamp, s.at
+		}
+	}
+	return Stamp{}, 0
 }
 
 // At reads the timestamp that begins text, and returns its length, or 0 where none does.
 // It takes only what has a clock time, or is an epoch with a fraction: a day or a whole number may be anything.
 func (r *Reader) At(text []byte) (stamp Stamp, length int) {
+	if r.Format != nil {
+		if stamp, length = r.formatted(text); length > 0 {
+			return stamp, length
+		}
+	}
 	if nanos, length := rfc3339(text); length > 0 {
 		return instant(nanos), length
 	}
@@ -56,31 +122,13 @@ func (r *Reader) At(text []byte) (stamp Stamp, length int) {
 		return instant(nanos), s.at
 	}
 	var c civil
-	if s.at = 0; !s.stamp(&c) || !c.hasClock {
+	if s.at = 0; !s.anyStamp(&c) || !c.hasClock {
 		return Stamp{}, 0
 	}
-	if stamp = c.logged(r.Zone); !stamp.found {
+	if stamp = r.stampOf(&c); !stamp.found {
 		return Stamp{}, 0
 	}
 	return stamp, s.at
-}
-
-// Leading reads the timestamp that begins a plain line. It looks past what commonly stands
-// before one: a bracket, a syslog priority, a level, a compose prefix, an access log's client.
-func (r *Reader) Leading(line []byte) Stamp {
-	const maxBytes = 256
-	s := scanner{text: line[:min(len(line), maxBytes)]}
-	for {
-		word := s.at
-		s.opening()
-		if stamp, length := r.At(s.text[s.at:]); length > 0 {
-			return stamp
-		}
-		s.at = word
-		if !s.preamble() {
-			return Stamp{}
-		}
-	}
 }
 
 // leadingEpoch reads seconds with a fraction, as Squid writes them. A whole number may be an id.
@@ -92,44 +140,6 @@ func (s *scanner) leadingEpoch() (int64, bool) {
 	s.at = point + 1
 	s.digits()
 	return epoch(s.text[:s.at])
-}
-
-// opening skips what is joined to the front of a timestamp.
-func (s *scanner) opening() {
-	for s.skipText("\x1b[") { // a colour
-		s.at += bytes.IndexByte(s.text[s.at:], 'm') + 1
-	}
-	switch s.peek() {
-	case '[':
-		s.at++
-	case '<':
-		s.at++
-		s.digits()
-		s.skip('>')
-	case 't':
-		_ = s.skipText("time=") || s.skipText("ts=") || s.skipText("timestamp=") || s.skipText("t=")
-		s.skip('"')
-	}
-}
-
-// preamble skips a word that may stand before a timestamp. Prose may not: the date in
-// "expires on 2030-01-01 00:00" is not the line's.
-func (s *scanner) preamble() bool {
-	word, rest, found := bytes.Cut(s.text[s.at:], []byte(" "))
-	rest = bytes.TrimLeft(rest, " ")
-	s.at = len(s.text) - len(rest)
-	if !found || len(word) == 0 || len(rest) == 0 {
-		return false
-	}
-	if rest[0] == '|' || rest[0] == '[' {
-		return true
-	}
-	for _, b := range word {
-		if !isLetter(b) && word[len(word)-1] != ':' {
-			return true
-		}
-	}
-	return word[len(word)-1] >= 'A' && word[len(word)-1] <= 'Z'
 }
 
 // rfc3339 is the fast path: seconds, any fraction, and Z or a full offset.

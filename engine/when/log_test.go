@@ -2,6 +2,7 @@ package when
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -86,7 +87,7 @@ func TestLeading(t *testing.T) {
 	check("2026-02-10T08:00:00Z?", "2026/02/10 08:00:00 listening", "2026-02-10 08:00:00,000 INFO hello", "2026-02-10 08:00:00 - hello",
 		"INFO 2026-02-10 08:00:00 hello", "[Tue Feb 10 08:00:00.000000 2026] [core:error]", "1:M 10 Feb 2026 08:00:00.000 * Ready",
 		"2026-02-10 08:00:00 EST-1 is a host")
-	check("", "", "booting worker 4", "expires on 2030-01-01 00:00:00", "2026-02-10 was a Tuesday", "1770710400 rows", "\tat Main.run(Main.java:10)")
+	check("", "", "booting worker 4", "expires on 2030-01-01 00:00:00", "2026-02-10 was a Tuesday", "1770710400 rows", "elapsed: 00:12:33", "\tat Main.run(Main.java:10)")
 }
 
 func TestAMissingYearIsTheLatestPossible(t *testing.T) {
@@ -140,5 +141,78 @@ func BenchmarkLog(b *testing.B) {
 				Log(value, time.UTC)
 			}
 		})
+	}
+}
+
+func TestAtSaysWhatATimeLacks(t *testing.T) {
+	check := func(stamp, rest string, lacks Lack, want string) {
+		t.Helper()
+		got, length := (&Reader{Zone: time.UTC}).At([]byte(stamp + rest))
+		if text := describe(got.Nanos, false, got.Dated()); length != len(stamp) || got.Lacks != lacks || !strings.HasSuffix(text, want) {
+			t.Errorf("%q gives %s of %d bytes, which lacks %04b", stamp+rest, text, length, got.Lacks)
+		}
+	}
+	const want = "2026-02-13T08:00:00Z"
+	check("2026-02-13T08:00:00Z", " a", 0, want)
+	check("Fri Feb 13 08:00:00 XYZT 2026", " a", NoZone, want)
+	check("Feb 13 08:00:00", " GATE 2026 a", NoZone|NoYear, want[4:])
+	check("13 Feb 08:00:00", " a", NoZone|NoYear, want[4:])
+	check("02-13 08:00:00.000", "  17 D a", NoZone|NoYear, want[4:])
+	for _, stamp := range []string{"02/13/2026 8:00:00 AM", "13-02-2026 08:00:00", "13.02.26 08:00", "02/13/26 08:00:00", "13-Feb-26 08:00:00", "260213 080000", "2026-02-13-08.00.00.000000", "260213  8:00:00", "20260213-08:00:00:000", "2026/02/13 - 08:00:00"} {
+		check(stamp, " a", NoZone, want)
+	}
+	check("02/10/2026 08:00:00 +0100", "]", NoOrder, "")
+	check("08:00:00.123", " [main]", NoZone|NoDate, "")
+	check("08:00:00", ": a", NoZone|NoDate, "")
+	for _, none := range []string{"08:00 a", "00:11:22:33:44:55", "00:11:22:aa:bb:cc", "25:00:00", "13/13/2026 08:00:00", "1.2.30 a", "123456 654321 rows"} {
+		check("", none, 0, "")
+	}
+}
+
+func TestAZoneWordMeansTheReadersOwnInEitherSeason(t *testing.T) {
+	for _, day := range []string{"2026-02-10", "2026-07-10", "2026-10-25"} {
+		if got := describe(Log([]byte(day+" 01:30:00 IST"), mustZone(t, "Europe/Dublin"))); got != day+"T00:30:00Z" {
+			t.Errorf("%s: got %s", day, got)
+		}
+	}
+}
+
+func TestATimeInAPrefix(t *testing.T) {
+	for prefix, want := range map[string]string{
+		"prod eu west shop web one two 2026-02-10T08:00:00Z ": "2026-02-10T08:00:00Z",
+		"shop|web|[2026-02-10T08:00:00Z] sent ":               "2026-02-10T08:00:00Z",
+		"a member since 2019-02-10T08:00:00Z ":                "",
+	} {
+		if got := (&Reader{Zone: time.UTC}).InPrefix([]byte(prefix)); describe(got.Nanos, false, got.Found()) != want {
+			t.Errorf("%q: got %+v", prefix, got)
+		}
+	}
+}
+
+func TestFormat(t *testing.T) {
+	check := func(layout, text, want string) {
+		t.Helper()
+		format, err := ParseFormat(layout)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := (&Reader{Zone: time.UTC, Format: format}).Value([]byte(text)); describe(got.Nanos, false, got.Dated()) != want {
+			t.Errorf("%q as %q: got %+v, want %s", text, layout, got, want)
+		}
+	}
+	check("%d/%m/%Y %H:%M:%S", "02/10/2026 08:00:00", "2026-10-02T08:00:00Z")
+	check("%m/%d/%Y %T", "02/10/2026 09:00:00.25 +0100", "2026-02-10T08:00:00.25Z")
+	check("%-m/%-d/%y", "2/10/26 08:00", "2026-02-10T08:00:00Z")
+	check("%y/%m/%d %I.%M.%S,%f %p %Z", "26/02/10 12.00.00,5 AM PST", "2026-02-10T08:00:00.5Z")
+	check("%Y%m%d%H%M%S", "20260210080000", "2026-02-10T08:00:00Z")
+	check("%a  %e %B %Y, %Hh%M%z", "Tue 10 February 2026, 09h00+01:00", "2026-02-10T08:00:00Z")
+	check("%Y.%j %R", "2024.061 08:00", "2024-03-01T08:00:00Z")
+	check("%s", "86400", "1970-01-02T00:00:00Z")
+	check("%d/%m/%Y %T", "2026-02-10T08:00:00Z", "2026-02-10T08:00:00Z")
+	check("%d/%m/%Y %T", "30/02/2026 08:00:00", "")
+	for _, layout := range []string{"", "dd/MM/yyyy", "%d/%m/%Q", "%F %", "%Y %H"} {
+		if _, err := ParseFormat(layout); err == nil {
+			t.Errorf("%q was accepted", layout)
+		}
 	}
 }

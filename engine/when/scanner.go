@@ -37,9 +37,16 @@ func (s *scanner) skipText(text string) bool {
 // separator skips what divides the parts of a date that names its month.
 func (s *scanner) separator() {
 	_ = s.skip('/') || s.skip('-') || s.skip(',')
+	s.spaces()
+}
+
+// spaces skips spaces, and reports whether there were any.
+func (s *scanner) spaces() bool {
+	start := s.at
 	for s.peek() == ' ' {
 		s.at++
 	}
+	return s.at > start
 }
 
 func (s *scanner) digits() []byte {
@@ -85,8 +92,12 @@ func (s *scanner) fraction() int {
 	if b := s.peek(); b != '.' && b != ',' || s.at+1 == len(s.text) || !isDigit(s.text[s.at+1]) {
 		return 0
 	}
-	nanos := 0
 	s.at++
+	return s.decimals()
+}
+
+// decimals reads the digits after a second's point, as nanoseconds.
+func (s *scanner) decimals() (nanos int) {
 	for i, b := range s.text[s.at:] {
 		if !isDigit(b) {
 			break

@@ -102,6 +102,9 @@ func typedCivil(text string, now time.Time) (civil, bool) {
 	}
 	s.at, c = 0, civil{}
 	ok := s.stamp(&c) && (s.at == len(text) || c.hasOffset && s.finished())
+	if c.orders != 0 {
+		return c, ok && c.settleOrder()
+	}
 	if ok && c.year == 0 {
 		c.guessYear(now)
 	}

@@ -37,15 +37,15 @@ func zoneWordOffset(word []byte) (int, bool) {
 		return 1 * hour, true
 	case "CEST", "MEST", "EET", "SAST", "CAT":
 		return 2 * hour, true
-	case "EEST", "MSK", "EAT", "IDT":
+	case "EEST", "MSK", "EAT", "IDT", "TRT":
 		return 3 * hour, true
-	case "PKT":
+	case "PKT", "UZT":
 		return 5 * hour, true
 	case "IST":
 		return 5*hour + half, true
 	case "WIB", "ICT":
 		return 7 * hour, true
-	case "HKT", "SGT", "PHT", "AWST", "WITA":
+	case "HKT", "SGT", "MYT", "PHT", "AWST", "WITA":
 		return 8 * hour, true
 	case "JST", "KST", "WIT":
 		return 9 * hour, true
@@ -63,13 +63,13 @@ func zoneWordOffset(word []byte) (int, bool) {
 		return 13 * hour, true
 	case "NDT":
 		return -2*hour - half, true
-	case "ADT", "BRT", "ART":
+	case "ADT", "BRT", "ART", "CLST", "UYT":
 		return -3 * hour, true
 	case "NST":
 		return -3*hour - half, true
-	case "EDT", "AST":
+	case "EDT", "AST", "CLT":
 		return -4 * hour, true
-	case "EST", "CDT":
+	case "EST", "CDT", "COT", "PET":
 		return -5 * hour, true
 	case "CST", "MDT":
 		return -6 * hour, true

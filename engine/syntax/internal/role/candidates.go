@@ -34,17 +34,23 @@ type candidates struct {
 	hasGuesses bool        // they are listed when a line first needs them
 	prefixed   bool        // the first slot is text before the object
 	syslog     bool        // levels from 0 to 7 are syslog's
+	saysLevel  bool        // a message that is a program's line, inside an envelope, may begin with its level
 	implied    entry.Level // of a record that names none
 }
 
 type candidate struct {
-	slot  int32
-	finer int32 // unless NoSlot, the slot of the clock time to this date, or of the nanoseconds to these seconds
-	order int32 // lower is better
-	kind  record.Kind
-	scale scale // of a level
-	named bool  // chosen by an override, or for a guess, named like a time
+	slot    int32
+	finer   int32 // unless NoSlot, the slot of the clock time to this date, or of the nanoseconds to these seconds
+	order   int32 // lower is better
+	kind    record.Kind
+	scale   scale // of a level
+	outside bool  // it is an envelope's
+	nested  bool  // it lies in a container
+	named   bool  // chosen by an override, or for a guess, named like a time
 }
+
+// envelopeNames mark the records of Docker and CloudWatch, whose message is a line that a program wrote.
+var envelopeNames = []string{"log", "logGroup", "logStream", "logStreamName", "@logStream", "ingestionTime"}
 
 // What a candidate's order is made of, besides its name's rank.
 const (
@@ -63,6 +69,7 @@ const (
 func (f *Finder) list(shape *record.Shape, memo *Memo) candidates {
 	c := candidates{finder: f, implied: impliedLevel(shape)}
 	c.prefixed = shape.Syntax == record.Object && len(shape.Slots) > 0 && shape.Slots[0].Kind == record.Text
+	c.saysLevel = hasAny(shape, envelopeNames)
 	arrays := 0 // that are open
 	for i, slot := range shape.Slots {
 		if inObject(shape, i) {
@@ -74,7 +81,7 @@ func (f *Finder) list(shape *record.Shape, memo *Memo) candidates {
 		f.folded = fold(f.folded[:0], slot.Path)
 		base := candidate{slot: int32(i), kind: slot.Kind}
 		outside := memo.Inner != record.Span{} && !memo.IsInner(i)
-		if outside {
+		if base.outside = outside; outside {
 			base.order = outsideWrapper
 		}
 		if i >= shape.Inline() {
@@ -89,13 +96,17 @@ func (f *Finder) list(shape *record.Shape, memo *Memo) candidates {
 		}
 		m, name, depth := f.known.lookUp(f.folded)
 		c.syslog = c.syslog || m.syslog
+		if m.doubtful && (depth > 0 || !hasAny(shape, m.companions)) {
+			continue
+		}
 		// An envelope's time stays the fallback of a field that was asked for.
 		if m.rank > 0 && (f.overrides[m.role] == "" || m.role == timeRole && outside) {
 			base.order += int32(depth*perContainer + m.rank)
-			base.scale = scaleOf(name, slot.Path)
+			base.scale, base.nested = scaleOf(name, slot.Path), depth > 0
 			c.add(shape, m.role, base, arrays > 0)
 		}
 	}
+	f.preferProducers(&c, shape, memo)
 	for i, t := range c.roles[timeRole] {
 		c.roles[timeRole][i].finer = finerSlot(shape, t.slot)
 	}
@@ -114,17 +125,21 @@ func finerSlot(shape *record.Shape, slot int32) int32 {
 	for _, pair := range timePairs {
 		if at := len(path) - len(pair[0]); at >= 0 && strings.EqualFold(path[at:], pair[0]) {
 			finer := path[:at] + pair[1]
-			return int32(slices.IndexFunc(shape.Slots, func(s record.Slot) bool { return strings.EqualFold(s.Path, finer) }))
+			if at := slices.IndexFunc(shape.Slots, func(s record.Slot) bool { return strings.EqualFold(s.Path, finer) }); at >= 0 {
+				return int32(at)
+			}
 		}
 	}
 	return record.NoSlot
 }
 
+func hasAny(shape *record.Shape, paths []string) bool {
+	return slices.ContainsFunc(shape.Slots, func(s record.Slot) bool { return slices.Contains(paths, s.Path) })
+}
+
 // impliedLevel knows the two loggers that leave levels out: Serilog its Information, and klog all of them.
 func impliedLevel(shape *record.Shape) entry.Level {
-	has := func(path string) bool {
-		return slices.ContainsFunc(shape.Slots, func(s record.Slot) bool { return s.Path == path })
-	}
+	has := func(path string) bool { return hasAny(shape, []string{path}) }
 	switch {
 	case has("@t"):
 		return entry.Info
@@ -183,38 +198,4 @@ func (v *vocabulary) lookUp(path []byte) (m meaning, name []byte, depth int) {
 		path = inner
 	}
 	return meaning{}, nil, 0
-}
-
-// listGuesses applies the general rule: fields named like a time come first, then any string,
-// and among those the least nested.
-func (f *Finder) listGuesses(shape *record.Shape) []candidate {
-	const unnamed = 1 << 16
-	var guesses []candidate
-	for i, slot := range shape.Slots {
-		if !mayPlayRole(shape, i) {
-			continue
-		}
-		f.folded = fold(f.folded[:0], slot.Path)
-		name := string(f.folded)
-		guess := candidate{slot: int32(i), finer: record.NoSlot, kind: slot.Kind, order: int32(strings.Count(name, "."))}
-		guess.named = slices.ContainsFunc(f.known.timeSuffixes, func(suffix string) bool { return endsInWord(slot.Path, suffix) })
-		if !guess.named {
-			guess.order += unnamed
-		}
-		if (guess.named || slot.Kind != record.Literal) && !slices.ContainsFunc(f.known.otherTimeWords, func(word string) bool { return strings.Contains(name, word) }) {
-			guesses = append(guesses, guess)
-		}
-	}
-	slices.SortStableFunc(guesses, func(a, b candidate) int { return cmp.Compare(a.order, b.order) })
-	return guesses
-}
-
-// endsInWord finds the "ts" of event_ts and eventTs, but not that of requests.
-// A long word needs no boundary.
-func endsInWord(path, word string) bool {
-	at := len(path) - len(word)
-	if at < 0 || !strings.EqualFold(path[at:], word) {
-		return false
-	}
-	return at == 0 || len(word) >= len("time") || !isLetter(path[at-1]) || path[at] < 'a' && path[at-1] >= 'a'
 }

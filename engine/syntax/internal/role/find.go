@@ -25,6 +25,10 @@ type Facts struct {
 	HasTime     bool  // it may hold without a time slot, for a timestamp at the start of a Text value
 	AssumedZone bool  // the time named no zone
 	UnreadTime  int32 // without HasTime: the slot of a value that is named as the time, but is in no known form
+
+	// Guesses are the dates in a record that has no time, best first. Any may be its time,
+	// or a birthday: only a whole source can tell.
+	Guesses []Guess
 }
 
 // NoFacts returns the facts of a record that has not been read yet.
@@ -43,7 +47,8 @@ type Finder struct {
 	overrides [roleCount]string // folded
 	known     *vocabulary
 
-	folded, scratch, joined []byte
+	folded, scratch, finer, joined []byte
+	guesses                        []Guess
 }
 
 // NewFinder returns a finder.
@@ -70,16 +75,16 @@ func (f *Finder) Find(r *record.Record, memo *Memo, facts *Facts) {
 		f.findLevel(r, c, facts)
 	}
 	if !facts.Stamp.Found() || f.overrides[timeRole] != "" {
-		f.findTime(r, c.roles[timeRole], facts, false)
+		f.findTime(r, c.roles[timeRole], facts)
+	}
+	if facts.Stamp.Lacks&^when.NoZone != 0 {
+		f.preferEnvelopeTime(r, c, facts)
 	}
 	if c.prefixed {
 		f.readPrefix(r, facts)
 	}
-	if !facts.Stamp.Found() && f.overrides[timeRole] == "" {
-		if !c.hasGuesses {
-			c.guesses, c.hasGuesses = f.listGuesses(r.Shape), true
-		}
-		f.findTime(r, c.guesses, facts, true)
+	if !facts.Stamp.Found() && facts.UnreadTime == record.NoSlot && f.overrides[timeRole] == "" {
+		f.guessTime(r, c, facts)
 	}
 }
 
@@ -108,6 +113,12 @@ func isUser(c candidate, raw []byte) bool {
 		point := bytes.IndexByte(raw, '.') // 0.25 is a share of the processor; 7.0 is an id that has been a float
 		return isDigit(raw[len(raw)-1]) && (point < 0 || string(raw[point:]) == ".0")
 	}
+	if c.kind == record.Bare {
+		whole, decimals, _ := bytes.Cut(raw, []byte("."))
+		if isFraction := allDigits(whole) && allDigits(decimals); isFraction || string(raw) == "null" || string(raw) == "true" || string(raw) == "false" {
+			return string(decimals) == "0"
+		}
+	}
 	return len(raw) > 0 && string(raw) != "-" && string(raw) != "undefined" && string(raw) != "<nil>"
 }
 
@@ -122,40 +133,6 @@ func (f *Finder) value(r *record.Record, c candidate) []byte {
 	return c.kind.Decode(&f.scratch, r.Raw(int(c.slot)))
 }
 
-func (f *Finder) findTime(r *record.Record, list []candidate, facts *Facts, guessing bool) {
-	for _, c := range list {
-		value := f.value(r, c)
-		if c.finer != record.NoSlot {
-			value = f.join(value, r.Raw(int(c.finer)), r.Shape.Slots[c.finer].Path)
-		}
-		// Under just any name, a number may be an id, and a day a birthday.
-		if guessing && !c.named && bytes.IndexByte(value, ':') < 0 {
-			continue
-		}
-		if stamp := f.Times.Value(value); stamp.Found() {
-			facts.SetTime(stamp)
-			r.Roles.Time = c.slot
-			return
-		}
-		if !guessing && facts.UnreadTime == record.NoSlot && c.kind != record.Literal && len(value) >= len("1/2/26") {
-			facts.UnreadTime = c.slot
-		}
-	}
-}
-
-// join adds a clock time to a date, or nanoseconds to seconds. It leaves any other value as it is.
-func (f *Finder) join(coarse, fine []byte, fineName string) []byte {
-	const zeros = "000000000"
-	f.joined = append(f.joined[:0], coarse...)
-	switch {
-	case !endsInWord(fineName, "time") && allDigits(fine) && len(fine) <= len(zeros):
-		f.joined = append(append(append(f.joined, '.'), zeros[len(fine):]...), fine...)
-	case bytes.IndexByte(coarse, ':') < 0 && bytes.IndexByte(fine, ':') > 0:
-		f.joined = append(append(f.joined, ' '), fine...)
-	}
-	return f.joined
-}
-
 func (f *Finder) findLevel(r *record.Record, list *candidates, facts *Facts) {
 	for _, c := range list.roles[levelRole] {
 		if level := c.scale.level(f.value(r, c), list.syslog); level != entry.NoLevel {
@@ -167,7 +144,7 @@ func (f *Finder) findLevel(r *record.Record, list *candidates, facts *Facts) {
 	case facts.Level != entry.NoLevel:
 	case list.implied != entry.NoLevel:
 		facts.Level = list.implied
-	case r.Roles.Message != record.NoSlot && r.Shape.Slots[r.Roles.Message] == record.Slot{Path: "log", Kind: record.String}:
+	case list.saysLevel && r.Roles.Message != record.NoSlot:
 		facts.Level = LevelOfText(r.Raw(int(r.Roles.Message)))
 	}
 }
@@ -176,7 +153,7 @@ func (f *Finder) findLevel(r *record.Record, list *candidates, facts *Facts) {
 func (f *Finder) readPrefix(r *record.Record, facts *Facts) {
 	prefix := r.Raw(0)
 	if !facts.Stamp.Found() {
-		facts.SetTime(f.Times.Leading(prefix))
+		facts.SetTime(f.Times.InPrefix(prefix))
 	}
 	if facts.Level == entry.NoLevel {
 		facts.Level = LevelOfText(prefix)

@@ -13,6 +13,7 @@ const (
 	wordScale   scale = iota // words, and syslog's numbers in a record that is evidently syslog's
 	tensScale                // also pino's and bunyan's 10 to 60, and Monolog's 100 to 600
 	syslogScale              // also 0 to 7
+	pythonScale              // only Python's 10 to 50
 	otelScale                // also OpenTelemetry's 1 to 24
 	letterScale              // only MongoDB's I, W, E, F and D1 to D5
 	anyScale                 // tens or syslog
@@ -24,6 +25,8 @@ func scaleOf(name []byte, path string) scale {
 	switch string(name) {
 	case "level", "lvl", "loglevel", "log.level":
 		return tensScale
+	case "levelno":
+		return pythonScale
 	case "severitynumber":
 		return otelScale
 	case "s":
@@ -74,6 +77,8 @@ func (s scale) levelOfNumber(value []byte, syslog bool) entry.Level {
 	switch {
 	case s == otelScale && n >= 1 && n <= 24:
 		return entry.Trace + entry.Level((n-1)/4)
+	case s == pythonScale && n > 0:
+		return min(entry.Trace+entry.Level(n/10), entry.Fatal)
 	case n <= 7 && (syslog || s == syslogScale || s == anyScale):
 		return LevelOfPriority(n)
 	case s != tensScale && s != anyScale:
@@ -109,11 +114,11 @@ func LevelOfWord(text []byte) entry.Level {
 		return entry.Trace
 	case "debug", "dbg", "dbug", "fine":
 		return entry.Debug
-	case "info", "inf", "information", "informational", "notice", "log", "http", "success":
+	case "info", "inf", "information", "informational", "notice", "note", "log", "http", "success":
 		return entry.Info
 	case "warn", "warning", "wrn", "deprecation":
 		return entry.Warn
-	case "error", "err", "eror", "severe", "exception":
+	case "error", "err", "eror", "severe", "fail", "exception":
 		return entry.Error
 	case "fatal", "ftl", "critical", "crit", "alert", "emerg", "emergency", "panic", "dpanic":
 		return entry.Fatal

@@ -21,10 +21,10 @@ const (
 var roleNames = [roleCount]string{
 	timeRole: `@timestamp @t __REALTIME_TIMESTAMP timestamp time ts t.$date t.$date.$numberLong eventTime
 		requestReceivedTimestamp stageTimestamp EdgeStartTimestamp published time_iso8601 msec time_local
-		datetime asctime timeMillis timestampMs timeUnixNano instant.epochSecond logTime loggedAt
+		datetime asctime timeMillis timestampMs timeUnixNano observedTimeUnixNano observedTimestamp instant.epochSecond logTime loggedAt
 		eventTimestamp TimeGenerated activityDateTime timestamp.seconds timestampSeconds
 		StartUTC start_time t date datetime.date time.repr event.created created createdAt createdDateTime CreationTime`,
-	levelRole: `levelname log.level level @l @level severity severityText loglevel lvl error_severity
+	levelRole: `levelname levelno log.level level @l @level severity severityText loglevel lvl error_severity
 		level.name severityNumber PRIORITY s`,
 	messageRole: `message msg @m @message @mt short_message RenderedMessage MessageTemplate textPayload
 		displayMessage log body event eventName alert.signature protoPayload.methodName`,
@@ -33,7 +33,8 @@ var roleNames = [roleCount]string{
 		ClientUsername userIdentity.userName userIdentity.arn userIdentity.principalId
 		protoPayload.authenticationInfo.principalEmail actor.alternateId actor.id actorId actor.email actorEmail
 		auth.display_name auth.entity_id principalName principal actor user.email userEmail author_id
-		userPrincipalName initiatedBy.user.userPrincipalName identity.claim.upn actor.user.uid actor.user.name`,
+		userPrincipalName initiatedBy.user.userPrincipalName identity.claim.upn identity.claims.upn claims.upn
+		identity.claims.emailaddress claims.emailaddress actor.user.uid actor.user.name`,
 	ipRole: `ipAddress client.ip clientIp ip client.ipAddress client.address remote_ip remote_addr remoteAddress
 		source.ip sourceIp sourceIPAddress sourceIPs src_ip source.address id.orig_h ClientHost ClientAddr
 		clientAddress downstream_remote_address protoPayload.requestMetadata.callerIp origin.address
@@ -46,8 +47,16 @@ var roleNames = [roleCount]string{
 const messageStandIns = `text error.message err.message error err custom_message description activityDisplayName
 	operationName operation request requestURI ClientRequestURI RequestPath request.path path uri url action eventType`
 
+// doubtfulTimeNames are the names of a time that payloads use too. Each is sure only beside one of its companions.
+var doubtfulTimeNames = [...]struct{ name, companions string }{
+	{"created", "levelname levelno msecs"},
+	{"createdAt", ""},
+	{"published", "eventType displayMessage"},
+	{"start_time", "response_code response_flags upstream_host"},
+}
+
 // timePairs are the endings of two names that hold one time between them.
-var timePairs = [...][2]string{{"date", "time"}, {"seconds", "nanos"}, {"epochSecond", "nanoOfSecond"}}
+var timePairs = [...][2]string{{"date", "time"}, {"seconds", "nanos"}, {"epochSecond", "nanoOfSecond"}, {".date", ".timezone"}}
 
 // containerNames are objects that hold a record's own context, so that the names count inside them too.
 // Other objects, such as target or impersonatedUser, may describe somebody else.
@@ -62,7 +71,11 @@ const syslogNames = `__REALTIME_TIMESTAMP SYSLOG_IDENTIFIER SYSLOG_FACILITY faci
 // and passed over when the name holds one of otherTimeWords.
 const (
 	timeSuffixes   = `time timestamp ts date at when epoch utc ms millis micros nanos ns`
-	otherTimeWords = `expir deadline until next due birth valid notafter notbefore`
+	otherTimeWords = `expir deadline until next due birth valid notafter notbefore dob born last prev since
+		signup joined registered hired schedul`
+
+	// A name that is one of ownTimeWords and then one of timeSuffixes is evidently the record's own time.
+	ownTimeWords = `log event record entry message msg seen occurred received emitted written observed generated unix epoch utc local iso`
 )
 
 // meaning is what the tables say of one name.
@@ -71,11 +84,14 @@ type meaning struct {
 	rank      int // from 1; 0 for a name that plays no role
 	container bool
 	syslog    bool
+
+	doubtful   bool
+	companions []string
 }
 
 type vocabulary struct {
-	meanings                     map[string]meaning
-	timeSuffixes, otherTimeWords []string
+	meanings                                   map[string]meaning
+	timeSuffixes, otherTimeWords, ownTimeWords []string
 }
 
 var knownNames = sync.OnceValue(func() *vocabulary {
@@ -94,11 +110,18 @@ var knownNames = sync.OnceValue(func() *vocabulary {
 	define(messageStandIns, func(m *meaning, rank int) { m.role, m.rank = messageRole, lastResort+rank })
 	define(containerNames, func(m *meaning, _ int) { m.container = true })
 	define(syslogNames, func(m *meaning, _ int) { m.syslog = true })
-	return &vocabulary{meanings, strings.Fields(timeSuffixes), strings.Fields(otherTimeWords)}
+	for _, d := range doubtfulTimeNames {
+		define(d.name, func(m *meaning, _ int) { m.doubtful, m.companions = true, strings.Fields(d.companions) })
+	}
+	return &vocabulary{meanings, strings.Fields(timeSuffixes), strings.Fields(otherTimeWords), strings.Fields(ownTimeWords)}
 })
 
 // fold appends name in lower case and without separators, so that userId, user_id and User-ID are one name.
+// Of a claim's URI, as Azure writes them, only the last part counts.
 func fold(dst []byte, name string) []byte {
+	if at := strings.Index(name, "http://schemas."); at >= 0 {
+		return fold(fold(dst, name[:at]), name[strings.LastIndexByte(name, '/')+1:])
+	}
 	for i := range len(name) {
 		switch b := name[i]; {
 		case isLetter(b):

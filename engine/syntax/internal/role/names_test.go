@@ -14,7 +14,7 @@ func TestTheManualListsTheNames(t *testing.T) {
 	}
 	for label, names := range map[string]string{
 		"Time": roleNames[timeRole], "Level": roleNames[levelRole], "Message": roleNames[messageRole], "User": roleNames[userRole], "Address": roleNames[ipRole],
-		"Message stand-ins": messageStandIns, "Containers": containerNames, "Signs of syslog": syslogNames, "Time endings": timeSuffixes, "Other times": otherTimeWords,
+		"Message stand-ins": messageStandIns, "Containers": containerNames, "Signs of syslog": syslogNames, "Time endings": timeSuffixes, "Other times": otherTimeWords, "Own times": ownTimeWords,
 	} {
 		_, row, _ := strings.Cut(string(manual), "\n| "+label+" | ")
 		row, _, _ = strings.Cut(row, " |\n")
