@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,7 +35,7 @@ func (a *app) reportImport(s importer.Summary) error {
 		if f.Unparsed == 0 {
 			return ""
 		}
-		return fmt.Sprintf("%s not JSON, and kept as text (%s)", counted(f.Unparsed, "line is", "lines are"), listLines(f))
+		return fmt.Sprintf("%s in no known syntax, and kept as text (%s)", counted(f.Unparsed, "line is", "lines are"), listLines(f))
 	})
 	a.noteFiles(s, func(f importer.File) string {
 		if f.Pending == 0 {
@@ -112,6 +113,15 @@ func listLines(f importer.File) string {
 	return plural(len(numbers), "line ", "lines ") + strings.Join(numbers, ", ")
 }
 
+// listSyntaxes spells "syslog (1,200), json (3)", the commonest first.
+func listSyntaxes(counts map[string]int64) string {
+	names := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
+	for i, name := range names {
+		names[i] = fmt.Sprintf("%s (%s)", name, showCount(counts[name]))
+	}
+	return strings.Join(names, ", ")
+}
+
 // printRoles is the result of a dry run.
 func (a *app) printRoles(s importer.Summary) error {
 	if !s.DryRun || s.Imported == 0 {
@@ -133,6 +143,7 @@ func (a *app) printRoles(s importer.Summary) error {
 		}
 	}
 	w := bufio.NewWriter(a.stdout)
+	fmt.Fprintf(w, "Syntax: %s\n\n", listSyntaxes(s.Syntaxes))
 	t.print(w)
 	return unlessPipeClosed(w.Flush())
 }

@@ -131,7 +131,7 @@ func TestMissingTimes(t *testing.T) {
 	b.write("b", "no time\n{}\n")
 	b.touch("b", epoch.Add(time.Hour))
 	s := b.imports(3*chunksWorth+5, 0, "a", "b")
-	if s.WithoutTime != 3*chunksWorth+2 || s.Unparsed != 3*chunksWorth+2 {
+	if s.WithoutTime != 3*chunksWorth+2 || s.Unparsed != 3*chunksWorth+1 {
 		t.Errorf("got %+v", s.Counts)
 	}
 	b.append("a", "later\n")

@@ -25,6 +25,7 @@ type tally struct {
 	unparsed       []int64
 	unreadTime     string
 	rejected       []Problem
+	syntaxes       [record.Syntaxes]int64
 	played         roleSet
 	roles          map[roleKey]*roleUse
 }
@@ -40,6 +41,7 @@ func (t *tally) count(r *syntax.Parsed, nanos, line int64) {
 	} else if r.AssumedZone {
 		t.AssumedZone++
 	}
+	t.syntaxes[r.Shape.Syntax]++
 	if r.Shape.Syntax == record.Plain {
 		if t.Unparsed++; t.Unparsed <= namedUnparsed {
 			t.unparsed = append(t.unparsed, line)
@@ -71,7 +73,7 @@ type report struct {
 
 func newReport(o *Options) *report {
 	return &report{
-		options: o, summary: Summary{Instance: o.Instance, DryRun: o.DryRun},
+		options: o, summary: Summary{Instance: o.Instance, DryRun: o.DryRun, Syntaxes: map[string]int64{}},
 		files: map[string]int{}, problems: map[Problem]bool{}, roles: map[roleKey]*roleUse{},
 		oldest: math.MaxInt64, newest: math.MinInt64,
 	}
@@ -100,6 +102,11 @@ func (r *report) settle(runs []run) {
 		file.UnparsedLines = append(file.UnparsedLines, t.unparsed[:min(len(t.unparsed), namedUnparsed-len(file.UnparsedLines))]...)
 		if r.summary.Bytes += t.bytes; t.Imported > 0 {
 			r.oldest, r.newest = min(r.oldest, t.oldest), max(r.newest, t.newest)
+		}
+		for s, count := range t.syntaxes {
+			if count > 0 {
+				r.summary.Syntaxes[record.Syntax(s).String()] += count
+			}
 		}
 		r.played |= t.played
 		r.summary.UnreadTime = cmp.Or(r.summary.UnreadTime, t.unreadTime)

@@ -19,13 +19,15 @@ type Summary struct {
 	Problems   []Problem `json:"problems"`            // any at all means that the import was done in part
 	Roles      []Role    `json:"roles,omitempty"`     // only in a dry run
 	Unmatched  []string  `json:"unmatched,omitempty"` // roles whose field in Options.Names no record had
+
+	Syntaxes map[string]int64 `json:"syntaxes,omitempty"` // how many entries were read in each
 }
 
 // Counts are numbers of lines.
 type Counts struct {
 	Imported    int64 `json:"imported"`
 	Skipped     int64 `json:"skipped"`     // imported before
-	Unparsed    int64 `json:"unparsed"`    // imported, though not JSON records
+	Unparsed    int64 `json:"unparsed"`    // imported, as plain sentences without fields
 	WithoutTime int64 `json:"withoutTime"` // imported with a neighbour's time, or the file's
 	AssumedZone int64 `json:"assumedZone"` // imported with a time that carries no zone
 	Rejected    int64 `json:"rejected"`    // left out for being past a limit

@@ -139,6 +139,9 @@ func (p *Parser) body(line []byte) *Parsed {
 	if r := p.endingInObject(line); r != nil {
 		return r
 	}
+	if draft.Has(line, 0, `{"`) {
+		return p.sentence(line) // it is broken JSON, whatever else it looks like
+	}
 	if r := p.text(line, len(line)); r != nil {
 		return r
 	}
