@@ -53,13 +53,14 @@ func (a *app) reading(cmd *cobra.Command, operands []string, run func(ctx contex
 		if len(from.files) == 0 {
 			a.hintAtFiles(queryArgs)
 		}
-		from.imports.Follow, _ = cmd.Flags().GetBool("follow") // only query has the flag
+		named := namedFields(cmd, operands, args)
+		from.noteReads(cmd, named)
 		err = a.withSource(ctx, from, s, func() (err error) {
 			if shard != "" {
 				s.filter.Shard, err = s.store.ShardID(shard)
 			}
 			if err == nil && exitCode {
-				err = a.refuseUnknownNames(ctx, s, namedFields(cmd, operands, args)...)
+				err = a.refuseUnknownNames(ctx, s, named...)
 			}
 			if err != nil {
 				return err

@@ -16,7 +16,6 @@ import (
 	"github.com/shardlog/shardlog/cli/internal/tempstore"
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/cache"
-	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/syntax"
 	"github.com/shardlog/shardlog/importer"
 	"github.com/shardlog/shardlog/tui"
@@ -41,10 +40,11 @@ func (a *app) screenCommand() *cobra.Command {
 up, and erases entries by user or by time.
 
 With no command it opens the screen on the store. Given files or a pipe, it opens
-the screen on them, in a temporary store that is removed on exit.
+the screen on them, in a temporary store that is removed on exit. Without a
+terminal it prints the files' matching entries instead, oldest first.
 
 Exit codes: 0 done, 1 failed, 2 wrong usage or refused, 3 done in part,
-4 store busy, 130 interrupted.`,
+4 store busy, 5 something was found, 130 interrupted.`,
 		Example: `  shardlog app.log app.log.1.gz
   kubectl logs -f deploy/api | shardlog
   shardlog import /var/log/app
@@ -89,12 +89,13 @@ func filesExist(root *cobra.Command, paths []string) error {
 }
 
 func (a *app) runScreen(ctx context.Context, o screenOptions, paths []string) error {
-	filter, err := a.filter(o.filter, []string{o.query})
+	s, err := a.selection(o.filter, []string{o.query})
 	if err != nil {
 		return err
 	}
-	if _, err := query.Parse(filter.Query); err != nil {
-		return usagef("%w", err)
+	if len(paths) > 0 && !isTerminal(a.stdout) && !a.json {
+		from := sourceOptions{files: paths, imports: o.imports, fields: everyField}
+		return a.withSource(ctx, from, s, func() error { return a.runQuery(ctx, s, queryOptions{oldestFirst: true}) })
 	}
 	if len(paths) == 0 && isRedirected(a.stdin) {
 		paths = []string{importer.Stdin}
@@ -105,7 +106,7 @@ func (a *app) runScreen(ctx context.Context, o screenOptions, paths []string) er
 	case a.json:
 		return usagef("the screen has no JSON; use 'shardlog query --json'")
 	case !isTerminal(a.stdout):
-		return usagef("the screen needs a terminal (over ssh, use ssh -t); in a script, use 'shardlog import' and 'shardlog query'")
+		return usagef("the screen needs a terminal (over ssh, use ssh -t); in a script, use 'shardlog query', or name files or -")
 	case slices.Contains(paths, importer.Stdin) && isTerminal(a.stdin):
 		return usagef("nothing is piped in; the screen needs the keyboard for itself")
 	case o.imports.Follow && len(paths) == 0:
@@ -113,7 +114,7 @@ func (a *app) runScreen(ctx context.Context, o screenOptions, paths []string) er
 	case o.imports.Names != syntax.Names{} && len(paths) == 0:
 		return usagef("the --*-field flags are for files; a store's entries got their roles at import")
 	}
-	screen := tui.Options{Filter: filter, Zone: a.zone, PageSize: o.pageSize, History: a.history()}
+	screen := tui.Options{Filter: s.filter, Zone: a.zone, PageSize: o.pageSize, History: a.history()}
 	if len(paths) > 0 {
 		screen.Flags = fileFlags(paths, o.reading)
 		return a.browseFiles(ctx, screen, paths, o.imports)

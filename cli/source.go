@@ -13,6 +13,7 @@ import (
 
 	"github.com/shardlog/shardlog/cli/internal/tempstore"
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/importer"
 )
 
@@ -20,6 +21,29 @@ import (
 type sourceOptions struct {
 	files   []string
 	imports importer.Options // how to read the files
+
+	// What the command reads, so that nothing else of the files has to be packed.
+	fields     []query.Field // of the entries; see [engine.Question]
+	neighbours bool          // also entries that do not match
+}
+
+// everyField is what a command reads that shows whole entries.
+var everyField = []query.Field{{Role: query.AnyValue}}
+
+// noteReads fills in what a command reads, given the fields that were named to it.
+func (o *sourceOptions) noteReads(cmd *cobra.Command, named []string) {
+	o.imports.Follow, _ = cmd.Flags().GetBool("follow") // only query has the flag
+	o.neighbours = cmd.Flags().Changed("context") || cmd.Name() == "compare"
+	switch cmd.Name() {
+	case "count", "top", "stats", "histogram":
+		for _, name := range named {
+			o.fields = append(o.fields, query.ParseField(name))
+		}
+	case "patterns":
+		o.fields = []query.Field{{Role: query.Message}}
+	default:
+		o.fields = everyField
+	}
 }
 
 // fileAnnotation marks the flags that say how to read files.
@@ -70,6 +94,14 @@ func (a *app) withSource(ctx context.Context, o sourceOptions, s *selection, use
 	if o.imports.Follow {
 		return a.whileLoading(ctx, store.Store, o, s, use)
 	}
+	question := &engine.Question{Fields: o.fields}
+	if !o.neighbours {
+		question.Filter = &query.Node{Op: query.And, Children: []*query.Node{query.AtLeast(s.filter.Level), s.query}}
+		if len(s.filter.Users) > 0 {
+			question.Filter.Children = append(question.Filter.Children, query.Users(s.filter.Users...))
+		}
+	}
+	store.KeepOnly(question)
 	loadErr := a.loadFiles(ctx, store.Store, o)
 	if failed(loadErr) {
 		return loadErr

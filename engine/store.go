@@ -24,9 +24,10 @@ import (
 
 // Options are the choices made when a store is opened. The zero value opens an existing store.
 type Options struct {
-	Create   bool             // make the store if there is none
-	ReadOnly bool             // refuse every change
-	Now      func() time.Time // time.Now when nil
+	Create    bool             // make the store if there is none
+	ReadOnly  bool             // refuse every change
+	Temporary bool             // it will not outlive the process, so no write waits for the disk
+	Now       func() time.Time // time.Now when nil
 }
 
 // Store is safe for concurrent use. It holds no file open between calls, so it has no Close.

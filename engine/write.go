@@ -22,6 +22,8 @@ type (
 	Writer = ingest.Writer
 	// MarkChange records, in the same commit, how much of a source was taken in.
 	MarkChange = ingest.MarkChange
+	// Question is all that will ever be asked of a temporary store; see [Store.KeepOnly].
+	Question = ingest.Question
 )
 
 // Append stores lines in one durable commit, and finds their roles by the usual names.
@@ -33,6 +35,17 @@ func (s *Store) Append(ctx context.Context, instance string, lines ...[]byte) er
 
 // Sync makes durable a commit that ended in [ErrUnsynced].
 func (s *Store) Sync() error { return s.core.Disk.Sync(registry.Dir) }
+
+// KeepOnly lets a new temporary store leave out the entries and values that one question does not need,
+// and do no upkeep. Its answers to any other question are then wrong. Call it before the first write.
+func (s *Store) KeepOnly(q *Question) {
+	if s.core.Temporary {
+		s.ingester.Question = q
+	}
+}
+
+// Prepare readies an empty batch for this store.
+func (s *Store) Prepare(b *Batch) { s.ingester.Prepare(b) }
 
 // NewWriter returns a writer to an instance; "" is DefaultInstance.
 func (s *Store) NewWriter(instance string) (*Writer, error) { return s.ingester.NewWriter(instance) }

@@ -30,7 +30,7 @@ func Open() (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making a temporary store (set TMPDIR to choose where): %w", err)
 	}
-	store, err := engine.Open(filepath.Join(folder.Name(), "store"), engine.Options{Create: true})
+	store, err := engine.Open(filepath.Join(folder.Name(), "store"), engine.Options{Create: true, Temporary: true})
 	if err != nil {
 		return nil, errors.Join(err, remove(folder))
 	}

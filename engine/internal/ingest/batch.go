@@ -18,6 +18,7 @@ type Batch struct {
 	spare   []block.Builder // empty, with their memory
 	count   uint64
 	packed  bool
+	trimmer *trimmer // nil keeps every record whole
 }
 
 // monthLoad is the entries of one month in a batch or a writer.
@@ -45,9 +46,21 @@ func monthOf(months *[]*monthLoad, nanos int64) *monthLoad {
 
 const monthLayout = "2006-01"
 
+// Prepare lets a batch leave out what the store's question, if it has one, does not need.
+func (s *Ingester) Prepare(b *Batch) {
+	if s.Question != nil && b.trimmer == nil {
+		b.trimmer = newTrimmer(s.Question)
+	}
+}
+
 // Add takes an entry; entries get their ids in this order. It keeps r.Line, but not r,
 // until Pack returns.
 func (b *Batch) Add(r *record.Record, level entry.Level, nanos int64, source string) {
+	if b.trimmer != nil {
+		if r = b.trimmer.trim(r, level); r == nil {
+			return
+		}
+	}
 	if b.current == nil || nanos < b.current.first || nanos > b.current.last {
 		b.current = monthOf(&b.months, nanos)
 		if n := len(b.spare) - 1; n >= 0 && b.current.Loose.Info().Count == 0 {
@@ -84,5 +97,8 @@ func (b *Batch) reset() {
 		m.Loose.Reset()
 		spare = append(spare, m.Loose)
 	}
-	*b = Batch{spare: spare}
+	if b.trimmer != nil {
+		b.trimmer.reset()
+	}
+	*b = Batch{spare: spare, trimmer: b.trimmer}
 }

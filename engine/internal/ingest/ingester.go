@@ -19,7 +19,8 @@ const DefaultInstance = "default"
 // Ingester makes a process's commits to one store. It is safe for concurrent use.
 type Ingester struct {
 	*store.Store
-	keeper *upkeep.Keeper
+	Question *Question // nil unless the store is made for just one
+	keeper   *upkeep.Keeper
 
 	turn    chan struct{} // its holder commits for all that wait
 	mutex   sync.Mutex
@@ -112,7 +113,7 @@ func (s *Ingester) commit(ctx context.Context, group []*commit) error {
 		draft.LastID += count
 		return group[0].moveMarks(draft, group[0].marks)
 	})
-	if err == nil {
+	if err == nil && s.Question == nil {
 		s.keeper.Tidy(ctx, after, parts)
 	}
 	return err

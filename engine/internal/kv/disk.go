@@ -36,6 +36,9 @@ type Disk struct {
 	dirMode fs.FileMode
 	owner   *syscall.Stat_t // nil leaves new files to the process
 
+	// Volatile leaves out every sync, for files that will not outlive the process.
+	Volatile bool
+
 	// Intercept, when set, hears of each change before it is made, and may fail it.
 	// Tests break the disk with it.
 	Intercept func(op Op, path string) error
@@ -118,6 +121,9 @@ func (d *Disk) Sync(name string) error { return d.syncDir(d.Path(name)) }
 func (d *Disk) fileMode() fs.FileMode { return d.dirMode & 0o666 }
 
 func (d *Disk) change(op Op, path string, do func(path string) error) error {
+	if op == OpSync && d.Volatile {
+		return nil
+	}
 	if d.Intercept != nil {
 		if err := d.Intercept(op, path); err != nil {
 			return &fs.PathError{Op: string(op), Path: path, Err: err}

@@ -17,9 +17,10 @@ import (
 
 // Options are the choices made when a store is opened.
 type Options struct {
-	Create   bool
-	ReadOnly bool
-	Now      func() time.Time
+	Create    bool
+	ReadOnly  bool
+	Temporary bool
+	Now       func() time.Time
 }
 
 // Store is a store's folder. It is safe for concurrent use, and holds no file open between calls.
@@ -61,6 +62,9 @@ func Locate(dir string, options Options) (*Store, error) {
 	disk, err := kv.OpenDisk(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = noStoreAt(dir)
+	}
+	if err == nil {
+		disk.Volatile = options.Temporary
 	}
 	return &Store{Dir: dir, Disk: disk, Options: options, Limits: defaultLimits}, err
 }
