@@ -78,12 +78,21 @@ func (s *Keeper) copyTo(ctx context.Context, state *registry.State, disk *kv.Dis
 			delete(copied, dir)
 		}
 	}
+	dirs = slices.DeleteFunc(dirs, func(dir string) bool { return copied[dir] })
+	// As many files as may be are opened first, so that later commits cannot take them away.
+	ahead, release := store.ReserveFiles(len(dirs))
+	defer release()
+	files := make([]*os.File, len(dirs))
+	for i := range ahead {
+		if file, err := s.Disk.OpenRaw(dirs[i]); err == nil {
+			files[i] = file
+			defer file.Close()
+		}
+	}
 	done := store.Meter{Report: progress, Total: int64(len(dirs))}
-	for _, dir := range dirs {
-		if !copied[dir] {
-			if err := errors.Join(ctx.Err(), s.copyDatabase(dir, disk)); err != nil {
-				return err
-			}
+	for i, dir := range dirs {
+		if err := errors.Join(ctx.Err(), s.copyDatabase(dir, files[i], disk)); err != nil {
+			return err
 		}
 		copied[dir] = true
 		done.Add(1)
@@ -91,7 +100,11 @@ func (s *Keeper) copyTo(ctx context.Context, state *registry.State, disk *kv.Dis
 	return state.CopyTo(disk)
 }
 
-func (s *Keeper) copyDatabase(dir string, to *kv.Disk) error {
+// copyDatabase opens the database's file if that is nil.
+func (s *Keeper) copyDatabase(dir string, file *os.File, to *kv.Disk) error {
+	if file != nil {
+		return to.Copy(dir, file)
+	}
 	file, err := s.Disk.OpenRaw(dir)
 	if err == nil {
 		defer file.Close()
