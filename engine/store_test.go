@@ -137,13 +137,13 @@ func TestSmallShardsAreMerged(t *testing.T) {
 
 func TestANewerFormatIsRefused(t *testing.T) {
 	s := createStore(t, t.TempDir(), &newYear)
-	if err := s.Disk().Replace("registry", []kv.Pair{{Key: "format", Value: []byte("2")}}); err != nil {
+	if err := s.Disk().Replace("registry", []kv.Pair{{Key: "format", Value: []byte("3")}}); err != nil {
 		t.Fatal(err)
 	}
 	_, openErr := engine.Open(s.Dir(), engine.Options{Create: true})
 	_, repairErr := engine.Repair(t.Context(), s.Dir(), nil)
 	for _, err := range []error{openErr, repairErr} {
-		if err == nil || !strings.Contains(err.Error(), "version 2, and this shardlog reads up to 1; upgrade") {
+		if err == nil || !strings.Contains(err.Error(), "version 3, and this shardlog reads up to 2; upgrade") {
 			t.Errorf("got %v", err)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -149,7 +150,7 @@ func TestABlockWithoutSomeRowsEqualsOnePackedFromTheRest(t *testing.T) {
 			_, gotEntries := search(t, got, text)
 			_, wantEntries := search(t, want, text)
 			count := len(slices.DeleteFunc(slices.Clone(rest), func(line string) bool { return !matches(line) }))
-			if len(gotEntries) != count || fmt.Sprint(gotEntries) != fmt.Sprint(wantEntries) {
+			if len(gotEntries) != count || !reflect.DeepEqual(gotEntries, wantEntries) {
 				t.Fatalf("%q finds %d and %d entries, or different ones; want %d", text, len(gotEntries), len(wantEntries), count)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/shardlog/shardlog/engine/internal/budget"
 	"github.com/shardlog/shardlog/engine/internal/column"
 	"github.com/shardlog/shardlog/engine/wire"
 )
@@ -57,7 +58,7 @@ func (b *Builder) Open(instance string) (*Block, error) {
 
 func (b *Builder) pack(hasty bool) Packed {
 	p := packers.Get().(*packer)
-	if b.info.RawBytes <= 2*FullBytes { // each core would otherwise keep the memory that a giant line took
+	if b.info.RawBytes <= budget.Ordinary { // each core would otherwise keep the memory that a giant line took
 		defer packers.Put(p)
 	}
 	p.encoder.Hasty = hasty

@@ -19,6 +19,7 @@ import (
 	"github.com/klauspost/compress/huff0"
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/shardlog/shardlog/engine/internal/budget"
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/wire"
@@ -96,8 +97,7 @@ func (e *Encoder) Column(w *wire.Writer, values [][]byte, times []int64) Summary
 // byRepetition chooses between a dictionary and packing the values one by one.
 func (e *Encoder) byRepetition(w *wire.Writer, values [][]byte, totalBytes int, summary *Summary) {
 	// Only a giant line makes so much, and the other encodings work in many times its size.
-	const hugeBytes = 4 << 20
-	if totalBytes > hugeBytes {
+	if totalBytes > budget.Ordinary {
 		e.plain(w, values, summary)
 		return
 	}

@@ -41,6 +41,13 @@ var makers = []func(r *rand.Rand) string{
 		}
 		return strings.Join(words, " ")
 	},
+	func(r *rand.Rand) string {
+		var text strings.Builder
+		for range r.IntN(12) {
+			text.WriteString([]string{"\n", "\n\tat ", " ", "\x7f", "Frame", "shop.Pay", fmt.Sprint(r.IntN(90))}[r.IntN(7)])
+		}
+		return text.String()
+	},
 	func(r *rand.Rand) string { return strings.Repeat(fmt.Sprint(r.IntN(100), " "), 30+r.IntN(6)) },
 	func(r *rand.Rand) string { // long enough for pages, and with every way to hide a letter
 		var text strings.Builder
@@ -60,7 +67,12 @@ func pack(values []string, times []int64, kind record.Kind) (column.Column, colu
 		raw[i] = []byte(v)
 	}
 	var w wire.Writer
-	summary := new(column.Encoder).Column(&w, raw, times)
+	var summary column.Summary
+	if slices.ContainsFunc(values, func(v string) bool { return strings.Contains(v, "\n") }) {
+		summary = new(column.Encoder).Multiline(&w, raw)
+	} else {
+		summary = new(column.Encoder).Column(&w, raw, times)
+	}
 	d := new(column.Decoder)
 	return d.Column(wire.NewReader(w), len(values), kind, func() []int64 { return times }), summary, d
 }
