@@ -186,19 +186,19 @@ func (a *app) browseFiles(ctx context.Context, screen tui.Options, paths []strin
 	screen.Store = store.Store
 	o.Instance, o.Zone, o.Stdin, o.Eager = screen.Filter.Instance, a.zone, a.stdin, true
 	screen.Temporary, screen.Title = true, title(paths)
-	screen.Load = func(ctx context.Context, status func(string)) error {
-		return load(ctx, screen.Store, paths, o, status)
+	screen.Load = func(ctx context.Context, report func(tui.Loading)) error {
+		return load(ctx, screen.Store, paths, o, report)
 	}
 	return tui.Run(ctx, screen)
 }
 
-func load(ctx context.Context, store *engine.Store, paths []string, o importer.Options, status func(string)) error {
+func load(ctx context.Context, store *engine.Store, paths []string, o importer.Options, report func(tui.Loading)) error {
 	o.Progress = func(p importer.Progress) {
 		text := "reading: " + counted(p.Entries, "entry", "entries")
 		if p.Total > 0 && p.Done < p.Total {
 			text += fmt.Sprintf(", %d%%", 100*p.Done/p.Total)
 		}
-		status(text)
+		report(tui.Loading{Status: text, CaughtUp: p.Done >= p.Total})
 	}
 	summary, err := importer.Import(ctx, store, paths, o)
 	switch problems := summary.Problems; {

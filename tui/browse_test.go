@@ -245,8 +245,8 @@ func TestCursorStaysOnItsEntryUnlessFollowing(t *testing.T) {
 func TestTemporaryStoreFillsAndOffersNoDelete(t *testing.T) {
 	t.Parallel()
 	store := newStore(t)
-	d := start(t, Options{Store: store, Temporary: true, Load: func(ctx context.Context, status func(string)) error {
-		status("50%")
+	d := start(t, Options{Store: store, Temporary: true, Load: func(ctx context.Context, report func(Loading)) error {
+		report(Loading{Status: "50%"})
 		return store.Append(ctx, engine.DefaultInstance, []byte(shop()[0]), []byte(shop()[1]))
 	}}, large)
 	d.shows("2 entries", "1 of 2")

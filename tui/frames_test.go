@@ -99,6 +99,9 @@ func TestFrames(t *testing.T) {
 
 	after(newStore(t, `{"time":"2024-09-04T15:20:40Z","msg":"earlier"}`, `{"time":"2026-03-19T16:12:33Z","msg":"later"}`), "years-without-levels")
 
+	after(full, "marks", "!", "N", "first failure", "enter", "j", "m", "'")
+	after(importFiles(t, server()...), "files")
+
 	odd := newStore(t, awkward()...)
 	after(odd, "awkward-logs")
 	after(odd, "awkward-wrapped", "w")
@@ -124,7 +127,7 @@ func TestFrames(t *testing.T) {
 		})
 	}
 	frames(t, "error-import", func(t *testing.T, size draw.Size) *driver {
-		return start(t, Options{Store: empty, Temporary: true, Title: "app.log", Load: func(context.Context, func(string)) error {
+		return start(t, Options{Store: empty, Temporary: true, Title: "app.log", Load: func(context.Context, func(Loading)) error {
 			return errors.New("open app.log: permission denied")
 		}}, size)
 	})
@@ -149,7 +152,7 @@ func TestAnyInputLeavesASoundFrame(t *testing.T) {
 	t.Chdir(t.TempDir()) // for exports
 	store := newStore(t, append(shop()[320:], awkward()...)...)
 	keys := strings.Fields(`j k G g h l ctrl+d pgup enter enter enter esc esc tab up down backspace / t u L I x X [ ] ! z Z @
-		c e E m M U F o w y Y S D : ? 1 2 3 4 5 + - * C J K f v V r R 東 level: ( "`)
+		c e E m M N ' U F o w y Y S D : ? 1 2 3 4 5 + - * C J K f v V r R 東 level: ( "`)
 	rapid.Check(t, func(t *rapid.T) {
 		d := launch(t, Options{Store: store, PageSize: 8}, small)
 		for range 25 {

@@ -16,16 +16,17 @@ import (
 // importFiles returns a store of files, which are given as pairs of a name and a text.
 func importFiles(t *testing.T, files ...string) *engine.Store {
 	t.Helper()
-	t.Chdir(t.TempDir())
+	dir := t.TempDir()
 	var paths []string
 	for i := 0; i < len(files); i += 2 {
-		if err := os.MkdirAll(filepath.Dir(files[i]), 0o700); err != nil {
+		path := filepath.Join(dir, files[i])
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(files[i], []byte(files[i+1]), 0o600); err != nil {
+		if err := os.WriteFile(path, []byte(files[i+1]), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		paths = append(paths, files[i])
+		paths = append(paths, path)
 	}
 	store := newStore(t)
 	if _, err := importer.Import(t.Context(), store, paths, importer.Options{Zone: time.UTC}); err != nil {
@@ -49,7 +50,7 @@ func TestALineOfATraceCanBeFilteredOn(t *testing.T) {
 		lineAt(today.Add(-time.Second), "error", "failed again\n\tat Pool.get(Pool.java:88)"),
 		lineAt(today.Add(-time.Minute), "error", "failed elsewhere"),
 	)}, large)
-	d.shows("failed +2 lines", "failed again +1 line")
+	d.shows("failed (+2 lines)", "failed again (+1 line)")
 	d.press("enter", "jjj")
 	d.shows("▸     at Pool.get(Pool.java:88)")
 	d.press("+")
@@ -79,4 +80,40 @@ func TestLargeEntriesAreHeldAbridgedAndShownWhole(t *testing.T) {
 	d.isOn(strings.Repeat("x", size) + `","msg":"upload 99"`)
 	d.press("enter", "G", "k", "C")
 	d.shows("307 kB", "end-99", "end-98")
+}
+
+// server returns the files of a machine: an access log, a Java program's log with a trace, and syslog.
+func server() []string {
+	return []string{
+		"access.log", `10.0.0.7 - ada [01/Mar/2026:10:00:00 +0000] "GET /cart?id=7 HTTP/1.1" 200 512 "-" "curl/8.5" 0.012
+10.0.0.8 - - [01/Mar/2026:10:00:03 +0000] "POST /checkout HTTP/1.1" 502 0 "-" "curl/8.5" 5.003
+`,
+		"orders.log", `2026-03-01 10:00:01.250 INFO [main] c.shop.Orders - order accepted order=o-1042 items=3
+2026-03-01 10:00:04.500 ERROR [http-3] c.shop.Orders - checkout failed order=o-1043
+java.sql.SQLException: no connection
+	at com.shop.Pool.get(Pool.java:88)
+	at com.shop.Orders.place(Orders.java:41)
+`,
+		"syslog", "2026-03-01T10:00:02+00:00 web1 sshd[812]: Failed password for root from 203.0.113.9 port 4022 ssh2\n",
+	}
+}
+
+func TestEveryRowOfTheDetailsFindsItsEntry(t *testing.T) {
+	store := importFiles(t, server()...)
+	d := start(t, Options{Store: store}, large)
+	for range 5 {
+		line := d.copied("y")
+		for row := range 16 {
+			d.press("enter", strings.Repeat("j", row), "*")
+			found := false
+			for e := range store.Entries(t.Context(), engine.Request{Filter: d.scope.Filter}) {
+				found = found || string(e.Line) == line
+			}
+			if !found || d.scope.Query == "" {
+				t.Fatalf("row %d of the details gives %q, which does not find %s", row, d.scope.Query, line)
+			}
+			d.press("esc")
+		}
+		d.press("j")
+	}
 }

@@ -38,7 +38,7 @@ type Options struct {
 
 	// Load fills a temporary store in the background. It may be nil. Its error is
 	// shown at once, and returned when the screen closes. Run cancels it, and waits for it.
-	Load func(ctx context.Context, status func(string)) error
+	Load func(ctx context.Context, report func(Loading)) error
 }
 
 // Flag is a flag of the command line, without its dashes.
@@ -46,6 +46,12 @@ type Flag = export.Flag
 
 // History is where past queries and saved views go when the store cannot keep them.
 type History = recall.Shared
+
+// Loading is how far Options.Load has come.
+type Loading struct {
+	Status   string
+	CaughtUp bool // what the files held at the start is read, and what comes now is new
+}
 
 const pollInterval = 100 * time.Millisecond
 
@@ -88,12 +94,19 @@ func (a *app) watch() {
 }
 
 // load runs Options.Load.
-func (a *app) load(load func(context.Context, func(string)) error) {
+func (a *app) load(load func(context.Context, func(Loading)) error) {
 	runner := a.env.Runner
 	a.loading = "reading…"
 	a.logs.Filling(true)
 	runner.Go(func(ctx context.Context) pane.Reply {
-		err := load(ctx, func(status string) { runner.Post(func() { a.loading = status }) })
+		err := load(ctx, func(l Loading) {
+			runner.Post(func() {
+				a.loading = l.Status
+				if l.CaughtUp {
+					a.logs.CaughtUp()
+				}
+			})
+		})
 		return func() {
 			a.loading, a.loadErr = "", err
 			a.logs.Filling(false)

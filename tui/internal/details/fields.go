@@ -1,7 +1,9 @@
 package details
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -30,23 +32,21 @@ func fieldsOf(e entry.Entry) []field {
 	var scratch []byte
 	named := map[int32]bool{}
 	for i, slot := range whole.Shape.Slots[:min(len(whole.Spans), maxRows)] {
+		keyed := slot.Kind != record.Text && slot.Path != ""
+		if !keyed && (slot.Path == "raw" || slices.Contains([]int32{roles.Level, roles.User, roles.IP}, int32(i))) {
+			continue // other fields spell it out, or it is listed below under the name of its role
+		}
 		f := field{label: slot.Path, name: query.Field{Path: slot.Path}.String(), value: string(whole.Value(&scratch, i))}
-		if slot.Path == "" {
-			f.label, f.name = "(text)", ""
-		} else {
-			named[int32(i)] = true
+		if named[int32(i)] = true; !keyed {
+			f.label, f.name = "("+cmp.Or(strings.Trim(slot.Path, "_"), "text")+")", ""
 		}
 		switch {
 		case slot.Path == record.ContinuationPath:
 			f.label = furtherLines
-		case int32(i) == roles.Message && slot.Path == "":
+		case int32(i) == roles.Message && !keyed:
 			f.label, f.style = "(message)", draw.Strong
 		case int32(i) == roles.Message:
 			f.style = draw.Strong
-		case int32(i) == roles.Time && slot.Path == "":
-			f.label = "(time)"
-		case slot.Path == "" && (int32(i) == roles.Level || int32(i) == roles.User || int32(i) == roles.IP):
-			continue // it is listed below, under the name of its role
 		case int32(i) == roles.User:
 			f.style = draw.Person
 		case int32(i) == roles.Level || strings.EqualFold(f.value, e.Level.String()):

@@ -3,6 +3,7 @@ package draw
 import (
 	"math"
 	"strconv"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -20,6 +21,14 @@ var (
 
 // Moment spells a time to the second.
 func Moment(t time.Time, zone *time.Location) string { return t.In(zone).Format(time.DateTime) }
+
+// Number spells a measure: in whole units from a thousand on, and else to four digits.
+func Number(n float64) string {
+	if size := math.Abs(n); size >= 1000 && size < 1e15 {
+		return Count(int64(math.Round(n)))
+	}
+	return strconv.FormatFloat(n, 'g', 4, 64)
+}
 
 // Compact spells a number in at most four cells and a sign, such as 7, 0.25, 1.2k or 310M.
 func Compact(n float64) string {
@@ -50,10 +59,25 @@ func Progress(done, total int64, width int) Line {
 	return Text(Accent, filled).Add(Muted, empty).Add(Plain, share)
 }
 
-// Tally draws one row of a ranking: a label, its count, and a bar that is full at most.
-func Tally(label Line, count, most int64, width int) Line {
+// Ranked draws one row of a ranking: a label, its count, and a bar that is full at most.
+func Ranked(label Line, count, most int64, width int) Line {
 	digits, bar := len(Count(most))+1, min(width/4, 24)
 	return label.Fit(width-digits-bar-1).Join(Text(Plain, Count(count)).Right(digits), Space(1), Bar(Name, count, most, bar))
+}
+
+// Variable stands in a pattern for a part that differs between its messages.
+const Variable = "<*>"
+
+// Pattern sets a pattern's variable parts off from its fixed text.
+func Pattern(text string) Line {
+	var line Line
+	for i, fixed := range strings.Split(text, Variable) {
+		if i > 0 {
+			line = line.Add(Caution, Variable)
+		}
+		line = line.Add(Plain, fixed)
+	}
+	return line
 }
 
 // Fact draws a label, and a value that starts at a fixed column.

@@ -123,7 +123,7 @@ func Plan(plan retention.Plan, zone *time.Location, width int) []draw.Line {
 	}
 	for _, month := range plan.Months {
 		label := draw.Text(draw.Plain, month.Month).Fit(12).Add(draw.Muted, month.Instance)
-		lines = append(lines, draw.Tally(label, month.Deleted+month.Anonymized, most, min(width, 60)))
+		lines = append(lines, draw.Ranked(label, month.Deleted+month.Anonymized, most, min(width, 60)))
 	}
 	for _, note := range plan.Notes {
 		lines = append(lines, draw.Paragraph(draw.Caution, note, width)...)

@@ -3,7 +3,6 @@ package fields
 
 import (
 	"context"
-	"math"
 	"slices"
 	"strconv"
 	"time"
@@ -133,7 +132,7 @@ func (m *Model) View(size draw.Size) []draw.Line {
 		placeholder = m.whyEmpty(size.Inner())
 	}
 	if placeholder == nil && len(m.fields.Value) == 0 {
-		placeholder = draw.Notice(size.Inner(), draw.Strong, "No match has a field", "Lines that are not JSON have none; 3 shows their patterns.")
+		placeholder = draw.Notice(size.Inner(), draw.Strong, "No match has a field", "Plain sentences have none; 3 shows their patterns.")
 	}
 	if placeholder != nil {
 		return draw.Panel("Fields", true).Around(placeholder, size)
@@ -148,7 +147,7 @@ func (m *Model) fieldsView(size draw.Size) []draw.Line {
 	rows := m.field.View(inner, pane.Rows{
 		Count: len(fields), Focused: !m.onValues,
 		Row: func(i int) draw.Line {
-			return draw.Tally(draw.Text(draw.Plain, fields[i].Name), fields[i].Count, fields[0].Count, inner.Width-2)
+			return draw.Ranked(draw.Text(draw.Plain, fields[i].Name), fields[i].Count, fields[0].Count, inner.Width-2)
 		},
 		Focus: func() {
 			m.onValues = false
@@ -184,7 +183,7 @@ func (m *Model) valuesView(size draw.Size) []draw.Line {
 			if values[i].Value == "" {
 				label = draw.Text(draw.Muted, "(empty)")
 			}
-			return draw.Tally(label, values[i].Count, values[0].Count, width).
+			return draw.Ranked(label, values[i].Count, values[0].Count, width).
 				Join(draw.Text(draw.Muted, draw.Percent(values[i].Count, whole)).Right(5))
 		},
 		Focus: func() { m.onValues = true },
@@ -207,12 +206,8 @@ func (m *Model) statsView(width int) []draw.Line {
 	}
 	var names, numbers draw.Line
 	add := func(name, sign string, number float64) {
-		text := strconv.FormatFloat(number, 'g', 4, 64)
-		if math.Abs(number) >= 1000 {
-			text = strconv.FormatFloat(number, 'f', 0, 64)
-		}
 		names = names.Join(draw.Text(draw.Muted, name).Fit(width / 6))
-		numbers = numbers.Join(draw.Text(draw.Strong, sign+text).Clip(width/6 - 1).Fit(width / 6))
+		numbers = numbers.Join(draw.Text(draw.Strong, sign+draw.Number(number)).Clip(width/6 - 1).Fit(width / 6))
 	}
 	add("min", "", s.Min)
 	add("mean", "", s.Mean)

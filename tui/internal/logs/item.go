@@ -8,6 +8,7 @@ import (
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/tui/format"
 	"github.com/shardlog/shardlog/tui/internal/draw"
 )
 
@@ -18,15 +19,15 @@ const itemBytes = 4 * rowBytes
 type item struct {
 	entry.Entry
 	abridged     bool // the details and a copy must read the entry again
-	size         int  // of the whole line
-	furtherLines int
+	furtherLines int  // of the whole record, if it is abridged
 }
 
 // itemOf copies an entry, which may share its memory with much larger ones. The columns' fields survive abridging.
 func itemOf(e entry.Entry, columns []string) item {
 	whole := e.Record()
-	it := item{Entry: e, size: len(e.Line), furtherLines: furtherLines(e)}
+	it := item{Entry: e}
 	if it.abridged = len(whole.Line)+len(whole.Extra) > itemBytes; it.abridged {
+		it.furtherLines = furtherLines(format.RowOf(e))
 		it.SetRecord(abridge(whole, columns))
 	} else {
 		whole.Line, whole.Extra, whole.Spans = bytes.Clone(whole.Line), bytes.Clone(whole.Extra), slices.Clone(whole.Spans)
@@ -73,10 +74,7 @@ func abridge(whole *record.Record, columns []string) *record.Record {
 	return short
 }
 
-func furtherLines(e entry.Entry) int {
-	count := strings.Count(strings.TrimRight(e.Message, "\r\n"), "\n")
-	if rest := e.Record().Continuation(); len(rest) > 0 {
-		count += 1 + bytes.Count(rest, []byte("\n"))
-	}
-	return count
+// furtherLines counts the lines that a row leaves out: the record's, and those of a message that has several.
+func furtherLines(row format.Row) int {
+	return row.FurtherLines + strings.Count(strings.TrimRight(row.Headline, "\r\n"), "\n")
 }

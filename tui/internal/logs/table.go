@@ -7,7 +7,6 @@ import (
 
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/query"
-	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/tui/format"
 	"github.com/shardlog/shardlog/tui/internal/draw"
 )
@@ -109,9 +108,9 @@ func (t *table) body(e item) draw.Line {
 		style = draw.Style{Color: draw.Red}
 	}
 	var relevant, others draw.Line
-	named, room := t.search.Paths(), rowBytes
-	for _, field := range format.Extras(e.Entry) {
-		if field.Path == record.ContinuationPath || slices.ContainsFunc(t.columns, func(name string) bool { return query.ParseField(name).Path == field.Path }) {
+	row, named, room := format.RowOf(e.Entry), t.search.Paths(), rowBytes
+	for _, field := range row.Extras {
+		if slices.ContainsFunc(t.columns, func(name string) bool { return query.ParseField(name).Path == field.Path }) {
 			continue
 		}
 		if slices.Contains(named, field.Path) || len(t.search.Highlights(draw.Start(field.Value, rowBytes))) > 0 {
@@ -124,10 +123,10 @@ func (t *table) body(e item) draw.Line {
 			break
 		}
 	}
-	headline, _, _ := strings.Cut(e.Message, "\n")
+	headline, _, _ := strings.Cut(row.Headline, "\n")
 	message := t.marked(nil, style, strings.ReplaceAll(strings.TrimSuffix(headline, "\r"), "\t", " "))
-	if e.furtherLines > 0 {
-		message = message.Add(draw.Accent, " +"+draw.Counted(int64(e.furtherLines), "line", "lines"))
+	if row.FurtherLines = max(furtherLines(row), e.furtherLines); row.FurtherLines > 0 {
+		message = message.Add(draw.Accent, " "+row.FurtherLinesNote())
 	}
 	if len(message) == 0 {
 		return relevant.Join(others).Skip(1)

@@ -3,7 +3,6 @@ package patterns
 
 import (
 	"context"
-	"strings"
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/tui/internal/draw"
@@ -20,10 +19,7 @@ type Model struct {
 	scope    string
 }
 
-const (
-	topPatterns = 1000
-	variable    = "<*>"
-)
+const topPatterns = 1000
 
 // New returns the view. Total returns the number of matches, once that is known, and whyEmpty nil if there are any.
 func New(env pane.Env, total func() (int64, bool), whyEmpty func(draw.Size) []draw.Line) *Model {
@@ -49,7 +45,7 @@ func (m *Model) Actions() []pane.Action {
 	term := m.patterns.Value[m.cursor.Index].Query
 	return append([]pane.Action{
 		pane.Act("Filter for this pattern", m.browse, "enter", "+").Hinted("filter"),
-		pane.Act("Hide this pattern", func() { m.env.Adjust(m.env.Scope().And("-(" + term + ")")) }, "-").Hinted("hide"),
+		pane.Act("Hide this pattern", func() { m.env.Adjust(m.env.Scope().Without(term)) }, "-").Hinted("hide"),
 	}, m.cursor.Actions(len(m.patterns.Value))...)
 }
 
@@ -82,23 +78,11 @@ func (m *Model) View(size draw.Size) []draw.Line {
 			share = draw.Text(draw.Muted, draw.Percent(p.Count, total))
 		}
 		return columns(draw.Text(draw.Plain, draw.Count(p.Count)), share,
-			draw.Bar(draw.Name, p.Count, patterns[0].Count, bar), template(draw.Start(p.Pattern, 4*inner.Width)))
+			draw.Bar(draw.Name, p.Count, patterns[0].Count, bar), draw.Pattern(draw.Start(p.Pattern, 4*inner.Width)))
 	}})
 	box.Status = m.cursor.Position(len(patterns))
 	if len(patterns) == topPatterns {
 		box.Note = draw.Text(draw.Muted, "the "+draw.Count(topPatterns)+" commonest")
 	}
 	return box.Around(append([]draw.Line{draw.Space(1).Join(header)}, rows...), size)
-}
-
-// template sets a pattern's variable parts off from its fixed text.
-func template(pattern string) draw.Line {
-	var line draw.Line
-	for i, fixed := range strings.Split(pattern, variable) {
-		if i > 0 {
-			line = line.Add(draw.Caution, variable)
-		}
-		line = line.Add(draw.Plain, fixed)
-	}
-	return line
 }

@@ -126,7 +126,7 @@ func ranking(name string, values []engine.ValueCount, rows, width int, style fun
 		most = max(most, v.Count)
 	}
 	for i, v := range values[:min(len(values), rows)] {
-		lines[1+i] = draw.Tally(draw.Text(style(v.Value), v.Value), v.Count, most, width)
+		lines[1+i] = draw.Ranked(draw.Text(style(v.Value), v.Value), v.Count, most, width)
 	}
 	for y, line := range lines {
 		lines[y] = line.Fit(width)

@@ -73,7 +73,7 @@ func (m match) view(width int, most int64) draw.Line {
 	}
 	label := draw.Line{}.AddMarked(m.Style, draw.Style{Color: draw.Yellow, Bold: true}, m.Label, ranges)
 	if m.Count > 0 {
-		return draw.Tally(label, m.Count, most, width)
+		return draw.Ranked(label, m.Count, most, width)
 	}
 	return draw.Spread(label, draw.Text(draw.Muted, m.Note).Clip(width*3/5), width)
 }

@@ -154,7 +154,7 @@ func (m *Model) contents(d engine.ShardDetail, width int) []draw.Line {
 	bar := min(width/4, 24)
 	section("Top users", len(d.TopUsers))
 	for _, user := range d.TopUsers[:min(len(d.TopUsers), shownValues/2)] {
-		lines = append(lines, draw.Tally(draw.Text(draw.Person, user.Value), user.Count, d.TopUsers[0].Count, width))
+		lines = append(lines, draw.Ranked(draw.Text(draw.Person, user.Value), user.Count, d.TopUsers[0].Count, width))
 	}
 	section(draw.Counted(int64(len(d.Columns)), "column", "columns")+", by size", len(d.Columns))
 	for _, c := range d.Columns[:min(len(d.Columns), 10*shownValues)] {

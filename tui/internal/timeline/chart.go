@@ -11,12 +11,8 @@ import (
 	"github.com/shardlog/shardlog/tui/internal/pane"
 )
 
-const (
-	// widestBar keeps a lone step from filling the screen.
-	widestBar = 12
-	// scaleWidth is the room on the left for the scale, such as "1.2k┤".
-	scaleWidth = 5
-)
+// widestBar keeps a lone step from filling the screen.
+const widestBar = 12
 
 // Chart is a histogram by level, ready to draw. The zero Chart is blank.
 type Chart struct {
@@ -37,7 +33,7 @@ type label struct {
 
 // Read returns the chart of a filter, with a step for each cell of width at most.
 func Read(ctx context.Context, env pane.Env, filter engine.Filter, width int) (Chart, error) {
-	histogram, err := env.Store.Histogram(ctx, filter, engine.HistogramOptions{Buckets: max(width-scaleWidth, 10), By: "level", Zone: env.Zone})
+	histogram, err := env.Store.Histogram(ctx, filter, engine.HistogramOptions{Buckets: max(width-draw.ScaleWidth, 10), By: "level", Zone: env.Zone})
 	chart := Chart{Histogram: histogram, zone: env.Zone}
 	for _, b := range histogram.Buckets {
 		chart.total, chart.most = chart.total+b.Count, max(chart.most, b.Count)
@@ -47,10 +43,10 @@ func Read(ctx context.Context, env pane.Env, filter engine.Filter, width int) (C
 
 // Draw returns size.Height lines of bars, and an axis that marks one step, or none for -1. Pick may be nil.
 func (c *Chart) Draw(size draw.Size, marked int, pick func(start, end time.Time)) []draw.Line {
-	if c.total == 0 || size.Width <= scaleWidth {
+	if c.total == 0 || size.Width <= draw.ScaleWidth {
 		return make([]draw.Line, size.Height+1)
 	}
-	size.Width -= scaleWidth
+	size.Width -= draw.ScaleWidth
 	if size != c.drawnSize {
 		c.drawnSize, c.bars, c.labels = size, c.drawBars(size, pick), c.drawLabels(size.Width)
 	}
@@ -68,23 +64,7 @@ func (c *Chart) Draw(size draw.Size, marked int, pick func(start, end time.Time)
 	if mark >= 0 {
 		draw.Place(axis, []draw.Line{draw.Text(draw.Title, "▲")}, mark, 0)
 	}
-	return draw.Beside(append(scale(float64(c.most), size.Height), draw.Space(scaleWidth)), lines)
-}
-
-// scale draws what the tallest bar stands for beside its top, and zero beside the floor.
-func scale(most float64, height int) []draw.Line {
-	lines := make([]draw.Line, height)
-	for y := range lines {
-		label := "│"
-		switch y {
-		case 0:
-			label = draw.Compact(most) + "┤"
-		case height - 1:
-			label = "0┤"
-		}
-		lines[y] = draw.Text(draw.Muted, label).Right(scaleWidth)
-	}
-	return lines
+	return draw.Beside(draw.Scale(0, float64(c.most), size.Height), lines)
 }
 
 // place returns the cells of a step. The steps share the whole width, so they may differ by one.
@@ -137,19 +117,18 @@ func (c *Chart) stack(b engine.Bucket, height int) []draw.Color {
 // cell draws up to eight eighths. A full cell can show two colours, the upper as
 // its background; the top of a bar only one.
 func cell(eighths []draw.Color) (draw.Style, string) {
-	glyphs := [...]string{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"}
 	if len(eighths) == 0 {
-		return draw.Plain, glyphs[0]
+		return draw.Plain, " "
 	}
 	lower, upper := eighths[0], eighths[len(eighths)-1]
 	if len(eighths) < 8 || lower == upper {
-		return draw.Style{Color: eighths[(len(eighths)-1)/2]}, glyphs[len(eighths)]
+		return draw.Style{Color: eighths[(len(eighths)-1)/2]}, draw.Eighths(len(eighths))
 	}
 	border := 1
 	for eighths[border] == lower {
 		border++
 	}
-	return draw.Style{Color: lower, Background: upper}, glyphs[border]
+	return draw.Style{Color: lower, Background: upper}, draw.Eighths(border)
 }
 
 // drawLabels labels as many steps as leave the labels room, a round number of steps apart.
