@@ -119,7 +119,7 @@ func (f *Framer) Park() {
 	}
 	buf := f.buf
 	f.buf, f.documents, f.record = slices.Clip(bytes.Clone(f.discardRead())), nil, Record{}
-	f.piece, f.members = piece{}, nil
+	f.piece, f.members, f.scratch, f.madeParser = piece{}, nil, nil, nil
 	if cap(buf) == len(window{}) {
 		windows.Put((*window)(buf[:cap(buf)]))
 	}

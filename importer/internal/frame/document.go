@@ -71,6 +71,7 @@ func (f *Framer) frame() outcome {
 			f.advance(n)
 			return skipped
 		}
+	case f.linesOnly:
 	case c == recordSeparator && !f.options.Format1:
 		if n, _ := f.match(1, "{|["); n == len("\x1e{") {
 			f.advance(1)
@@ -201,7 +202,7 @@ func (f *Framer) element() outcome {
 
 // opensObject reports a line that looks like the first of a pretty-printed object.
 func (f *Framer) opensObject(line []byte) bool {
-	if len(line) == 0 || line[len(line)-1] == '}' {
+	if len(line) == 0 || line[len(line)-1] == '}' || f.linesOnly {
 		return false
 	}
 	line = bytes.TrimSpace(line)

@@ -6,16 +6,18 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/engine/syntax"
 )
 
 // dockerCutBytes is the size of the parts into which Docker cuts a long line.
 const dockerCutBytes = 16 << 10
 
-// An envelope is what a container's runtime says about a line that it has wrapped.
+// An envelope is what a container's runtime, compose or kubectl says about a line that it has wrapped.
 type envelope struct {
 	stream  uint64 // tells interleaved writers apart; it is 0 for a line with no envelope
 	content []byte // what the program wrote
 	escaped bool   // as in a JSON string
+	label   bool   // it is only a time or a name, which may be the program's own: a bare line can continue it
 	cut     cut
 }
 
@@ -29,13 +31,23 @@ const (
 )
 
 func openEnvelope(line []byte) envelope {
-	switch {
-	case hasPrefix(line, `{"log":"`):
+	if hasPrefix(line, `{"log":"`) {
 		return openDocker(line)
-	case len(line) > len("2006-01-02T15:04:05Z") && line[len("2006-01-02")] == 'T' && isDigit(line[0]):
-		return openCRI(line)
 	}
-	return envelope{content: line}
+	end := syntax.EnvelopeEnd(line)
+	if end == 0 {
+		return envelope{content: line}
+	}
+	e := envelope{content: line[end:], label: true}
+	writer, rest, _ := bytes.Cut(line[:end], []byte(" "))
+	if isDigit(line[0]) { // a time, after which CRI has "stdout F ", or P for a part
+		writer, e.label = rest[:max(len(rest)-len(" F "), 0)], len(rest) == 0
+		if hasSuffix(rest, " P ") {
+			e.cut = surelyCut
+		}
+	}
+	e.stream = xxhash.Sum64(writer)
+	return e
 }
 
 // openDocker reads `{"log":"text\n","stream":"stdout","time":"..."}`.
@@ -63,21 +75,6 @@ func cutEscape(text []byte, escape string) ([]byte, bool) {
 		return text[:n], true
 	}
 	return text, false
-}
-
-// openCRI reads "2026-02-10T08:00:00Z stdout F text", in which P for F marks a part.
-func openCRI(line []byte) envelope {
-	_, rest, _ := bytes.Cut(line, []byte(" "))
-	const tag = len("stdout ")
-	if !hasPrefix(rest, "stdout ") && !hasPrefix(rest, "stderr ") || len(rest) == tag ||
-		rest[tag] != 'F' && rest[tag] != 'P' || len(rest) > tag+1 && rest[tag+1] != ' ' {
-		return envelope{content: line}
-	}
-	e := envelope{stream: xxhash.Sum64(rest[:tag]), content: rest[min(tag+len("F "), len(rest)):]}
-	if rest[tag] == 'P' {
-		e.cut = surelyCut
-	}
-	return e
 }
 
 // startsEvent spares the usual line from being decoded.

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io"
 
+	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/syntax"
 )
 
@@ -33,6 +34,8 @@ type Record struct {
 	Line    int64 // where it starts, from 1
 	Refusal error // the limit that it is past, if the framer can tell; it then has no text
 	Torn    bool  // its last line is unfinished, and will be given again, whole, if it grows
+
+	Table *syntax.Table // of which it is a row, or nil; it is valid for ever
 }
 
 // End says what it means when the text stops.
@@ -48,9 +51,13 @@ const (
 // A Framer cuts one text into records.
 type Framer struct {
 	options Options
-	joins   bool // lines may continue one another
 	end     End
 	buffer
+
+	linesOnly  bool           // each line is a record, whatever it holds
+	joins      bool           // lines may continue one another
+	tables     bool           // the text may be a table
+	madeParser *syntax.Parser // few texts need one
 
 	dropping bool // the line at pos has lost its start, for being too long
 	holding  bool // the record at pos is whole unless more of it comes
@@ -59,6 +66,7 @@ type Framer struct {
 	plainUntil int64 // a broken document reaches this far: look for no other in it
 	documents  *documentReader
 
+	header  *header // of the table that the text is in, or nil
 	piece   piece
 	members []span // the lines of the record that is being gathered
 	streams []streamEnd
@@ -72,7 +80,20 @@ type Framer struct {
 
 // New returns a framer for a text from its start. The text is taken to be [Growing].
 func New(text io.Reader, o Options) *Framer {
-	return &Framer{options: o, joins: !o.Format1, buffer: buffer{in: text}}
+	f := &Framer{options: o, buffer: buffer{in: text}}
+	if !o.Format1 {
+		f.linesOnly = o.Syntax.Syntax == record.Plain.String()
+		f.joins = !f.linesOnly
+		f.tables = o.Syntax.IsTable() || o.Syntax.Syntax == "" && o.Syntax.Pattern == ""
+	}
+	return f
+}
+
+func (f *Framer) parser() *syntax.Parser {
+	if f.madeParser == nil {
+		f.madeParser = syntax.NewParser(f.options.Syntax)
+	}
+	return f.madeParser
 }
 
 // SetEnd says what a stop of the text means from now on.
@@ -96,6 +117,13 @@ func (f *Framer) Next() (*Record, bool) {
 			step = f.dropLine()
 		case f.pos == len(f.buf) && !f.fill():
 			step = starved
+		case f.header != nil:
+			step = f.row()
+		case f.seeksTable():
+			var inTable bool
+			if step, inTable = f.openTable(); !inTable {
+				step = f.frame()
+			}
 		case f.framing == inLines && f.startsLine():
 			step = f.line()
 		default:

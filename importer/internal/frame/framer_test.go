@@ -28,6 +28,9 @@ func drain(f *Framer) (records []string, positions []Position) {
 		if r.Refusal != nil {
 			text = "too long"
 		}
+		if r.Table != nil {
+			text = strings.Join(r.Table.Names(), "|") + "=" + text
+		}
 		records = append(records, fmt.Sprintf("%d:%s", r.Line, text))
 		f.Accept()
 		positions = append(positions, f.Position())

@@ -80,7 +80,7 @@ func (f *Framer) join() outcome {
 		if stream < 0 {
 			stream, f.streams = len(f.streams), append(f.streams, streamEnd{stream: g.head.stream})
 		}
-		if first.start < f.streams[stream].end {
+		if first.start < f.streams[stream].end || first.start > 0 && g.head.stream == 0 {
 			continue
 		}
 		if !g.gather() {
@@ -170,7 +170,11 @@ func (g *gatherer) gather() bool {
 	}
 }
 
+// judge lets a pattern that starts with white space overrule the sign of an indent.
 func (g *gatherer) judge(t *trace, text []byte) verdict {
+	if pattern := g.options.Syntax.Pattern; pattern != "" && isSpace(pattern[0]) && g.parser().MatchesPattern(text) {
+		return foreign
+	}
 	return t.judge(text)
 }
 
@@ -190,13 +194,13 @@ func (g *gatherer) addLine(between int) (envelope, search) {
 	if g.head.stream != 0 {
 		limit = syntax.MaxLineBytes
 	}
-	for range between + 1 {
+	for passed := range between + 1 {
 		s, result := g.lineAt(at, limit)
 		if result != present {
 			return envelope{content: g.text(s)}, result
 		}
 		e := openEnvelope(g.text(s))
-		if e.stream == g.head.stream {
+		if e.stream == g.head.stream || e.stream == 0 && g.head.label && passed == 0 {
 			if g.room -= len("\n") + s.end - s.start; g.room < 0 {
 				break
 			}

@@ -53,9 +53,11 @@ func docker(stream, content string) string {
 }
 
 var wrappers = map[string]func(string) string{
-	"bare":   func(line string) string { return line },
-	"cri":    func(line string) string { return cri("stderr F", line) },
-	"docker": func(line string) string { return docker("stderr", line+"\n") },
+	"bare":    func(line string) string { return line },
+	"cri":     func(line string) string { return cri("stderr F", line) },
+	"compose": func(line string) string { return "web-1  | " + line },
+	"kubectl": func(line string) string { return "[pod/web/app] 2026-02-10T08:00:00.000000000Z " + line },
+	"docker":  func(line string) string { return docker("stderr", line+"\n") },
 }
 
 func TestRecordsOfSeveralLines(t *testing.T) {
@@ -104,6 +106,10 @@ func TestTracesOfInterleavedStreams(t *testing.T) {
 		cri("stderr F", "failed"), cri("stdout F", "served"), cri("stderr F", "\tat a.B(B.java:1)"), cri("stdout F", "  more"),
 		cri("stdout F", "next"), cri("stderr F", "\tat a.C(C.java:1)"), "\tat no.Envelope(E.java:1)",
 	}, []int{1, 3, 6}, []int{2, 4}, []int{5}, []int{7})
+	checkGroups(t, []string{"web-1 | failed", "db-1  | ready", "web-1 | \tat a.B(B.java:1)", "db-1  | idle"}, []int{1, 3}, []int{2}, []int{4})
+
+	// A program's own time may look like the one that kubectl adds.
+	checkGroups(t, []string{"2026-02-10T08:00:00.000000000Z failed", "a.BException", "\tat a.B(B.java:1)", "next"}, []int{1, 2, 3}, []int{4})
 }
 
 func TestLastRecordIsHeld(t *testing.T) {

@@ -25,7 +25,7 @@ func (f *Framer) line() outcome {
 		}
 		text = trimLine(f.buf[f.pos : f.pos+n])
 	}
-	element := len(text) > 0 && text[len(text)-1] == ',' && syntax.IsObject(text[:len(text)-1])
+	element := !f.linesOnly && len(text) > 0 && text[len(text)-1] == ',' && syntax.IsObject(text[:len(text)-1])
 	if element {
 		text = text[:len(text)-1] // its array was never opened
 	}
@@ -39,6 +39,10 @@ func (f *Framer) line() outcome {
 	}
 	torn := !whole && !syntax.IsObject(text)
 	if torn && !f.atEnd() {
+		return starved
+	}
+	if !whole && f.joins && f.end == Growing {
+		f.holding = true // the object is complete, but a trace may follow its line end
 		return starved
 	}
 	refusal := limitPassed(text)

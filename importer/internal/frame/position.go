@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+
+	"github.com/shardlog/shardlog/engine/syntax"
 )
 
 // ErrPosition says that a text is not the one in which a position was taken.
@@ -27,11 +29,14 @@ type place struct {
 
 	// Inside a piece: its length, which ends at offset; how many of its records were given; 1 for a batch.
 	piece, given, batch int64
+
+	// Inside a table: where its header lies, and what divides its cells.
+	headerOffset, headerLength, delimiter int64
 }
 
 // numbers lists the state in the order in which it is stored.
 func (p *place) numbers() []*int64 {
-	return []*int64{(*int64)(&p.framing), &p.torn, &p.plain, &p.piece, &p.given, &p.batch}
+	return []*int64{(*int64)(&p.framing), &p.torn, &p.plain, &p.piece, &p.given, &p.batch, &p.headerOffset, &p.headerLength, &p.delimiter}
 }
 
 func (p *place) encode() Position {
@@ -53,7 +58,7 @@ func (p Position) decode() (at place, ok bool) {
 		state = state[size:]
 	}
 	return at, len(state) == 0 && at.framing <= lastFraming && at.reread() <= min(at.offset, 2*maxPieceBytes) &&
-		(at.piece == 0 || at.torn <= at.piece)
+		(at.piece == 0 || at.torn <= at.piece) && at.headerLength <= syntax.MaxLineBytes
 }
 
 // reread returns how much of the text before offset is needed again.
@@ -86,6 +91,9 @@ func (f *Framer) Accept() {
 			at.batch = 1
 		}
 	}
+	if h := f.header; h != nil {
+		at.headerOffset, at.headerLength, at.delimiter = h.offset, int64(len(h.text)), int64(h.table.Delimiter())
+	}
 	f.found, f.moved = false, true
 }
 
@@ -107,6 +115,13 @@ func Resume(rest io.Reader, from Position, earlier func(offset int64) (io.Reader
 	var err error
 	if f.buf, err = readEarlier(earlier, f.base, at.reread()); err != nil {
 		return nil, err
+	}
+	if at.headerLength > 0 {
+		line, err := readEarlier(earlier, at.headerOffset, at.headerLength)
+		if err != nil {
+			return nil, err
+		}
+		f.header, _ = newHeader(line, at.headerOffset, byte(at.delimiter))
 	}
 	f.hasNUL = bytes.IndexByte(f.buf, 0) >= 0
 	if at.piece > 0 && !f.reenter(at) {

@@ -18,7 +18,7 @@ func stretches(t testing.TB) []string {
 		otlpBatch, subscription + "\n", eventsPage,
 		cri("stdout P", "a") + "\n", cri("stdout F", "b") + "\n", cri("stderr P", "\tat c(") + "\n", cri("stderr F", "  d") + "\n",
 		docker("stdout", "a") + "\n", docker("stdout", "b\n") + "\n", docker("stderr", "\tat c()\n") + "\n",
-		"time,level,message\n", "1,info,\"a\n\nb\"\n", "2,warn,c\n", ",,\n", "3,\"open\n",
+		"time,level,message\n", "1,info,\"a\n\nb\"\n", "2,warn,c\n", ",,\n", "3,\"open\n", "web-1 | a\n", "db-1 |   b\n",
 	}
 	samples := readSamples(t)
 	for _, name := range slices.Sorted(maps.Keys(samples)) {
