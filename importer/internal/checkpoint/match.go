@@ -1,0 +1,202 @@
+package checkpoint
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// A match is the records that a surveyed file shares with one known file.
+type match struct {
+	known  *checkpoint
+	shared []bool // for each record of the survey
+
+	records int // in the survey
+	count   int // shared
+	dated   int // shared, and with a date
+	start   int // the first that is shared
+	head    int // so many start both files
+
+	weight, headWeight weight
+	heaviestRun        weight // of consecutive shared records, other than the head
+
+	coversFile bool // the surveyed file has no others
+	isWhole    bool // they are all of the known file, in one run
+	isTail     bool // they start the surveyed file and end the known one, in one run
+}
+
+// compare returns nil if a known file has nothing to add, or too little in common to look closer.
+func (s *survey) compare(c *checkpoint) (*match, error) {
+	o := s.set.outlineOf(c)
+	anchors, end := s.findAnchors(c, o)
+	isRelative := c.isRelativeOf(s.at)
+	isKin := isRelative || s.kin.isNamedAfter(c) || s.kin.replaces(c)
+	expected := min(int64(len(s.hashes)), c.records) / o.step
+	hasLast := slices.Contains(s.hashes, c.last)
+	hasNoAnchor := expected < 2 || o.records < c.records // it may lie between two, or after them all
+	if int64(4*anchors) < max(expected, 1) && !(hasLast && (isKin || anchors > 0)) && !(isKin && (anchors > 0 || hasNoAnchor)) {
+		return nil, nil
+	}
+	if s.ahead.known != nil && !slices.Contains(s.ahead.known, false) {
+		return nil, nil
+	}
+	if err := s.weigh(); err != nil {
+		return nil, err
+	}
+	m := &match{known: c, records: len(s.hashes), shared: s.findSegments(o)}
+	if isRelative {
+		end = int(c.records - s.at.records)
+	}
+	// What follows the known file's end is new, even if it reads like a line that was cut out. A record
+	// with a time of its own cannot have been written twice, and so may have been moved there.
+	mayBeShared := func(i int) bool { return i < end || !isRelative && s.weights[i] > datedWeight }
+	if o.step > 1 || o.records < c.records {
+		if err := s.findStored(m, mayBeShared); err != nil {
+			return nil, err
+		}
+	}
+	for i := range m.shared {
+		m.shared[i] = m.shared[i] && mayBeShared(i) && (!isRelative || i == 0 || m.shared[i-1])
+	}
+	if s.measure(m, o); m.count == 0 {
+		return nil, nil
+	}
+	return m, nil
+}
+
+// findAnchors counts the anchors of an outline among the records that are not yet known,
+// and reckons from the latest of them before which record the known file ends.
+func (s *survey) findAnchors(c *checkpoint, o *outline) (count, end int) {
+	const repeated = -1
+	segments := make(map[uint32]int, len(o.segments))
+	for i, segment := range o.segments {
+		if _, seen := segments[segment.anchor]; seen {
+			i = repeated
+		}
+		segments[segment.anchor] = i
+	}
+	end, latest := int(c.records), -1
+	for i, hash := range s.hashes {
+		segment, found := segments[uint32(hash)]
+		if !found {
+			continue
+		}
+		if s.ahead.known == nil || !s.ahead.known[i] {
+			count++
+		}
+		if segment > latest {
+			end, latest = i+1+int(c.records-o.end(segment)), segment
+		}
+	}
+	return count, end
+}
+
+// findSegments marks the records that form whole segments of an outline. Each segment is used once.
+func (s *survey) findSegments(o *outline) []bool {
+	type sized struct {
+		segment
+		records int
+	}
+	unused := make(map[sized]int, len(o.segments))
+	sizes := []int{int(o.step), int(o.records % o.step)}
+	for i, segment := range o.segments {
+		unused[sized{segment, int(o.end(i) - int64(i)*o.step)}]++
+	}
+	shared := make([]bool, len(s.hashes))
+	sums := make([]uint32, len(s.hashes)+1) // of the hashes before each record
+	free := 0                               // the first record after the last segment that was found
+	for i, hash := range s.hashes {
+		sums[i+1] = sums[i] + uint32(hash)
+		for _, size := range sizes {
+			start := i + 1 - size
+			if size == 0 || start < free {
+				continue
+			}
+			if key := (sized{segment{uint32(hash), sums[i+1] - sums[start]}, size}); unused[key] > 0 {
+				unused[key]--
+				for free = start; free <= i; free++ {
+					shared[free] = true
+				}
+			}
+		}
+	}
+	return shared
+}
+
+// findStored asks the store about the records outside whole segments. Each entry is used once.
+func (s *survey) findStored(m *match, mayBeShared func(i int) bool) error {
+	const leeway = int64(time.Hour) // a time without a zone may have been read as the other of two
+	stored := map[uint64]int{}
+	var oldest, newest int64 = math.MaxInt64, math.MinInt64
+	for i, hash := range s.hashes {
+		if m.shared[i] || !mayBeShared(i) {
+			continue
+		}
+		if stored[hash] = 0; s.weights[i] >= datedWeight {
+			oldest, newest = min(oldest, s.times[i]-leeway), max(newest, s.times[i]+leeway)
+		} else {
+			oldest, newest = math.MinInt64, math.MaxInt64
+		}
+	}
+	if len(stored) == 0 {
+		return nil
+	}
+	s.set.store.Settle()
+	h := m.known.holdings
+	if oldest, newest = max(oldest, h.oldest), min(newest, h.newest); oldest > newest {
+		return nil
+	}
+	err := s.set.store.Lines(oldest, newest, func(source string, line []byte) {
+		hash := xxhash.Sum64(line)
+		if _, wanted := stored[hash]; wanted && h.hasSource(source) {
+			stored[hash]++
+		}
+	})
+	for i, hash := range s.hashes {
+		if m.shared[i] && stored[hash] > 0 {
+			stored[hash]--
+		}
+	}
+	for i, hash := range s.hashes {
+		if !m.shared[i] && mayBeShared(i) && stored[hash] > 0 {
+			stored[hash]--
+			m.shared[i] = true
+		}
+	}
+	return err
+}
+
+func (s *survey) measure(m *match, o *outline) {
+	const most = 2 * proof // more changes nothing, and might overflow
+	inHead := s.hashes[0] == o.first
+	var run, beyondHead weight
+	last := -1
+	for i, shared := range m.shared {
+		if !shared {
+			inHead, run = false, 0
+			continue
+		}
+		if m.count == 0 {
+			m.start = i
+		}
+		m.count, last = m.count+1, i
+		if s.weights[i] >= datedWeight {
+			m.dated++
+		}
+		if inHead {
+			m.head, m.headWeight = m.head+1, min(m.headWeight+s.weights[i], most)
+		} else {
+			run, beyondHead = min(run+s.weights[i], most), min(beyondHead+s.weights[i], most)
+			m.heaviestRun = max(m.heaviestRun, run)
+		}
+	}
+	m.weight = m.headWeight + beyondHead
+	isOneRun := m.count > 0 && last-m.start+1 == m.count
+	m.isWhole = isOneRun && int64(m.count) == m.known.records
+	m.isTail = isOneRun && m.start < int(o.step) && m.head == 0 && s.hashes[last] == m.known.last
+	// The records after the last whole segment cannot be told from others once they are deleted.
+	missing := int64(m.records - m.count)
+	m.coversFile = missing == 0 || m.head == m.count && (missing == 1 && s.torn || missing < o.step && int64(m.head)%o.step == 0)
+}

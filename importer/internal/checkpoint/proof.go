@@ -1,0 +1,140 @@
+package checkpoint
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// A weight says how unlikely it is that two logs hold the same records by chance. Programs repeat their
+// banners word for word, and cron starts a job on many hosts in the same second, so it takes about
+// 32 KiB of text without dates, or 32 records of one second, or 8 seconds, or 3 finer times.
+type weight int32
+
+const (
+	proof weight = 32 << 10
+
+	datedWeight     = proof / 32
+	newSecondWeight = proof / 8
+	fineTimeWeight  = proof/3 + 1
+)
+
+// A scale weighs consecutive records.
+type scale struct{ previous int64 }
+
+func (s *scale) weigh(size int, nanos int64, dated bool) weight {
+	if !dated {
+		return weight(min(size, int(datedWeight)-1))
+	}
+	isNew := nanos != s.previous
+	s.previous = nanos
+	switch {
+	case !isNew:
+		return datedWeight
+	case nanos%int64(time.Second) == 0:
+		return newSecondWeight
+	default:
+		return fineTimeWeight
+	}
+}
+
+// A kinship is what the file system says about one file and the known ones.
+type kinship struct {
+	*File
+	set       *Set
+	path      uint32
+	originals []uint32
+	own       *checkpoint // the latest with the file's identity, or nil
+
+	overwritten *checkpoint // what own was, once the file is known not to continue it
+}
+
+func (s *Set) kinshipOf(f *File) *kinship {
+	k := &kinship{File: f, set: s, path: hashPath(f.Path), originals: f.originals()}
+	if c := s.withIdentity(f.Identity); c != nil && (!f.Again || c.key() == f.Own) {
+		k.own = c
+	}
+	return k
+}
+
+// vouchesFor reports whether the file is a checkpoint's file or a copy of it, given that it starts with all of its text.
+func (k *kinship) vouchesFor(c *checkpoint) bool {
+	switch {
+	case c == k.own && c.partial:
+		return !k.Truncated && k.Size == c.size
+	case c == k.own && !k.Truncated && !k.isWrittenAnew(c):
+		return true
+	case c.partial, k.Again:
+		return false
+	case c.weight >= proof, k.hasCarriedTime(c):
+		return true
+	case k.isNamedAfter(c):
+		// Without dates the text may be the same every day, and then only one file is its copy.
+		return k.modifiedSince(c.modified) && (c.dated || !k.set.wasCopied(c))
+	default:
+		return c.dated && !k.Truncated && c.identity != k.Identity && k.replaces(c)
+	}
+}
+
+// isWrittenAnew recognises a job that overwrites its log with the same few words on each run.
+// Only the modification time dates such lines, so under a later one they are other events.
+func (k *kinship) isWrittenAnew(c *checkpoint) bool {
+	const shortestPeriod = 30 * time.Second
+	return !c.dated && c.weight < proof && k.Size == c.size && k.Modified.Sub(time.Unix(0, c.modified)) >= shortestPeriod
+}
+
+// hasCarriedTime recognises what gzip, cp -p and a move to another disk make: a file that came into
+// being after the known one was read, and yet has its modification time. Some packers keep only seconds.
+func (k *kinship) hasCarriedTime(c *checkpoint) bool {
+	theirs := time.Unix(0, c.modified)
+	exact := k.Modified.Equal(theirs) && (theirs.Nanosecond() != 0 || k.path == c.path)
+	rounded := k.Modified.Equal(theirs.Truncate(time.Second)) && k.isPacked()
+	return (exact || rounded) && k.Born.UnixNano() > c.seen
+}
+
+func (k *kinship) isNamedAfter(c *checkpoint) bool { return slices.Contains(k.originals, c.path) }
+
+func (k *kinship) modifiedSince(nanos int64) bool {
+	theirs := time.Unix(0, nanos)
+	return !k.Modified.Before(theirs) || k.Modified.Equal(theirs.Truncate(time.Second))
+}
+
+// replaces reports whether the file has taken the place of a checkpoint's file, as after an edit.
+// After a rotation the earlier text lives on under another name, and the file is a new log.
+func (k *kinship) replaces(c *checkpoint) bool {
+	if c != k.overwritten && c != k.set.atPath(k.path) || k.set.wasCopied(c) && c.weight < proof {
+		return false
+	}
+	return c.identity == k.Identity || !k.hasRotated(c.identity)
+}
+
+func (s *Set) wasCopied(c *checkpoint) bool {
+	return slices.ContainsFunc(s.groups[c.group], func(other *checkpoint) bool {
+		return other.isRelativeOf(c) && other.number > c.number && other.Offset >= c.Offset
+	})
+}
+
+func compareSeen(a, b *checkpoint) int { return cmp.Compare(a.seen, b.seen) }
+
+// provesOverlap reports whether the records that the file shares with a known one are the same events.
+func (k *kinship) provesOverlap(m *match) bool {
+	c := m.known
+	smaller := min(m.records, int(c.records))
+	beyondHead := m.count - m.head
+	isCopy := m.head > 0 && m.coversFile
+	switch {
+	case m.isWhole && m.weight >= proof, isCopy && m.headWeight >= proof:
+		return true
+	case m.isTail && m.weight >= proof:
+		return true // its head was cut, and it has grown since
+	case 4*m.count >= 3*smaller && (m.heaviestRun >= proof || m.headWeight >= proof && beyondHead >= 4):
+		return true // a shared head alone may be a banner, and shared heartbeats lie among lines that differ
+	case k.isNamedAfter(c) && isCopy:
+		return m.dated > 0 || k.modifiedSince(c.began)
+	case k.isNamedAfter(c) && k.modifiedSince(c.modified) && !k.set.wasCopied(c), k.replaces(c):
+		const fewestUndated = 8
+		return m.dated > 0 && m.coversFile || m.weight-m.headWeight >= proof ||
+			2*m.count > smaller && (m.dated >= 2 || beyondHead >= fewestUndated)
+	}
+	return false
+}

@@ -1,0 +1,185 @@
+package checkpoint
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/shardlog/shardlog/importer/internal/frame"
+)
+
+const outlineSuffix = ".outline"
+
+// Store is the instance whose checkpoints a set holds.
+type Store interface {
+	// Settle waits until every [Change] so far has been committed.
+	Settle()
+	// Lines visits the entries from one time to another, both included.
+	Lines(oldest, newest int64, visit func(source string, line []byte)) error
+}
+
+// Options say how files are read.
+type Options struct {
+	Encoding string
+	Frame    frame.Options
+	// Date returns the time that a record states, if that includes a date.
+	Date func(*frame.Record) (nanos int64, ok bool)
+}
+
+// A Set is an instance's checkpoints: those that the store held, and those of the files read since.
+// It serves one goroutine.
+type Set struct {
+	ctx     context.Context
+	store   Store
+	options Options
+	stored  map[string][]byte
+
+	groups     map[string][]*checkpoint
+	byIdentity map[uint64]*checkpoint // the latest
+	byPath     map[uint32]*checkpoint // the latest
+	format1    []*format1Checkpoint
+
+	anchors   anchorIndex
+	unindexed map[*checkpoint]bool
+}
+
+// Load decodes an instance's checkpoints. Files are read until ctx ends.
+func Load(ctx context.Context, stored map[string][]byte, store Store, o Options) (*Set, error) {
+	s := &Set{
+		ctx: ctx, store: store, options: o, stored: stored,
+		groups: map[string][]*checkpoint{}, byIdentity: map[uint64]*checkpoint{}, byPath: map[uint32]*checkpoint{},
+		unindexed: map[*checkpoint]bool{},
+	}
+	for key, value := range stored {
+		if err := s.load(key, value); err != nil {
+			return nil, fmt.Errorf("the store's checkpoint %s: %w; import into another instance", key, err)
+		}
+	}
+	slices.SortFunc(s.format1, compareFormat1)
+	return s, nil
+}
+
+func (s *Set) load(key string, value []byte) error {
+	group, number, numbered := strings.Cut(key, ".")
+	if !numbered {
+		old, err := decodeFormat1(value)
+		s.format1 = append(s.format1, old...)
+		return err
+	}
+	if strings.HasSuffix(number, outlineSuffix) {
+		return nil
+	}
+	c := &checkpoint{group: group}
+	var err error
+	if c.number, err = strconv.Atoi(number); err != nil {
+		return err
+	}
+	if err := c.decode(value); err != nil {
+		return err
+	}
+	s.groups[group] = append(s.groups[group], c)
+	s.note(c)
+	return nil
+}
+
+// add gives a new checkpoint the next number in its group. Two importers that meet the same
+// text at once thus choose the same key, and the store lets only one of them commit.
+func (s *Set) add(c *checkpoint) {
+	for _, other := range s.groups[c.group] {
+		c.number = max(c.number, other.number)
+	}
+	c.number++
+	if c.lineage == 0 {
+		c.lineage = c.number
+	}
+	s.groups[c.group] = append(s.groups[c.group], c)
+}
+
+// note makes a new or changed checkpoint findable.
+func (s *Set) note(c *checkpoint) {
+	if latest := s.withIdentity(c.identity); latest == nil || latest.seen <= c.seen {
+		s.byIdentity[c.identity] = c
+	}
+	if c.partial {
+		return
+	}
+	if latest := s.atPath(c.path); latest == nil || latest.seen <= c.seen {
+		s.byPath[c.path] = c
+	}
+	s.unindexed[c] = true
+}
+
+func (s *Set) withIdentity(identity uint64) *checkpoint {
+	if c := s.byIdentity[identity]; c != nil && c.identity == identity {
+		return c
+	}
+	return nil
+}
+
+func (s *Set) atPath(path uint32) *checkpoint {
+	if c := s.byPath[path]; c != nil && c.path == path {
+		return c
+	}
+	return nil
+}
+
+// outlineOf may be shorter than the checkpoint, since a follower stores outlines seldom.
+func (s *Set) outlineOf(c *checkpoint) *outline {
+	if c.outline == nil {
+		c.outline = decodeOutline(s.stored[c.key()+outlineSuffix])
+		c.outlined = c.outline.records
+	}
+	return c.outline
+}
+
+// An anchorIndex finds the files that a record may come from, by a sample of each one's records.
+type anchorIndex struct {
+	firsts, lasts map[uint64][]*checkpoint
+	inner         map[uint32][]*checkpoint
+	widestGap     int64 // about so many bytes lie between two sampled records, at most
+}
+
+// index brings the anchors up to date. An import that finds nothing new never needs them.
+func (s *Set) index() *anchorIndex {
+	const fewest, bytesPerAnchor = 32, 1 << 20
+	x := &s.anchors
+	if x.inner == nil {
+		x.firsts, x.lasts, x.inner = map[uint64][]*checkpoint{}, map[uint64][]*checkpoint{}, map[uint32][]*checkpoint{}
+	}
+	for c := range s.unindexed {
+		if c.indexed == c.records {
+			continue
+		}
+		o := s.outlineOf(c)
+		x.firsts[o.first], x.lasts[c.last] = appendRecent(x.firsts[o.first], c), appendRecent(x.lasts[c.last], c)
+		wanted := int(max(fewest, c.Offset/bytesPerAnchor))
+		stride := max(len(o.segments)/wanted, 1)
+		for i := 0; i < len(o.segments); i += stride {
+			anchor := o.segments[i].anchor
+			x.inner[anchor] = appendRecent(x.inner[anchor], c)
+		}
+		if len(o.segments) > 0 {
+			x.widestGap = max(x.widestGap, c.Offset*int64(stride)/int64(len(o.segments)))
+		}
+		if c.indexed = c.records; !c.changed {
+			c.outline = nil // few are ever looked at again
+		}
+	}
+	clear(s.unindexed)
+	return x
+}
+
+// appendRecent keeps a line that many files share from making each new file slower than the last.
+func appendRecent(list []*checkpoint, c *checkpoint) []*checkpoint {
+	const most = 16
+	if slices.Contains(list, c) {
+		return list
+	}
+	if list = append(list, c); len(list) > most {
+		oldest := slices.MinFunc(list, compareSeen)
+		list = slices.DeleteFunc(list, func(c *checkpoint) bool { return c == oldest })
+	}
+	return list
+}

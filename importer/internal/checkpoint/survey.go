@@ -1,0 +1,246 @@
+package checkpoint
+
+import (
+	"cmp"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/shardlog/shardlog/importer/internal/frame"
+)
+
+const (
+	leastLookAhead = 128 << 10 // bytes of a file's new text in which known records are sought
+	mostReplayed   = 8 << 20   // bytes of those are kept, so that they are not read and unpacked twice
+)
+
+// findings say which of a file's next records the instance holds.
+type findings struct {
+	hashes []uint64
+	known  []bool // may be shorter
+}
+
+// isKnown also compares the hash, since the file may have changed after it was surveyed.
+func (f *findings) isKnown(hash uint64) bool {
+	return len(f.known) > 0 && f.known[0] && f.hashes[0] == hash
+}
+
+func (f *findings) advance() {
+	if len(f.hashes) <= 1 {
+		*f = findings{}
+		return
+	}
+	f.hashes, f.known = f.hashes[1:], f.known[min(1, len(f.known)):]
+}
+
+// A survey looks for known records in a file, from some position on.
+type survey struct {
+	*Reader
+	from     frame.Position
+	hashes   []uint64
+	complete bool                // hashes reach the end of the file
+	torn     bool                // the last record is unfinished
+	suspects map[*checkpoint]int // how many anchors of each known file were met
+
+	weights []weight // nil until they are needed
+	times   []int64  // of the records that weigh at least datedWeight
+}
+
+// lookAhead surveys the text that no checkpoint covers, if its start holds any sign of a known file.
+func (r *Reader) lookAhead() error {
+	if r.kin.Again || len(r.set.groups) == 0 || r.text.Direct && r.at.Offset == r.kin.Size {
+		return nil
+	}
+	r.watching = true
+	s := r.newSurvey(r.at.Position)
+	replay := &replayBuffer{}
+	if err := s.scan(io.TeeReader(r.text, replay), false); err != nil {
+		return err
+	}
+	var err error
+	if replay.overflowed {
+		r.text, err = r.set.openTextAt(r.kin.File, s.from.Offset)
+	} else {
+		r.text.unread = append(replay.text, r.text.unread...)
+	}
+	return cmp.Or(err, s.conclude())
+}
+
+// surveyRest surveys the text from the reader's position on, where a known file seems to have been joined on.
+func (r *Reader) surveyRest() error {
+	s := r.newSurvey(r.Position())
+	t, err := r.set.openTextAt(r.kin.File, s.from.Offset)
+	if err == nil {
+		err = s.scan(t, true)
+	}
+	r.watching = false
+	return cmp.Or(err, s.conclude())
+}
+
+func (r *Reader) startsKnownFile(hash uint64) bool {
+	return slices.ContainsFunc(r.set.anchors.firsts[hash], r.mayOverlap)
+}
+
+// mayOverlap rules out the text that the reader has already passed, since a log may repeat itself.
+func (r *Reader) mayOverlap(c *checkpoint) bool {
+	return c != r.at && !c.partial && (!c.isRelativeOf(r.at) || c.records > r.at.records)
+}
+
+func (r *Reader) newSurvey(from frame.Position) *survey {
+	s := &survey{Reader: r, from: from, suspects: map[*checkpoint]int{}}
+	k := r.kin
+	kin := []*checkpoint{k.overwritten, r.set.atPath(k.path)}
+	for _, path := range k.originals {
+		kin = append(kin, r.set.atPath(path))
+	}
+	for _, c := range r.set.groups[r.at.group] {
+		if c.isRelativeOf(r.at) || k.isNamedAfter(c) {
+			kin = append(kin, c)
+		}
+	}
+	for _, c := range kin {
+		if c != nil && r.mayOverlap(c) {
+			s.suspects[c] = 0
+		}
+	}
+	return s
+}
+
+// each visits the records of a text that starts where the survey does. It reports whether it reached the end.
+func (s *survey) each(text io.Reader, visit func(*frame.Record) (more bool)) (bool, error) {
+	framer, err := s.frameFrom(text, s.from, s.set.options.Frame)
+	if err != nil {
+		return false, err
+	}
+	defer framer.Park()
+	framer.SetEnd(max(s.end, frame.Paused))
+	for record, ok := framer.Next(); ok; record, ok = framer.Next() {
+		more := visit(record)
+		if framer.Accept(); !more {
+			return false, nil
+		}
+	}
+	// Damage is reported when the reader comes to it, so that the records before it are kept.
+	return true, s.set.ctx.Err()
+}
+
+// scan hashes the records, and stops early unless it meets a good reason to go on.
+func (s *survey) scan(text io.Reader, toTheEnd bool) (err error) {
+	var index *anchorIndex
+	var size int64
+	meet := func(known []*checkpoint, isExact bool) {
+		for _, c := range known {
+			if s.mayOverlap(c) {
+				s.suspects[c]++
+				toTheEnd = toTheEnd || isExact || s.suspects[c] > 2
+			}
+		}
+	}
+	s.complete, err = s.each(text, func(record *frame.Record) bool {
+		if index == nil {
+			index = s.set.index()
+		}
+		hash := xxhash.Sum64(record.Text)
+		meet(index.firsts[hash], len(s.hashes) > 0) // many logs start with the same line
+		meet(index.lasts[hash], true)
+		meet(index.inner[uint32(hash)], false)
+		s.hashes, s.torn = append(s.hashes, hash), record.Torn
+		size += int64(len(record.Text)) + 1
+		return toTheEnd || size < max(leastLookAhead, 6*index.widestGap)
+	})
+	return err
+}
+
+// weigh reads the records again for their times, which costs more than hashing them.
+func (s *survey) weigh() error {
+	if s.weights != nil {
+		return nil
+	}
+	t, err := s.set.openTextAt(s.kin.File, s.from.Offset)
+	if err != nil {
+		return err
+	}
+	s.weights, s.times = make([]weight, len(s.hashes)), make([]int64, len(s.hashes))
+	var scale scale
+	i := 0
+	_, err = s.each(t, func(record *frame.Record) bool {
+		nanos, dated := s.set.options.Date(record)
+		s.weights[i], s.times[i] = scale.weigh(len(record.Text), nanos, dated), nanos
+		i++
+		return i < len(s.hashes)
+	})
+	return err
+}
+
+// conclude tells the reader which records to pass over.
+func (s *survey) conclude() error {
+	s.ahead = findings{hashes: s.hashes}
+	if !s.complete || len(s.hashes) == 0 {
+		return nil
+	}
+	s.watching = false
+	// The longest come first, since they often leave nothing for their own copies to explain.
+	suspects := slices.SortedFunc(maps.Keys(s.suspects), func(a, b *checkpoint) int {
+		return cmp.Or(cmp.Compare(b.records, a.records), compareSeen(b, a))
+	})
+	var unproven []*match
+	for _, c := range suspects {
+		m, err := s.compare(c)
+		switch {
+		case err != nil:
+			return err
+		case m == nil:
+		case c.isRelativeOf(s.at) || s.kin.provesOverlap(m):
+			s.skip(m)
+		case m.isWhole:
+			unproven = append(unproven, m)
+		}
+	}
+	for _, m := range s.joined(unproven) {
+		s.skip(m)
+	}
+	return nil
+}
+
+// joined returns the short known files that lie whole and end to end with another known one.
+// Any one of them might be there by chance, but two different ones in a row are a concatenation.
+func (s *survey) joined(whole []*match) []*match {
+	followsCopy := s.at.records > 0 && s.at.identity != s.kin.Identity // the file starts with another known one
+	isKnown := func(i int) bool {
+		return i < 0 && followsCopy || i >= 0 && i < len(s.ahead.known) && s.ahead.known[i]
+	}
+	return slices.DeleteFunc(slices.Clone(whole), func(m *match) bool {
+		end := m.start + m.count
+		return !isKnown(m.start-1) && !isKnown(end) && !slices.ContainsFunc(whole, func(other *match) bool {
+			return other.start == end || other.start+other.count == m.start
+		})
+	})
+}
+
+func (s *survey) skip(m *match) {
+	if s.ahead.known == nil {
+		s.ahead.known = make([]bool, len(s.hashes))
+		s.at.partial = s.at.records == 0 && m.head == len(s.hashes) && !m.isWhole
+	}
+	for i, shared := range m.shared {
+		s.ahead.known[i] = s.ahead.known[i] || shared
+	}
+	s.inherited = append(s.inherited, m.known.holdings)
+}
+
+// A replayBuffer keeps what is written to it, unless that is too much.
+type replayBuffer struct {
+	text       []byte
+	overflowed bool
+}
+
+func (b *replayBuffer) Write(p []byte) (int, error) {
+	if b.overflowed = b.overflowed || len(b.text)+len(p) > mostReplayed; b.overflowed {
+		b.text = nil
+	} else {
+		b.text = append(b.text, p...)
+	}
+	return len(p), nil
+}
