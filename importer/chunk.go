@@ -5,6 +5,7 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/syntax"
+	"github.com/shardlog/shardlog/importer/internal/checkpoint"
 	"github.com/shardlog/shardlog/importer/internal/frame"
 )
 
@@ -27,10 +28,10 @@ type chunk struct {
 // A run is a chunk's consecutive entries from one source.
 type run struct {
 	source   *source
-	from, to int   // entries
-	lent     int64 // the time of entries that come before any with their own
-	place    place // of the source, after them
-	move     *move // nil for a stream
+	from, to int                // entries
+	lent     int64              // the time of entries that come before any with their own
+	progress progress           // of the source, after them
+	change   *checkpoint.Change // nil for a stream
 	tally    tally
 }
 
@@ -70,7 +71,7 @@ func (c *chunk) reset() {
 type parser struct{ *syntax.Parser }
 
 func newParser(o *Options) *parser {
-	return &parser{syntax.NewParser(syntax.Options{Names: o.Names, Zone: o.Zone})}
+	return &parser{syntax.NewParser(o.syntax())}
 }
 
 // ownTime returns the time that a line states.
@@ -80,6 +81,15 @@ func (p *parser) ownTime(line []byte) (nanos int64, ok bool) {
 		return 0, false
 	}
 	return r.Nanos, r.HasTime
+}
+
+// date returns the time that a record states, if that names a day.
+func (p *parser) date(r *frame.Record) (nanos int64, ok bool) {
+	parsed, err := p.Parse(r.Text)
+	if err != nil {
+		return 0, false
+	}
+	return parsed.Nanos, parsed.HasTime
 }
 
 // parse puts a run's entries into the chunk's batch or, in a dry run, notes their roles.

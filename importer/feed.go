@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/shardlog/shardlog/engine/record"
+	"github.com/shardlog/shardlog/importer/internal/checkpoint"
 	"github.com/shardlog/shardlog/importer/internal/frame"
 )
 
@@ -15,21 +16,32 @@ const maxHeld = 2
 // ErrNotJSON ends a strict import.
 var ErrNotJSON = errors.New("not a JSON record")
 
+// A strictError ends an import at a line, where a file that cannot be read would not.
+type strictError struct{ error }
+
+func (e strictError) Unwrap() error { return e.error }
+
 // A source is a file or a stream, as far as it has been read.
 type source struct {
 	path   string
-	marked bool
-	place         // as far as the feed has come
-	stored place  // as far as is committed; only the committer sets it
-	origin prefix // the mark from which it took over, until it moves that
-	now    int64  // the time of its lines, if none has any
-	done   int64  // bytes that progress has counted
+	reader *checkpoint.Reader // nil for a stream
+	clock
+	progress          // as far as the feed has come
+	stored   progress // as far as is committed; only the committer sets it
+	now      int64    // the time of its lines, if none has any
+	done     int64    // bytes that the report has counted
 }
 
-// A place is a mark with its key.
-type place struct {
-	key string
-	mark
+// progress is what one import has made of a source.
+type progress struct {
+	records int64  // taken or skipped
+	key     string // of its checkpoint
+}
+
+// A recordReader gives the records of a stream, or those of a file that the instance lacks.
+type recordReader interface {
+	Next() (*frame.Record, bool)
+	Accept()
 }
 
 func (s *source) name() string {
@@ -43,8 +55,8 @@ func (s *source) name() string {
 // the time to start from, so that the chunks can be parsed independently.
 type feed struct {
 	*pipeline
-	marks  *ledger // ahead of the store's by what is on its way there
-	parser *parser
+	checkpoints *checkpoint.Set // ahead of the store's by what is on its way there
+	parser      *parser
 
 	chunk *chunk
 	open  run      // its source is nil between sources
@@ -53,13 +65,18 @@ type feed struct {
 	dirty bool     // there is something to commit
 }
 
-// startFeed takes the store's marks; a stream needs none.
-func (j *job) startFeed(ctx context.Context, marks map[string][]byte) (*feed, error) {
-	p, err := j.startPipeline(ctx, newLedger(marks))
+// startFeed takes the store's checkpoints; a stream needs none.
+func (j *job) startFeed(ctx context.Context, stored map[string][]byte) (*feed, error) {
+	p, err := j.startPipeline(ctx, checkpoint.NewJournal(stored))
 	if err != nil {
 		return nil, err
 	}
-	return &feed{pipeline: p, marks: newLedger(marks), parser: newParser(&j.Options), chunk: <-p.free}, nil
+	f := &feed{pipeline: p, parser: newParser(&j.Options), chunk: <-p.free}
+	options := checkpoint.Options{Encoding: j.Encoding, Frame: j.framing(), Date: f.parser.date}
+	if f.checkpoints, err = checkpoint.Load(p.ctx, stored, instance{f}, options); err != nil {
+		return nil, errors.Join(err, p.stop())
+	}
+	return f, nil
 }
 
 // finish commits what was read. The error is that of any commit.
@@ -69,10 +86,10 @@ func (f *feed) finish() error {
 }
 
 // read takes all the entries that s has for now. Offset tells how much of the source's bytes that used.
-func (f *feed) read(src *source, s *scanner, offset func() int64) error {
+func (f *feed) read(src *source, s recordReader, offset func() int64) error {
 	f.open = run{source: src, from: len(f.chunk.ends)}
 	defer func() {
-		f.closeRun(s)
+		f.closeRun(!f.Follow)
 		f.release()
 		f.report.advance(src, offset(), 0)
 	}()
@@ -83,13 +100,13 @@ func (f *feed) read(src *source, s *scanner, offset func() int64) error {
 		}
 		if f.Strict {
 			if err := f.insist(it); err != nil {
-				return fmt.Errorf("%s: %w", Problem{Path: src.path, Line: it.Line}.where(), err)
+				return strictError{fmt.Errorf("%s: %w", Problem{Path: src.path, Line: it.Line}.where(), err)}
 			}
 		}
 		if !f.chunk.fits(it.Text) {
-			f.closeRun(s)
+			f.closeRun(false)
 			f.report.advance(src, offset(), 0)
-			f.dispatch(!src.timed && len(f.held) < maxHeld)
+			f.dispatch(src, !src.timed && len(f.held) < maxHeld)
 			f.open = run{source: src}
 		}
 		if it.Refusal != nil {
@@ -97,7 +114,7 @@ func (f *feed) read(src *source, s *scanner, offset func() int64) error {
 		} else {
 			f.chunk.add(it)
 		}
-		s.accept()
+		s.Accept()
 	}
 }
 
@@ -112,86 +129,42 @@ func (f *feed) insist(it *frame.Record) error {
 	return err
 }
 
-// closeRun moves the open source's place to the end of what s has given.
-func (f *feed) closeRun(s *scanner) {
+// closeRun ends the open run at the last record that was accepted. IsLast says that no more of its source is expected.
+func (f *feed) closeRun(isLast bool) {
 	r, src := f.open, f.open.source
-	if r.to = len(f.chunk.ends); r.to == r.from && r.tally.Rejected == 0 {
-		return
+	r.to = len(f.chunk.ends)
+	if r.to > r.from {
+		f.lendTime(&r)
+		f.report.advance(src, src.done, int64(r.to-r.from))
 	}
-	f.lendTime(&r)
-	from := src.position
-	src.position = s.position()
-	if src.marked {
-		to := src.mark
-		r.move = &move{from: from, to: &to, stop: src.origin}
-		src.origin = prefix{}
+	taken := int64(r.to-r.from) + r.tally.Rejected
+	src.records += taken
+	if reader := src.reader; reader != nil {
+		r.change = reader.Save(src.clock.encode(), isLast)
+		r.tally.Skipped = max(reader.Records()-src.records, 0)
+		src.progress = progress{reader.Records(), reader.Key()}
 	}
-	f.report.advance(src, src.done, int64(r.to-r.from))
-	f.addRun(r)
+	if taken > 0 || r.tally.Skipped > 0 || r.change != nil {
+		r.progress = src.progress
+		f.chunk.runs, f.dirty = append(f.chunk.runs, r), true
+	}
+	f.open = run{}
 }
 
-// skip records that the instance already holds a source up to a place.
-func (f *feed) skip(src *source, to place, m *move) {
-	r := run{source: src, move: m}
-	r.tally.Skipped = to.entries
-	if src.key == to.key { // part of it may be this import's own work
-		r.tally.Skipped = max(to.entries-src.entries, 0)
-	}
-	if src.place = to; r.tally.Skipped > 0 || m != nil {
-		f.addRun(r)
-	}
+// putAway stores the rest of what is known of a followed file that will be read no more.
+func (f *feed) putAway(src *source) {
+	f.open = run{source: src, from: len(f.chunk.ends)}
+	f.closeRun(true)
 }
 
-func (f *feed) addRun(r run) {
-	r.place = r.source.place
-	if r.move != nil {
-		f.marks.apply(r.place.key, *r.move)
-	}
-	f.chunk.runs = append(f.chunk.runs, r)
-	f.dirty = true
-}
-
-// lendTime gives a run's leading lines the previous line's time, else the next's, else the source's.
-// It usually parses one line: the last.
-func (f *feed) lendTime(r *run) {
-	clock := &r.source.clock
-	if r.source.entries == 0 {
-		clock.earliest = r.source.now
-	}
-	if !clock.timed {
-		clock.last = r.source.now
-	}
-	r.lent = clock.last
-	last, ok := f.firstTime(r.to-1, r.from-1, -1)
-	if ok && !clock.timed {
-		r.lent, _ = f.firstTime(r.from, r.to, +1)
-		for _, c := range f.held {
-			c.runs[len(c.runs)-1].lent = r.lent
-		}
-	}
-	if ok {
-		clock.timed, clock.last = true, last
-	}
-	clock.earliest = min(clock.earliest, r.lent)
-}
-
-func (f *feed) firstTime(from, to, step int) (int64, bool) {
-	for i := from; i != to; i += step {
-		if nanos, ok := f.parser.ownTime(f.chunk.entry(i)); ok {
-			return nanos, true
-		}
-	}
-	return 0, false
-}
-
-// dispatch starts a new chunk. The old one may be held, if it ends in a run of the open source.
-func (f *feed) dispatch(mayHold bool) {
+// dispatch starts a new chunk. The old one may be held, if it ends in a run of src.
+func (f *feed) dispatch(src *source, mayHold bool) {
 	c := f.chunk
 	if f.Eager && !f.sent {
 		c.commit = true
 	}
 	f.sent = f.sent || len(c.ends) > 0
-	if mayHold && !c.huge() && c.runs[len(c.runs)-1].source == f.open.source {
+	if mayHold && !c.huge() && len(c.runs) > 0 && c.runs[len(c.runs)-1].source == src {
 		f.held = append(f.held, c)
 	} else {
 		f.release()
@@ -211,14 +184,19 @@ func (f *feed) release() {
 func (f *feed) flush() {
 	if f.dirty {
 		f.chunk.commit, f.dirty = true, false
-		f.dispatch(false)
+		f.dispatch(nil, false)
 	}
 }
 
 // sync waits until what was read is in the store.
 func (f *feed) sync() {
+	open := f.open.source
+	if open != nil {
+		f.closeRun(false)
+	}
 	stored := make(chan struct{})
 	f.chunk.stored, f.dirty = stored, true
 	f.flush()
+	f.open = run{source: open}
 	<-stored
 }

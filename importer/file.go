@@ -2,145 +2,131 @@ package importer
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"time"
 
+	"github.com/shardlog/shardlog/importer/internal/checkpoint"
+	"github.com/shardlog/shardlog/importer/internal/disk"
 	"github.com/shardlog/shardlog/importer/internal/frame"
 )
 
 // stillFor is how long a file must be left alone before its unfinished last line counts as finished.
 const stillFor = time.Minute
 
-var errRewritten = errors.New("it was truncated or rewritten while it was read; import it again")
-
-// A file is a source that can be read again, and so has a mark.
+// A file is a source that can be read again, and so has a checkpoint.
 type file struct {
 	source
-	again bool // disregard marks but its own
-
-	handle *os.File
-	info   fs.FileInfo // from before its last reading
-	raw    *fileReader
-	live   *scanner // reads on where the last reading stopped; without it, the marks say where
-	waits  bool     // its end is unfinished, and needs another look once it is still
+	facts  checkpoint.File
+	handle *os.File // nil while it is closed
+	waits  bool     // its end is unfinished or held back, and needs another look
 }
 
 func newFile(path string, again bool) *file {
-	return &file{source: source{path: path, marked: true}, again: again}
+	f := &file{source: source{path: path}}
+	f.facts = checkpoint.File{Bytes: f, Path: path, Again: again}
+	return f
 }
 
-func (f *file) open() (err error) {
-	if f.handle, err = os.Open(f.path); err != nil {
-		return err
+// ReadAt lets a reader outlive the handle that it began with.
+func (f *file) ReadAt(p []byte, offset int64) (int, error) { return f.handle.ReadAt(p, offset) }
+
+func (f *file) open(path string) (info disk.Info, err error) {
+	if f.handle, err = os.Open(path); err != nil {
+		return info, err
 	}
-	if f.info, err = f.handle.Stat(); err != nil {
+	if info, err = disk.StatOpen(f.handle); err != nil {
+		f.close()
+	}
+	return info, err
+}
+
+func (f *file) close() {
+	if f.handle != nil {
 		f.handle.Close()
+		f.handle = nil
+	}
+}
+
+// looksFinished reports whether a last line without a newline is unlikely to grow.
+func (j *job) looksFinished(f *file, quietSince time.Time, isNew bool) bool {
+	return j.now().Sub(quietSince) >= stillFor || isNew && f.looksSaved()
+}
+
+// looksSaved recognises text as an editor leaves it: nobody is writing it, and it does not stop in the middle of JSON.
+func (f *file) looksSaved() bool {
+	end := make([]byte, min(f.facts.Size, 4<<10))
+	n, _ := f.ReadAt(end, f.facts.Size-int64(len(end)))
+	start := bytes.LastIndexByte(end[:n], '\n') + 1
+	line := bytes.TrimSpace(end[start:n])
+	isShort := start > 0 || int64(n) == f.facts.Size
+	return isShort && len(line) > 0 && !bytes.ContainsAny(line, "{\x00") && disk.HasNoWriter(f.handle)
+}
+
+// readFiles imports each file once, as it is now.
+func (f *feed) readFiles(files []*file) error {
+	for _, file := range files {
+		var err error
+		if file.facts.Info, err = file.open(file.path); err != nil {
+			f.report.problem(file.path, err)
+			continue
+		}
+		file.progress = file.stored
+		file.facts.End = func(quietSince time.Time, isNew bool) frame.End {
+			// A screen's store is not imported into again, so a line that waited would never show.
+			if f.Eager || f.looksFinished(file, quietSince, isNew) {
+				return frame.Ended
+			}
+			return frame.Paused
+		}
+		if err = f.openReader(file); err == nil {
+			err = f.readFile(file)
+		}
+		file.close()
+		file.reader = nil
+		if err := f.blame(file, err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// openReader finds where the instance's knowledge of a file ends.
+func (f *feed) openReader(file *file) error {
+	file.facts.Own = file.key
+	reader, err := f.checkpoints.Open(&file.facts)
+	if err == nil {
+		file.reader, file.clock = reader, decodeClock(reader.Clock())
 	}
 	return err
 }
 
-// rewind forgets what was read but not committed.
-func (f *file) rewind() {
-	f.place, f.origin = f.stored, prefix{}
-	f.info, f.raw, f.live = nil, nil, nil
-}
-
-// text decodes the file from its start.
-func (f *file) text(ctx context.Context) (frame.Text, error) {
-	f.raw = &fileReader{ctx: ctx, file: f.handle}
-	return frame.Decode(f.raw, "")
-}
-
-func (j *job) isStill(info fs.FileInfo) bool {
-	return j.now().Sub(info.ModTime()).Abs() >= stillFor
-}
-
-// readFile takes what the instance lacks of a file. What is wrong with the file goes into the
-// report; an error ends the import.
-func (f *feed) readFile(file *file, ended bool) error {
-	file.now = file.info.ModTime().UnixNano()
-	s, keep := file.live, true
-	if _, ours := f.marks.find(file.key, file.position); s != nil && ours {
-		s.Retry()
-		s.setEnded(ended)
-	} else {
-		var err error
-		if s, keep, err = f.resume(file, ended); err != nil {
-			file.live = nil
-			return f.unreadable(file, err, ended)
-		}
-	}
-	err := f.read(&file.source, s, func() int64 { return file.raw.offset })
-	file.waits, file.live = s.Pending(), nil
-	s.Park()
+// readFile takes what a file's reader has for now.
+func (f *feed) readFile(file *file) error {
+	r := file.reader
+	file.now = file.facts.Modified.UnixNano()
+	err := f.read(&file.source, r, r.BytesRead)
+	file.waits = r.Pending()
+	r.Park()
 	if err != nil {
 		return err
 	}
-	if !errors.Is(s.Err(), io.EOF) {
-		return f.unreadable(file, s.Err(), ended)
+	if !errors.Is(r.Err(), io.EOF) {
+		return r.Err()
 	}
-	f.report.pending(file.path, file.waits)
-	if keep {
-		file.live = s
-	}
+	f.report.pending(file.path, file.waits && !r.Holding())
 	return nil
 }
 
-func (f *feed) unreadable(file *file, err error, ended bool) error {
+// blame puts what is wrong with a file into the report. It returns the errors that end the import.
+func (f *feed) blame(file *file, err error) error {
 	switch {
+	case err == nil, errors.As(err, new(storeError)), errors.As(err, new(strictError)):
+		return err
 	case f.ctx.Err() != nil:
 		return f.ctx.Err()
-	case errors.As(err, new(storeError)):
-		return err
-	case f.Follow && errors.Is(err, errRewritten):
-		file.info = nil
-	case f.Follow && errors.Is(err, io.ErrUnexpectedEOF) && !ended:
-		file.waits = true // an archive that is still being written
-	default:
-		file.waits = false
-		f.report.problem(file.path, err)
 	}
+	f.report.problem(file.path, err)
 	return nil
-}
-
-// storeError tells a failure of the store from one of the file that was being read.
-type storeError struct{ error }
-
-func (e storeError) Unwrap() error { return e.error }
-
-// A fileReader fails rather than read on in a file that has been truncated and has grown again.
-type fileReader struct {
-	ctx    context.Context
-	file   *os.File
-	offset int64
-	last   []byte // what came just before offset
-}
-
-const overlapBytes = 512
-
-func (r *fileReader) Read(p []byte) (int, error) {
-	if err := r.ctx.Err(); err != nil {
-		return 0, err
-	}
-	n, err := r.file.ReadAt(p, r.offset)
-	if n == 0 {
-		return 0, err
-	}
-	if !r.intact() {
-		return 0, errRewritten
-	}
-	r.offset += int64(n)
-	r.last = append(r.last, p[max(n-overlapBytes, 0):n]...)
-	r.last = r.last[:copy(r.last, r.last[max(len(r.last)-overlapBytes, 0):])]
-	return n, nil
-}
-
-func (r *fileReader) intact() bool {
-	var now [overlapBytes]byte
-	n, _ := r.file.ReadAt(now[:len(r.last)], r.offset-int64(len(r.last)))
-	return bytes.Equal(now[:n], r.last)
 }

@@ -3,50 +3,59 @@ package importer
 import (
 	"errors"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 )
 
 const (
 	pollInterval   = 100 * time.Millisecond
+	holdFor        = 600 * time.Millisecond // a record waits so long for its continuation
 	commitInterval = 750 * time.Millisecond // a line shows within a second, and commits stay few
+
+	// maxOpenFiles leaves most of a limit of 128 descriptors to the store. A file that is open can be
+	// read to its end even if it is deleted, so the most recently changed ones stay open.
+	maxOpenFiles = 32
 )
 
-// A follower keeps files open by identity, not by name, so that it reads a renamed one to its end.
+// A follower knows files by identity, not by name, so that it reads a renamed one to its end.
 type follower struct {
 	*job
-	paths  []string
-	files  []*followed // in the order of their appearance, which puts a rotated file before its successor
-	byPath map[string]*followed
-	polls  int
+	paths   []string
+	started time.Time
+	polls   int
+
+	logs       map[string]*log // by path
+	files      []*followed     // in the order of their appearance, which puts a rotated file before its successor
+	byIdentity map[uint64]*followed
+	open       []*followed     // the least recently read first
+	retired    map[uint64]bool // rotated files that were read to their end
+	folders    folderCache
 }
 
-type followed struct {
-	*file
-	identity fs.FileInfo
-	listed   time.Time // when one of the paths last led to it
+func newFollower(j *job, paths []string) *follower {
+	return &follower{
+		job: j, paths: paths, started: time.Now(),
+		logs: map[string]*log{}, byIdentity: map[uint64]*followed{}, retired: map[uint64]bool{},
+	}
 }
 
 func (w *follower) close() {
-	for _, file := range w.files {
-		file.handle.Close()
+	for _, file := range w.open {
+		file.close()
 	}
 }
 
 // follow reads until the feed's context ends.
 func (w *follower) follow(f *feed) error {
 	for _, file := range w.files {
-		file.rewind()
+		file.progress, file.stale, file.due = file.stored, true, true
 	}
 	var committed time.Time
 	for {
 		start := time.Now()
 		w.discover()
 		busy := time.Since(start)
-		if err := w.poll(f); err != nil {
+		if err := w.poll(f); err != nil && f.ctx.Err() == nil {
 			return err
 		}
 		if f.dirty && time.Since(committed) >= commitInterval {
@@ -55,114 +64,121 @@ func (w *follower) follow(f *feed) error {
 		}
 		select {
 		case <-f.ctx.Done():
-			return f.ctx.Err()
+			return errors.Join(w.finish(f), f.ctx.Err())
 		case <-time.After(min(max(pollInterval, 20*busy), commitInterval)): // a huge folder is listed less often
 		}
 	}
 }
 
-// discover opens the files that are new, and notes which of the others are still there.
+// discover notes which file each path leads to now.
 func (w *follower) discover() {
 	first := w.polls == 0
 	w.polls++
-	failed := func(path string, err error) {
+	w.folders = folderCache{}
+	inputs := w.list(w.paths, func(path string, err error) {
 		if first || !errors.Is(err, fs.ErrNotExist) { // a name is missing for a moment in each rotation
 			w.report.problem(path, err)
 		}
-	}
-	now, byPath := w.now(), make(map[string]*followed, len(w.byPath))
-	for _, in := range w.list(w.paths, failed) {
-		file := w.byPath[in.path]
-		if file == nil || !os.SameFile(file.identity, in.info) {
-			var err error
-			if file, err = w.adopt(in, first && w.Again); err != nil {
-				failed(in.path, err)
-				continue
-			}
+	})
+	listed := make(map[string]uint64, len(inputs))
+	for _, in := range inputs {
+		listed[in.path] = in.info.Identity
+		if file := w.byIdentity[in.info.Identity]; file != nil {
+			file.moveTo(in)
 		}
-		file.listed, byPath[in.path] = now, file
 	}
-	w.byPath = byPath
+	for path, l := range w.logs {
+		if l.current != nil && listed[path] != l.current.facts.Identity {
+			w.noteRotation(l, false)
+			l.current = nil
+		}
+		w.searchAgain(l)
+		if l.current == nil && l.searches == 0 && !slices.Contains(w.paths, path) {
+			delete(w.logs, path)
+		}
+	}
+	for _, in := range inputs {
+		l := w.logs[in.path]
+		if l == nil {
+			l = w.newLog(in, first)
+			w.logs[in.path] = l
+		}
+		if l.current == nil {
+			if !first && slices.Contains(w.paths, in.path) {
+				w.search(l) // a file may have come and gone while the name led nowhere
+			}
+			l.current = w.adopt(in, in.path, first && w.Again)
+		}
+	}
 }
 
-// adopt finds a file that has been renamed, or opens a new one.
-func (w *follower) adopt(in input, again bool) (*followed, error) {
-	if i := slices.IndexFunc(w.files, func(f *followed) bool { return os.SameFile(f.identity, in.info) }); i >= 0 {
-		return w.files[i], nil
+// adopt returns the file with an input's identity, which it follows from now on if it is new.
+func (w *follower) adopt(in input, source string, again bool) *followed {
+	file := w.byIdentity[in.info.Identity]
+	if file == nil {
+		file = newFollowed(in, source, again)
+		w.files, w.byIdentity[in.info.Identity] = append(w.files, file), file
 	}
-	file := &followed{file: newFile(in.path, again)}
-	err := file.open()
-	if err != nil {
-		return nil, err
-	}
-	file.identity, file.info = file.info, nil
-	w.files = append(w.files, file)
-	return file, nil
+	file.moveTo(in)
+	return file
 }
 
 // poll reads the files that have changed, and lets go of those that are gone and still.
 func (w *follower) poll(f *feed) error {
-	for _, file := range w.files {
-		info, err := file.handle.Stat()
-		if err != nil {
-			w.report.problem(file.path, err)
-			continue
-		}
-		still := w.isStill(info)
-		changed := file.info == nil || file.info.Size() != info.Size() || !file.info.ModTime().Equal(info.ModTime())
-		if due := changed || file.waits && still; !due {
-			continue
-		}
-		if file.raw != nil && !file.raw.intact() {
-			file.live = nil
-			if err := w.readCopies(f, file.file); err != nil {
-				return err
-			}
-		}
-		file.info = info
-		if err := f.readFile(file.file, still); err != nil {
+	for i := 0; i < len(w.files); i++ { // reading a truncated file adds its copies
+		if err := w.visit(f, w.files[i]); err != nil {
 			return err
 		}
 	}
-	now := w.now()
 	w.files = slices.DeleteFunc(w.files, func(file *followed) bool {
-		gone := now.Sub(file.listed) >= stillFor && !file.waits && (file.info == nil || w.isStill(file.info))
+		gone := min(time.Since(file.listed), time.Since(file.changed)) > stillFor+time.Second
 		if gone {
-			file.handle.Close()
+			w.retire(f, file)
 		}
 		return gone
 	})
 	return nil
 }
 
-// readCopies looks beside a truncated file for the copy that copytruncate made of it,
-// which alone has the lines that were written since the last poll.
-func (w *follower) readCopies(f *feed, truncated *file) error {
-	folder, name := filepath.Split(truncated.path)
-	stem := strings.TrimSuffix(name, filepath.Ext(name))
-	siblings, _ := os.ReadDir(folder + ".") // without them, the file is merely followed
-	for _, sibling := range siblings {
-		if sibling.Name() == name || !strings.HasPrefix(sibling.Name(), stem) || !sibling.Type().IsRegular() {
-			continue
-		}
-		if err := w.readCopy(f, newFile(folder+sibling.Name(), false), truncated); err != nil {
+func (w *follower) retire(f *feed, file *followed) {
+	if file.reader != nil && !file.stale {
+		f.putAway(&file.source)
+	}
+	file.close()
+	w.open = slices.DeleteFunc(w.open, func(other *followed) bool { return other == file })
+	delete(w.byIdentity, file.facts.Identity)
+	w.retired[file.facts.Identity] = true
+}
+
+// finish takes the records that were held back.
+func (w *follower) finish(f *feed) error {
+	for _, file := range w.files {
+		if err := f.releaseHeld(file); err != nil {
 			return err
+		}
+		if file.reader != nil && !file.stale {
+			f.putAway(&file.source)
 		}
 	}
 	return nil
 }
 
-func (w *follower) readCopy(f *feed, candidate, truncated *file) error {
-	if truncated.length == 0 || candidate.open() != nil {
-		return nil //nolint:nilerr // nobody asked for this file
-	}
-	defer candidate.handle.Close()
-	var d digest
-	if text, err := candidate.text(f.ctx); err == nil {
-		if held, _, _ := compare(text, &d, []*mark{&truncated.mark}); held != nil {
-			candidate.path, candidate.place = truncated.path, truncated.place
-			return f.readFile(candidate, true)
+// keepOpen opens a file if it is still where it was last seen, and closes another if too many are open.
+func (w *follower) keepOpen(file *followed) bool {
+	if file.handle == nil {
+		info, err := file.open(file.location)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			w.report.problem(file.path, err)
+		}
+		if err != nil || info.Identity != file.facts.Identity {
+			file.close()
+			return false
 		}
 	}
-	return nil
+	w.open = append(slices.DeleteFunc(w.open, func(other *followed) bool { return other == file }), file)
+	if len(w.open) > maxOpenFiles {
+		w.open[0].close()
+		w.open = slices.Delete(w.open, 0, 1)
+	}
+	return true
 }

@@ -1,4 +1,11 @@
 // Package importer turns files, folders and pipes into entries, each line once.
+//
+// Text takes this way, with one file or package for each step:
+//
+//	walk, follow, rotation   find the files, and notice when they change
+//	internal/checkpoint      passes over what the instance holds; a stream skips this step
+//	internal/frame           unpacks the bytes and cuts them into records
+//	feed, chunk, pipeline    gather records, parse them in parallel, and commit them in order
 package importer
 
 import (
@@ -6,7 +13,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"time"
 
@@ -14,6 +20,8 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/syntax"
+	"github.com/shardlog/shardlog/importer/internal/disk"
+	"github.com/shardlog/shardlog/importer/internal/frame"
 )
 
 // Stdin is the path that stands for [Options.Stdin].
@@ -24,6 +32,9 @@ type Options struct {
 	Instance string
 	Names    syntax.Names   // fields that play a role, where the usual names are wrong
 	Zone     *time.Location // for times that carry none; the machine's when nil
+	Syntax   string         // as in [syntax.Options]
+	Pattern  string         // as in [syntax.Options]
+	Encoding string         // of text that has no byte-order mark; UTF-8 when empty
 
 	Follow bool // go on reading as files grow, rotate and appear, until the context ends
 	DryRun bool // store nothing, and fill Summary.Roles
@@ -38,6 +49,12 @@ type Options struct {
 	Problem  func(Problem) // hears each of Summary.Problems as it arises
 }
 
+func (o *Options) syntax() syntax.Options {
+	return syntax.Options{Names: o.Names, Zone: o.Zone, Syntax: o.Syntax, Pattern: o.Pattern}
+}
+
+func (o *Options) framing() frame.Options { return frame.Options{Syntax: o.syntax()} }
+
 // Progress says how far an import has come.
 type Progress struct {
 	Done, Total int64 // bytes as they lie on disk; Total is 0 when a pipe leaves it unknown
@@ -48,7 +65,7 @@ type Progress struct {
 type job struct {
 	Options
 	store     *engine.Store
-	storeInfo fs.FileInfo // of its folder
+	storeInfo disk.Info // of its folder
 	now       func() time.Time
 	report    *report
 }
@@ -65,7 +82,7 @@ func Import(ctx context.Context, store *engine.Store, paths []string, o Options)
 	j := &job{Options: o, store: store, now: time.Now, report: newReport(&o)}
 	if store != nil {
 		j.now = store.Now
-		j.storeInfo, _ = os.Stat(store.Dir()) // if it is not there, no walk meets it
+		j.storeInfo, _ = disk.Stat(store.Dir()) // if it is not there, no walk meets it
 	} else if !o.DryRun {
 		return Summary{}, engine.ErrNoStore
 	}
@@ -83,48 +100,42 @@ func (j *job) importAll(ctx context.Context, stored, streams []string) error {
 	var total int64
 	for _, in := range j.list(stored, j.report.problem) {
 		files = append(files, newFile(in.path, j.Again))
-		total += in.info.Size()
+		total += in.info.Size
 	}
 	if len(streams) == 0 {
 		j.report.progress.Total = total
 	}
-	var err error
 	if len(files) > 0 {
-		err = j.withMarks(ctx, func(f *feed) error { return f.readFiles(files) })
-	}
-	for _, path := range streams {
-		if err == nil && ctx.Err() == nil {
-			err = j.importStream(ctx, path)
+		if err := j.withCheckpoints(ctx, func(f *feed) error { return f.readFiles(files) }); err != nil {
+			return err
 		}
 	}
-	return err
+	return j.importStreams(ctx, streams)
 }
 
 func (j *job) followAll(ctx context.Context, stored, streams []string) error {
 	group, ctx := errgroup.WithContext(ctx)
 	if len(stored) > 0 {
-		w := &follower{job: j, paths: stored}
+		w := newFollower(j, stored)
 		defer w.close()
-		group.Go(func() error { return j.withMarks(ctx, w.follow) })
+		group.Go(func() error { return j.withCheckpoints(ctx, w.follow) })
 	}
-	for _, path := range streams {
-		group.Go(func() error { return j.importStream(ctx, path) })
-	}
+	group.Go(func() error { return j.importStreams(ctx, streams) })
 	return group.Wait()
 }
 
-// withMarks calls read with the store's marks, and again with the new ones whenever another
+// withCheckpoints calls read with the store's checkpoints, and again with the new ones whenever another
 // importer got its commit in first. Each such round is some importer's progress, so the rounds end.
-func (j *job) withMarks(ctx context.Context, read func(*feed) error) error {
+func (j *job) withCheckpoints(ctx context.Context, read func(*feed) error) error {
 	for {
-		var marks map[string][]byte
+		var stored map[string][]byte
 		var err error
 		if j.store != nil {
-			if marks, err = j.store.Marks(j.Instance); err != nil {
+			if stored, err = j.store.Marks(j.Instance); err != nil {
 				return err
 			}
 		}
-		f, err := j.startFeed(ctx, marks)
+		f, err := j.startFeed(ctx, stored)
 		if err != nil {
 			return err
 		}
@@ -137,22 +148,4 @@ func (j *job) withMarks(ctx context.Context, read func(*feed) error) error {
 			return ctx.Err()
 		}
 	}
-}
-
-func (f *feed) readFiles(files []*file) error {
-	for _, file := range files {
-		file.rewind()
-		if err := file.open(); err != nil {
-			f.report.problem(file.path, err)
-			continue
-		}
-		// A screen's store is not imported into again, so a line that waited would never show.
-		err := f.readFile(file, f.Eager || f.isStill(file.info))
-		file.handle.Close()
-		file.info, file.raw, file.live = nil, nil, nil
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

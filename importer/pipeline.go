@@ -7,6 +7,7 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/syntax"
+	"github.com/shardlog/shardlog/importer/internal/checkpoint"
 )
 
 // maxWorkers is about as many as one reader keeps busy.
@@ -37,7 +38,7 @@ type commit struct {
 	stored chan struct{}
 }
 
-func (j *job) startPipeline(ctx context.Context, marks *ledger) (*pipeline, error) {
+func (j *job) startPipeline(ctx context.Context, journal *checkpoint.Journal) (*pipeline, error) {
 	var writers [2]*engine.Writer
 	for i := range writers {
 		var err error
@@ -61,7 +62,7 @@ func (j *job) startPipeline(ctx context.Context, marks *ledger) (*pipeline, erro
 		p.running.Go(p.work)
 	}
 	p.running.Go(func() { p.collect(writers) })
-	p.running.Go(func() { p.commitEach(context.WithoutCancel(ctx), marks) })
+	p.running.Go(func() { p.commitEach(context.WithoutCancel(ctx), journal) })
 	return p, nil
 }
 
@@ -123,10 +124,10 @@ func (p *pipeline) collect(writers [2]*engine.Writer) {
 }
 
 // commitEach goes on even after the job was cancelled, so that what has been read is kept.
-func (p *pipeline) commitEach(ctx context.Context, marks *ledger) {
+func (p *pipeline) commitEach(ctx context.Context, journal *checkpoint.Journal) {
 	for c := range p.commits {
 		if p.err == nil {
-			if p.err = c.store(ctx, marks); p.err != nil {
+			if p.err = c.store(ctx, journal); p.err != nil {
 				p.fail()
 			} else {
 				p.report.settle(c.runs)
@@ -138,24 +139,21 @@ func (p *pipeline) commitEach(ctx context.Context, marks *ledger) {
 	}
 }
 
-func (c *commit) store(ctx context.Context, marks *ledger) error {
+func (c *commit) store(ctx context.Context, journal *checkpoint.Journal) error {
 	entries := 0
 	for _, r := range c.runs {
 		entries += r.to - r.from
-		if r.move != nil {
-			if _, err := marks.load(r.place.key); err != nil {
-				return err
-			}
-			marks.apply(r.place.key, *r.move)
+		if r.change != nil {
+			journal.Add(r.change, r.source.name(), r.tally.oldest, r.tally.newest)
 		}
 	}
-	if changes := marks.takeChanges(); c.writer != nil && entries+len(changes) > 0 {
+	if changes := journal.Take(); c.writer != nil && entries+len(changes) > 0 {
 		if err := c.writer.Commit(ctx, changes...); err != nil {
 			return err
 		}
 	}
 	for _, r := range c.runs {
-		r.source.stored = r.place
+		r.source.stored = r.progress
 	}
 	return nil
 }

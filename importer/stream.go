@@ -9,49 +9,73 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/shardlog/shardlog/importer/internal/frame"
 )
+
+// readBytes is the size of one read of a stream.
+const readBytes = 128 << 10
 
 // eagerInterval is how long the first lines wait for company when a screen is waiting for them.
 const eagerInterval = 20 * time.Millisecond
 
 var errIdle = errors.New("the stream has paused")
 
+// importStreams reads all streams at once, since any of them may never end.
+func (j *job) importStreams(ctx context.Context, paths []string) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, path := range paths {
+		group.Go(func() error { return j.importStream(ctx, path) })
+	}
+	return group.Wait()
+}
+
 // importStream gives a stream a feed of its own: a commit that is lost to a conflict over some
-// file's mark must not take lines with it that cannot be read again.
+// file's checkpoint must not take lines with it that cannot be read again.
 func (j *job) importStream(ctx context.Context, path string) error {
 	f, err := j.startFeed(ctx, nil)
 	if err != nil {
 		return err
 	}
-	p := startPump(f.ctx, func() (io.ReadCloser, error) {
+	p := startPump(f.ctx, j.Encoding, func() (io.ReadCloser, error) {
 		if path == Stdin {
 			return io.NopCloser(j.Stdin), nil
 		}
 		return os.Open(path)
 	})
-	src, s := &source{path: path}, newScanner(p, frame.Options{})
-	s.SetEnd(frame.Paused)
-	p.arrived = func() { src.now = j.now().UnixNano() }
-	for {
-		if p.patience = commitInterval; j.Eager && src.entries == 0 {
-			p.patience = eagerInterval
-		}
-		if err = f.read(src, s, p.offset.Load); err != nil {
-			break
-		}
-		if !errors.Is(s.Err(), errIdle) {
-			s.SetEnd(frame.Ended)
-			err = f.read(src, s, p.offset.Load)
-			break
-		}
-		f.flush()
-		s.Retry()
-	}
+	err = f.readStream(&source{path: path}, p)
 	if p.err != nil {
 		j.report.problem(path, p.err)
 	}
 	return cmp.Or(f.finish(), err)
+}
+
+func (f *feed) readStream(src *source, p *pump) error {
+	framer := frame.New(p, f.framing())
+	read := func(end frame.End) error {
+		framer.SetEnd(end)
+		return f.read(src, framer, p.offset.Load)
+	}
+	p.arrived = func() { src.now = f.now().UnixNano() }
+	for {
+		if p.patience = commitInterval; f.Eager && src.records == 0 {
+			p.patience = eagerInterval
+		}
+		if err := read(frame.Growing); err != nil {
+			return err
+		}
+		if !errors.Is(framer.Err(), errIdle) {
+			return read(frame.Ended)
+		}
+		if wait := holdFor - time.Since(p.received); framer.Holding() && wait > 0 {
+			p.wake = time.After(wait)
+		} else if err := read(frame.Paused); err != nil {
+			return err
+		}
+		f.flush()
+		framer.Retry()
+	}
 }
 
 // A pump reads and decodes a stream on a goroutine, since opening or reading one may block for ever.
@@ -67,9 +91,11 @@ type pump struct {
 	patience time.Duration
 	arrived  func()           // hears of the first text after a pause
 	due      <-chan time.Time // patience after that
+	wake     <-chan time.Time // ends a wait in which no text arrives
+	received time.Time        // when text last arrived
 }
 
-func startPump(ctx context.Context, open func() (io.ReadCloser, error)) *pump {
+func startPump(ctx context.Context, encoding string, open func() (io.ReadCloser, error)) *pump {
 	const buffers = 8
 	p := &pump{ctx: ctx, full: make(chan []byte, buffers), empty: make(chan []byte, buffers)}
 	for range buffers {
@@ -77,20 +103,20 @@ func startPump(ctx context.Context, open func() (io.ReadCloser, error)) *pump {
 	}
 	go func() {
 		defer close(p.full)
-		if err := p.run(open); !errors.Is(err, io.EOF) {
+		if err := p.run(encoding, open); !errors.Is(err, io.EOF) {
 			p.failure = err
 		}
 	}()
 	return p
 }
 
-func (p *pump) run(open func() (io.ReadCloser, error)) error {
+func (p *pump) run(encoding string, open func() (io.ReadCloser, error)) error {
 	raw, err := open()
 	if err != nil {
 		return err
 	}
 	defer raw.Close()
-	text, err := frame.Decode(countingReader{raw, &p.offset}, "")
+	text, err := frame.Decode(countingReader{raw, &p.offset}, encoding)
 	for err == nil && p.ctx.Err() == nil {
 		select {
 		case <-p.ctx.Done():
@@ -135,8 +161,11 @@ func (p *pump) receive() error {
 		case <-p.due:
 			p.due = nil
 			return errIdle
+		case <-p.wake:
+			return errIdle
 		}
 	}
+	p.wake, p.received = nil, time.Now()
 	if p.rest = p.buffer; !open {
 		p.err = p.failure
 		return io.EOF

@@ -9,19 +9,21 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/shardlog/shardlog/importer/internal/disk"
 )
 
 // An input is a file that was named, or found in a folder.
 type input struct {
 	path string
-	info fs.FileInfo
+	info disk.Info
 }
 
 // splitStreams sets apart what can be read only once: standard input, pipes and devices.
 func splitStreams(paths []string) (stored, streams []string) {
 	for _, path := range paths {
-		info, err := os.Stat(path)
-		if path != Stdin && (err != nil || info.IsDir() || info.Mode().IsRegular()) {
+		info, err := disk.Stat(path)
+		if path != Stdin && (err != nil || info.IsFolder || info.IsRegular) {
 			stored = append(stored, path)
 		} else if !slices.Contains(streams, path) {
 			streams = append(streams, path)
@@ -34,17 +36,17 @@ func splitStreams(paths []string) (stored, streams []string) {
 func (j *job) list(paths []string, failed func(path string, err error)) []input {
 	var inputs []input
 	for _, path := range paths {
-		info, err := os.Stat(path)
+		info, err := disk.Stat(path)
 		switch {
 		case err != nil:
 			failed(path, err)
-		case info.IsDir():
+		case info.IsFolder:
 			start := len(inputs)
 			inputs = j.walk(inputs, input{path, info}, failed)
 			slices.SortFunc(inputs[start:], func(a, b input) int {
-				return cmp.Or(a.info.ModTime().Compare(b.info.ModTime()), cmp.Compare(a.path, b.path))
+				return cmp.Or(a.info.Modified.Compare(b.info.Modified), cmp.Compare(a.path, b.path))
 			})
-		case info.Mode().IsRegular():
+		case info.IsRegular:
 			inputs = append(inputs, input{path, info})
 		}
 	}
@@ -53,7 +55,7 @@ func (j *job) list(paths []string, failed func(path string, err error)) []input 
 
 // walk passes over hidden names, links to folders, pipes, devices and the store.
 func (j *job) walk(inputs []input, folder input, failed func(string, error)) []input {
-	if j.storeInfo != nil && os.SameFile(folder.info, j.storeInfo) {
+	if folder.info.Identity == j.storeInfo.Identity {
 		return inputs
 	}
 	children, err := os.ReadDir(folder.path)
@@ -66,14 +68,14 @@ func (j *job) walk(inputs []input, folder input, failed func(string, error)) []i
 		}
 		// Not filepath.Join, whose cleaning misreads link/.. and respells the path as given.
 		path := strings.TrimSuffix(folder.path, string(filepath.Separator)) + string(filepath.Separator) + child.Name()
-		info, err := os.Stat(path)
+		info, err := disk.Stat(path)
 		switch {
 		case errors.Is(err, fs.ErrNotExist): // rotated away, or a dangling link
 		case err != nil:
 			failed(path, err)
 		case child.IsDir():
 			inputs = j.walk(inputs, input{path, info}, failed)
-		case info.Mode().IsRegular():
+		case info.IsRegular:
 			inputs = append(inputs, input{path, info})
 		}
 	}

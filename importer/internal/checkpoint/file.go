@@ -20,9 +20,9 @@ type File struct {
 	disk.Info
 
 	Original  string // the path of the log that it was rotated from, if the caller knows
-	Truncated bool   // it was emptied since it was last read, so its identity proves nothing
+	Truncated string // the [Reader.Key] under which the file was read before it was last emptied
 
-	// Again disregards every checkpoint but the one that [Change.Key] called Own.
+	// Again disregards every checkpoint but the one whose [Reader.Key] is Own.
 	Again bool
 	Own   string
 
@@ -52,17 +52,18 @@ func (f *File) originals() []uint32 {
 	return hashes
 }
 
-// hasRotated reports whether the file with an identity lies beside this one, under a rotated name.
+// hasRotated reports whether the file with an identity lies beside this one, as an earlier file of the same log.
+// The file from which this one was packed does not count.
 func (f *File) hasRotated(identity uint64) bool {
 	folder, name := filepath.Split(f.Path)
+	logs := append(disk.Originals(name), name)
 	siblings, _ := os.ReadDir(folder + ".") // a folder that cannot be listed shows no rotation
 	return slices.ContainsFunc(siblings, func(sibling os.DirEntry) bool {
-		if !disk.IsRotationOf(sibling.Name(), name) {
+		isRotation := func(log string) bool { return disk.IsRotationOf(sibling.Name(), log) }
+		if !slices.ContainsFunc(logs, isRotation) || disk.IsPacked(name) && sibling.Name() == disk.Stem(name) {
 			return false
 		}
 		info, err := disk.Stat(folder + sibling.Name())
 		return err == nil && info.Identity == identity
 	})
 }
-
-func (f *File) isPacked() bool { return disk.IsPacked(f.Path) }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"github.com/shardlog/shardlog/importer/internal/disk"
 )
 
 // A weight says how unlikely it is that two logs hold the same records by chance. Programs repeat their
@@ -61,8 +63,8 @@ func (s *Set) kinshipOf(f *File) *kinship {
 func (k *kinship) vouchesFor(c *checkpoint) bool {
 	switch {
 	case c == k.own && c.partial:
-		return !k.Truncated && k.Size == c.size
-	case c == k.own && !k.Truncated && !k.isWrittenAnew(c):
+		return k.Size == c.size
+	case c == k.own && c.key() != k.Truncated && !k.isWrittenAnew(c):
 		return true
 	case c.partial, k.Again:
 		return false
@@ -70,9 +72,9 @@ func (k *kinship) vouchesFor(c *checkpoint) bool {
 		return true
 	case k.isNamedAfter(c):
 		// Without dates the text may be the same every day, and then only one file is its copy.
-		return k.modifiedSince(c.modified) && (c.dated || !k.set.wasCopied(c))
+		return k.modifiedSince(c.modified) && (c.dated || !k.set.wasCopied(c)) && !k.hasRotated(c.identity)
 	default:
-		return c.dated && !k.Truncated && c.identity != k.Identity && k.replaces(c)
+		return c.dated && c.identity != k.Identity && k.replaces(c)
 	}
 }
 
@@ -83,13 +85,16 @@ func (k *kinship) isWrittenAnew(c *checkpoint) bool {
 	return !c.dated && c.weight < proof && k.Size == c.size && k.Modified.Sub(time.Unix(0, c.modified)) >= shortestPeriod
 }
 
-// hasCarriedTime recognises what gzip, cp -p and a move to another disk make: a file that came into
-// being after the known one was read, and yet has its modification time. Some packers keep only seconds.
+// hasCarriedTime recognises what gzip, cp -p and a move to another disk make: a file with the known one's
+// modification time, which is packed differently or came into being after that one was read.
 func (k *kinship) hasCarriedTime(c *checkpoint) bool {
 	theirs := time.Unix(0, c.modified)
-	exact := k.Modified.Equal(theirs) && (theirs.Nanosecond() != 0 || k.path == c.path)
-	rounded := k.Modified.Equal(theirs.Truncate(time.Second)) && k.isPacked()
-	return (exact || rounded) && k.Born.UnixNano() > c.seen
+	isLater, isRepacked := k.Born.UnixNano() > c.seen, disk.IsPacked(k.Path) && k.Size != c.size
+	if k.Modified.Nanosecond() != 0 {
+		return k.Modified.Equal(theirs) && (isLater || isRepacked)
+	}
+	// Some tools keep only whole seconds, which two hosts may well share.
+	return k.Modified.Equal(theirs.Truncate(time.Second)) && isLater && (isRepacked || k.path == c.path)
 }
 
 func (k *kinship) isNamedAfter(c *checkpoint) bool { return slices.Contains(k.originals, c.path) }
@@ -130,8 +135,8 @@ func (k *kinship) provesOverlap(m *match) bool {
 	case 4*m.count >= 3*smaller && (m.heaviestRun >= proof || m.headWeight >= proof && beyondHead >= 4):
 		return true // a shared head alone may be a banner, and shared heartbeats lie among lines that differ
 	case k.isNamedAfter(c) && isCopy:
-		return m.dated > 0 || k.modifiedSince(c.began)
-	case k.isNamedAfter(c) && k.modifiedSince(c.modified) && !k.set.wasCopied(c), k.replaces(c):
+		return k.modifiedSince(c.began) && !k.hasRotated(c.identity)
+	case k.replaces(c):
 		const fewestUndated = 8
 		return m.dated > 0 && m.coversFile || m.weight-m.headWeight >= proof ||
 			2*m.count > smaller && (m.dated >= 2 || beyondHead >= fewestUndated)

@@ -1,7 +1,9 @@
 package checkpoint
 
 import (
+	"errors"
 	"io"
+	"iter"
 	"time"
 
 	"github.com/cespare/xxhash/v2"
@@ -34,6 +36,9 @@ type Reader struct {
 func (r *Reader) Next() (*frame.Record, bool) {
 	for r.failure == nil {
 		record, ok := r.Framer.Next()
+		if !ok && errors.Is(r.Framer.Err(), io.EOF) { // a signal or damage may come in the middle of a record
+			record, ok = r.nextAtEnd()
+		}
 		if !ok {
 			r.watching = false // what a live log adds from here on is new
 			return nil, false
@@ -50,6 +55,28 @@ func (r *Reader) Next() (*frame.Record, bool) {
 		r.Accept()
 	}
 	return nil, false
+}
+
+func (r *Reader) nextAtEnd() (*frame.Record, bool) {
+	end := r.end
+	if len(r.ahead.known) > 0 && r.ahead.known[0] {
+		end = max(end, frame.Paused) // the survey has seen the last record whole
+	}
+	r.Framer.SetEnd(end)
+	return r.Framer.Next()
+}
+
+// SetEnd says what the end of the text means from now on. That of an archive is always final.
+func (r *Reader) SetEnd(end frame.End) {
+	if r.end = end; r.text.Archive {
+		r.end = frame.Ended
+	}
+}
+
+// Retry has the reader take what the file has gained since it came to the end.
+func (r *Reader) Retry() {
+	r.Framer.SetEnd(frame.Growing)
+	r.Framer.Retry()
 }
 
 // Accept moves the checkpoint past the record that [Reader.Next] has returned.
@@ -82,6 +109,9 @@ func (r *Reader) Err() error {
 	return r.Framer.Err()
 }
 
+// Key names the file's checkpoint, once that has been saved.
+func (r *Reader) Key() string { return r.at.key() }
+
 // Records returns how many of the file's records the instance holds, or has been given.
 func (r *Reader) Records() int64 { return r.at.records }
 
@@ -103,8 +133,8 @@ func (r *Reader) CanReadOn() bool {
 }
 
 // StartsLike reports whether another file has the same first line.
-func (r *Reader) StartsLike(other *File) bool {
-	t, err := r.set.openText(other)
+func (r *Reader) StartsLike(other io.ReaderAt) bool {
+	t, err := r.set.openText(&File{Bytes: other})
 	return err == nil && t.group() == r.at.group
 }
 
@@ -135,6 +165,33 @@ func (r *Reader) Save(clock string, isLast bool) *Change {
 	change := &Change{to: *c, outline: outline, inherited: r.inherited}
 	r.unsaved, r.inherited = false, nil
 	return change
+}
+
+// Rest reads the file afresh for the records after a position. It ends early on any failure.
+func (r *Reader) Rest(from frame.Position) iter.Seq[*frame.Record] {
+	return func(yield func(*frame.Record) bool) {
+		if t, err := r.set.openTextAt(r.kin.File, from.Offset); err == nil {
+			_, _ = r.each(t, from, yield)
+		}
+	}
+}
+
+// each visits the records of a text that starts at a position of the file. It reports whether it reached the end.
+func (r *Reader) each(text io.Reader, from frame.Position, visit func(*frame.Record) (more bool)) (bool, error) {
+	framer, err := r.frameFrom(text, from, r.set.options.Frame)
+	if err != nil {
+		return false, err
+	}
+	defer framer.Park()
+	framer.SetEnd(max(r.end, frame.Paused))
+	for record, ok := framer.Next(); ok; record, ok = framer.Next() {
+		more := visit(record)
+		if framer.Accept(); !more {
+			return false, nil
+		}
+	}
+	// Damage is reported when the reader comes to it, so that the records before it are kept.
+	return true, r.set.ctx.Err()
 }
 
 // frameFrom cuts into records a text that starts at a position of the file.

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"time"
-
-	"github.com/shardlog/shardlog/importer/internal/frame"
 )
 
 // Open returns a reader of the records in a file that the instance lacks.
@@ -21,10 +19,7 @@ func (s *Set) Open(f *File) (*Reader, error) {
 		return nil, err
 	}
 	r.takeOver(known, group)
-	r.end = f.End(r.quietSince(), r.kin.own == nil)
-	if t.Archive {
-		r.end = frame.Ended
-	}
+	r.SetEnd(f.End(r.quietSince(), r.kin.own == nil))
 	if len(s.format1) > 0 && !f.Again && (known == nil || known != r.kin.own) {
 		if err := r.adoptFormat1(); err != nil {
 			return nil, err
@@ -38,7 +33,6 @@ func (s *Set) Open(f *File) (*Reader, error) {
 	if r.Framer, err = r.frameFrom(r.text, r.at.Position, options); err != nil {
 		return nil, err
 	}
-	r.SetEnd(r.end)
 	return r, nil
 }
 

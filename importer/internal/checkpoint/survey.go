@@ -108,24 +108,6 @@ func (r *Reader) newSurvey(from frame.Position) *survey {
 	return s
 }
 
-// each visits the records of a text that starts where the survey does. It reports whether it reached the end.
-func (s *survey) each(text io.Reader, visit func(*frame.Record) (more bool)) (bool, error) {
-	framer, err := s.frameFrom(text, s.from, s.set.options.Frame)
-	if err != nil {
-		return false, err
-	}
-	defer framer.Park()
-	framer.SetEnd(max(s.end, frame.Paused))
-	for record, ok := framer.Next(); ok; record, ok = framer.Next() {
-		more := visit(record)
-		if framer.Accept(); !more {
-			return false, nil
-		}
-	}
-	// Damage is reported when the reader comes to it, so that the records before it are kept.
-	return true, s.set.ctx.Err()
-}
-
 // scan hashes the records, and stops early unless it meets a good reason to go on.
 func (s *survey) scan(text io.Reader, toTheEnd bool) (err error) {
 	var index *anchorIndex
@@ -138,7 +120,7 @@ func (s *survey) scan(text io.Reader, toTheEnd bool) (err error) {
 			}
 		}
 	}
-	s.complete, err = s.each(text, func(record *frame.Record) bool {
+	s.complete, err = s.each(text, s.from, func(record *frame.Record) bool {
 		if index == nil {
 			index = s.set.index()
 		}
@@ -165,7 +147,7 @@ func (s *survey) weigh() error {
 	s.weights, s.times = make([]weight, len(s.hashes)), make([]int64, len(s.hashes))
 	var scale scale
 	i := 0
-	_, err = s.each(t, func(record *frame.Record) bool {
+	_, err = s.each(t, s.from, func(record *frame.Record) bool {
 		nanos, dated := s.set.options.Date(record)
 		s.weights[i], s.times[i] = scale.weigh(len(record.Text), nanos, dated), nanos
 		i++
