@@ -9,8 +9,13 @@ import (
 	"github.com/shardlog/shardlog/engine/syntax"
 )
 
+const dockerOpening = `{"log":"`
+
 // dockerCutBytes is the size of the parts into which Docker cuts a long line.
 const dockerCutBytes = 16 << 10
+
+// dockerTailBytes is the most that follows the text, unless Docker was told to add attributes.
+const dockerTailBytes = len(`\n","stream":"stdout","time":"2006-01-02T15:04:05.999999999Z"}`)
 
 // An envelope is what a container's runtime, compose or kubectl says about a line that it has wrapped.
 type envelope struct {
@@ -31,7 +36,7 @@ const (
 )
 
 func openEnvelope(line []byte) envelope {
-	if hasPrefix(line, `{"log":"`) {
+	if hasPrefix(line, dockerOpening) {
 		return openDocker(line)
 	}
 	end := syntax.EnvelopeEnd(line)
@@ -52,8 +57,14 @@ func openEnvelope(line []byte) envelope {
 
 // openDocker reads `{"log":"text\n","stream":"stdout","time":"..."}`.
 func openDocker(line []byte) envelope {
-	const before, after = `{"log":"`, `","stream":"`
-	end := stringEnd(line, len(before)-1) - 1
+	const before, after = dockerOpening, `","stream":"`
+	tail := max(len(line)-dockerTailBytes, len(before))
+	end := bytes.Index(line[tail:], []byte(`\n`+after))
+	if end >= 0 {
+		end += tail + len(`\n`) // this spares the usual line a walk through its escapes
+	} else {
+		end = stringEnd(line, len(before)-1) - 1
+	}
 	if end < 0 || !hasPrefix(line[end:], after+"stdout") && !hasPrefix(line[end:], after+"stderr") {
 		return envelope{content: line}
 	}

@@ -63,7 +63,10 @@ func (f *Framer) lineAt(at, limit int) (span, search) {
 
 // standsAlone tells, at a glance, that nothing continues a line. Its successor starts at next.
 func (f *Framer) standsAlone(line []byte, next int) bool {
-	return startsEvent(f.buf[f.pos+next:]) && openEnvelope(line).stream == 0
+	if !startsEvent(f.buf[f.pos+next:]) {
+		return false
+	}
+	return startsObject(line) && !hasPrefix(line, dockerOpening) || openEnvelope(line).stream == 0
 }
 
 // join takes the record that starts at pos. If its lines enclose lines of other streams,

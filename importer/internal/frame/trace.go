@@ -28,6 +28,8 @@ type trace struct {
 	open     bool // its text may go on in the next line
 	python   bool // a traceback has yet to name its exception, which comes last
 
+	export bool // the record is one of .NET's OpenTelemetry exporter, which indents few of its lines
+
 	blanks   int  // blank lines in a row
 	doubts   int  // doubtful lines that are not blank
 	function bool // the last line may be the first of a Go frame's two
@@ -38,6 +40,8 @@ func newTrace(first []byte) trace {
 	t := trace{indent: indent}
 	switch {
 	case startsObject(text):
+	case hasPrefix(text, exportOpening):
+		t.export = true
 	case indent > 0 && isFrame(text):
 		t.framed, t.indented, t.python = true, true, isPythonFrame(text)
 	case t.judgePhrase(text) == foreign:
@@ -96,6 +100,9 @@ func (t *trace) judgeIndented(indent int, text []byte) verdict {
 func (t *trace) judgeUnindented(text []byte) verdict {
 	if startsEvent(text) {
 		return foreign
+	}
+	if t.export && !hasPrefix(text, exportOpening) && (t.blanks == 0 || hasAnyPrefix(text, exportSections)) {
+		return belongs
 	}
 	if t.indented && t.doubts == 0 && t.blanks == 0 {
 		if t.python && nameLength(text) > 0 && !hasAnyPrefix(text, tracebacks) {
