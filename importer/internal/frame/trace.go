@@ -98,10 +98,10 @@ func (t *trace) judgeIndented(indent int, text []byte) verdict {
 }
 
 func (t *trace) judgeUnindented(text []byte) verdict {
-	if startsEvent(text) {
+	if startsEvent(text) || hasPrefix(text, exportOpening) {
 		return foreign
 	}
-	if t.export && !hasPrefix(text, exportOpening) && (t.blanks == 0 || hasAnyPrefix(text, exportSections)) {
+	if t.export && (t.blanks == 0 || hasAnyPrefix(text, exportSections)) {
 		return belongs
 	}
 	if t.indented && t.doubts == 0 && t.blanks == 0 {
