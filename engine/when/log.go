@@ -18,6 +18,8 @@ type Reader struct {
 	Zone   *time.Location // of times that name none
 	Format *Format        // unless nil, it is tried before the usual forms
 
+	lastAt, lastValue sameHour
+
 	named   *Reader // for the zone that a time last named
 	namedAs string
 	steady  struct{ from, until, offset int64 } // clock times between which the zone's offset does not change
@@ -47,6 +49,10 @@ func (r *Reader) Value(text []byte) Stamp {
 	if nanos, ok := epoch(text); ok {
 		return instant(nanos)
 	}
+	var stamp Stamp
+	if length := r.lastValue.recall(text, &stamp); length > 0 && length == len(text) {
+		return stamp
+	}
 	s := scanner{text: bytes.Trim(text, " []")}
 	if s.skipText("/Date(") { // .NET's milliseconds, which an offset after them does not move
 		nanos, ok := epoch(s.digits())
@@ -62,7 +68,9 @@ func (r *Reader) Value(text []byte) Stamp {
 	if !s.finished() {
 		return Stamp{}
 	}
-	return r.stampOf(&c)
+	stamp = r.stampOf(&c)
+	r.remember(&r.lastValue, text, len(text), stamp)
+	return stamp
 }
 
 // inNamedZone reads the end of "2026-02-10 09:00:00[Europe/Paris]", where an offset or a zone word may stand too.
@@ -117,6 +125,9 @@ func (r *Reader) At(text []byte) (stamp Stamp, length int) {
 	if nanos, length := rfc3339(text); length > 0 {
 		return instant(nanos), length
 	}
+	if length = r.lastAt.recall(text, &stamp); length > 0 {
+		return stamp, length
+	}
 	s := scanner{text: text}
 	if nanos, ok := s.leadingEpoch(); ok {
 		return instant(nanos), s.at
@@ -128,6 +139,7 @@ func (r *Reader) At(text []byte) (stamp Stamp, length int) {
 	if stamp = r.stampOf(&c); !stamp.found {
 		return Stamp{}, 0
 	}
+	r.remember(&r.lastAt, text, s.at, stamp)
 	return stamp, s.at
 }
 

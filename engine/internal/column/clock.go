@@ -3,6 +3,7 @@ package column
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"time"
 	"unicode"
 
@@ -17,9 +18,9 @@ type clock struct {
 	times  []int64
 }
 
-// layout is a way to spell a time: an epoch, or ISO 8601 at a fixed offset.
+// layout is a way to spell a time: an epoch, or a date and a clock time at a fixed offset.
 type layout struct {
-	unit      int64 // nanoseconds in the epoch's unit, or 0 for ISO 8601
+	unit      int64 // nanoseconds in the epoch's unit, or for a date, minus its place in dateLayouts
 	offset    int64 // nanoseconds east of UTC
 	separator byte  // between date and time
 	point     byte  // before the fraction
@@ -30,6 +31,9 @@ type layout struct {
 	day  int64 // of the last time that was spelled
 	date []byte
 }
+
+// dateLayouts are the ways in which logs spell a day. Each has a fixed width, and their order is part of the storage format.
+var dateLayouts = [...]string{time.DateOnly, "02/Jan/2006", "Jan _2", "Jan 02", "2006/01/02", "0102", "Mon Jan 02", "02 Jan 2006", "02-Jan-2006"}
 
 const (
 	nanoDigits = 9
@@ -49,6 +53,9 @@ func (e *Encoder) clock(w *wire.Writer, values [][]byte, times []int64, summary 
 			w.Byte(clockEncoding)
 			l.write(w)
 			summary.Alphabet = alphabetOf(slices.Concat([]byte(decimalDigitSet), []byte{l.point}, values[0]))
+			if l.namesMonth() {
+				summary.Alphabet |= alphabetOf([]byte(" JanFebMarAprMayJunJulAugSepOctNovDecMonTueWedThuFriSatSun"))
+			}
 			return true
 		}
 	}
@@ -58,12 +65,11 @@ func (e *Encoder) clock(w *wire.Writer, values [][]byte, times []int64, summary 
 func guessLayouts(value []byte, nanos int64) []layout {
 	l := layout{point: '.'}
 	rest := bytes.TrimLeft(value, decimalDigitSet)
-	if iso := len(time.DateTime); len(value) >= iso && value[4] == '-' {
-		wall, err := time.Parse(time.DateOnly+time.TimeOnly, string(value[:10])+string(value[11:iso]))
-		if err != nil {
+	if len(value) >= len("0102 15:04:05") && bytes.IndexByte(value, ':') >= 0 {
+		var ok bool
+		if rest, ok = l.guessDate(value, nanos); !ok {
 			return nil
 		}
-		l.separator, l.offset, rest = value[10], wall.UnixNano()-(nanos-nanos%second), value[iso:]
 	} else {
 		const secondDigits = 10
 		l.unit = int64(powersOfTen[nanoDigits-min(max(len(value)-len(rest)-secondDigits+1, 0)/3*3, nanoDigits)])
@@ -78,16 +84,42 @@ func guessLayouts(value []byte, nanos int64) []layout {
 	return []layout{l, trimmed}
 }
 
+// guessDate sets all up to the seconds, and returns what follows them.
+func (l *layout) guessDate(value []byte, nanos int64) (rest []byte, ok bool) {
+	for i, date := range dateLayouts {
+		end := len(date) + 1 + len(time.TimeOnly)
+		if len(value) < end {
+			continue
+		}
+		wall, err := time.Parse(date+" "+time.TimeOnly, string(value[:len(date)])+" "+string(value[len(date)+1:end]))
+		if err != nil {
+			continue
+		}
+		if wall.Year() == 0 {
+			wall = wall.AddDate(time.Unix(0, nanos).UTC().Year(), 0, 0)
+		}
+		if wall.Format(date) == string(value[:len(date)]) {
+			l.unit, l.separator, l.offset = int64(-i), value[len(date)], wall.UnixNano()-(nanos-nanos%second)
+			return value[end:], true
+		}
+	}
+	return nil, false
+}
+
+func (l *layout) namesMonth() bool {
+	return l.unit < 0 && strings.Contains(dateLayouts[-l.unit], "Jan")
+}
+
 // append spells a time. Before 1970 it spells nonsense, which the encoder's comparison rejects.
 func (l *layout) append(dst []byte, nanos int64) []byte {
 	var fraction int64 // in billionths of the unit
-	if l.unit != 0 {
+	if l.unit > 0 {
 		dst = appendDecimal(dst, uint64(nanos/l.unit), 0)
 		fraction = nanos % l.unit * (second / l.unit)
 	} else {
 		nanos += l.offset
 		if day := nanos / dayNanos; day != l.day || l.date == nil {
-			l.day, l.date = day, time.Unix(0, nanos).UTC().AppendFormat(l.date[:0], time.DateOnly)
+			l.day, l.date = day, time.Unix(0, nanos).UTC().AppendFormat(l.date[:0], dateLayouts[-l.unit])
 		}
 		seconds := uint32(nanos % dayNanos / second)
 		h, m, s := seconds/3600, seconds/60%60, seconds%60
@@ -146,7 +178,7 @@ func (c *clock) Narrow(marks Marks, probe *Probe) {
 
 // mayHold reports whether a needle's digits and other characters fall as they do in some time.
 func (l *layout) mayHold(needle string) bool {
-	if l.unit != 0 || bytes.ContainsRune(l.suffix, '\\') {
+	if l.unit > 0 || l.namesMonth() || bytes.ContainsRune(l.suffix, '\\') {
 		return true
 	}
 	pattern := func(text []byte) []byte {

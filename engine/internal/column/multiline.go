@@ -22,22 +22,36 @@ const (
 	escapedNewline = escapeByte + " "
 )
 
-var newlineEscaper = strings.NewReplacer("\n", escapedNewline, escapeByte, escapeByte+escapeByte)
-
 // Multiline is [Encoder.Column] for values that may hold newlines.
 func (e *Encoder) Multiline(w *wire.Writer, values [][]byte) Summary {
 	const spareCapacity = 16
-	escaped := slices.Clone(values)
+	size := spareCapacity
+	for _, v := range values {
+		size += len(v) + bytes.Count(v, []byte("\n")) + bytes.Count(v, []byte(escapeByte))
+	}
+	escaped, text := make([][]byte, len(values)), make([]byte, 0, size)
 	for i, v := range values {
-		if bytes.IndexByte(v, '\n') >= 0 || bytes.IndexByte(v, escapeByte[0]) >= 0 {
-			text := newlineEscaper.Replace(string(v))
-			escaped[i] = append(make([]byte, 0, len(text)+spareCapacity), text...)
-		}
+		start := len(text)
+		text = appendEscaped(text, v)
+		escaped[i] = text[start:]
 	}
 	w.Byte(multilineEncoding)
 	summary := e.Column(w, escaped, nil)
 	summary.Word, summary.Filter = summary.Longest, nil // both were about the escaped text
 	return summary
+}
+
+func appendEscaped(dst, value []byte) []byte {
+	if bytes.IndexByte(value, escapeByte[0]) >= 0 {
+		value = bytes.ReplaceAll(value, []byte(escapeByte), []byte(escapeByte+escapeByte))
+	}
+	for {
+		end := bytes.IndexByte(value, '\n')
+		if end < 0 {
+			return append(dst, value...)
+		}
+		dst, value = append(append(dst, value[:end]...), escapedNewline...), value[end+1:]
+	}
 }
 
 // unescape works in place.

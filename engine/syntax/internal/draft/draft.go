@@ -3,6 +3,8 @@
 package draft
 
 import (
+	"slices"
+
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/syntax/internal/role"
@@ -76,14 +78,22 @@ func (d *Draft) Time(stamp when.Stamp, start, end int) {
 
 // Add adds a value whose path is name and then the part of the line at key.
 func (d *Draft) Add(name string, key record.Span, kind record.Kind, start, end int) int32 {
-	d.inline = append(d.inline, value{name, key, Span(start, end), kind})
+	d.inline = appendValue(d.inline, name, key, kind, start, end)
 	return int32(len(d.inline) - 1)
 }
 
 // Derive is [Draft.Add] for a field that lies inside another value.
 func (d *Draft) Derive(name string, key record.Span, kind record.Kind, start, end int) int32 {
-	d.derived = append(d.derived, value{name, key, Span(start, end), kind})
+	d.derived = appendValue(d.derived, name, key, kind, start, end)
 	return record.NoSlot - int32(len(d.derived)) // its number is known once all inline values are
+}
+
+// appendValue fills the value where it lies. Building it first and then copying it stalls the processor.
+func appendValue(values []value, name string, key record.Span, kind record.Kind, start, end int) []value {
+	values = append(values, value{})
+	v := &values[len(values)-1]
+	v.name, v.key, v.kind, v.span.Start, v.span.End = name, key, kind, uint32(start), uint32(end)
+	return values
 }
 
 // Spell derives a field whose text is not in the line as it stands. spell appends that text.
@@ -107,17 +117,19 @@ func (d *Draft) Names(name []byte) bool {
 func (d *Draft) Finish(syntax record.Syntax, r *record.Record) *role.Memo {
 	inline := len(d.inline)
 	d.inline = append(d.inline, d.derived...)
-	known := d.shapes.intern(outline{d.line, d.inline, inline, syntax})
-	r.Line, r.Shape, r.Spans, r.Extra = d.line, &known.shape, r.Spans[:0], append(r.Extra[:0], d.extra...)
-	for i := range d.inline {
-		r.Spans = append(r.Spans, d.inline[i].span)
+	known := d.shapes.intern(&outline{d.line, d.inline, inline, syntax})
+	spans := slices.Grow(r.Spans[:0], len(d.inline))[:len(d.inline)]
+	for i := range spans {
+		spans[i] = d.inline[i].span
 	}
+	r.Line, r.Shape, r.Spans, r.Extra = d.line, &known.shape, spans, append(r.Extra[:0], d.extra...)
 	number := func(slot int32) int32 {
 		if slot < record.NoSlot {
 			return int32(inline) + record.NoSlot - 1 - slot
 		}
 		return slot
 	}
-	r.Roles = record.Roles{Time: number(d.Roles.Time), Level: number(d.Roles.Level), Message: number(d.Roles.Message), User: number(d.Roles.User), IP: number(d.Roles.IP)}
+	r.Roles.Time, r.Roles.Level, r.Roles.Message = number(d.Roles.Time), number(d.Roles.Level), number(d.Roles.Message)
+	r.Roles.User, r.Roles.IP = number(d.Roles.User), number(d.Roles.IP)
 	return &known.memo
 }

@@ -2,6 +2,8 @@ package draft
 
 import (
 	"bytes"
+	"encoding/binary"
+	"math/bits"
 	"strconv"
 	"unicode/utf8"
 
@@ -56,7 +58,15 @@ func BlanksEnd(text []byte, at int) int {
 
 // WordEnd returns the place of the next space or tab, or the end of the text.
 func WordEnd(text []byte, at int) int {
-	for at < len(text) && (text[at] > ' ' || !IsBlank(text[at])) {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	for ; at+8 <= len(text); at += 8 {
+		word := binary.LittleEndian.Uint64(text[at:])
+		if low := (word - ones*0x21) &^ word & highs; low != 0 { // its lowest bit marks the first space or control byte
+			at += bits.TrailingZeros64(low) / 8
+			break
+		}
+	}
+	for at < len(text) && !IsBlank(text[at]) {
 		at++
 	}
 	return at

@@ -1,6 +1,8 @@
 package draft
 
 import (
+	"encoding/binary"
+
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/syntax/internal/role"
 	"github.com/shardlog/shardlog/engine/wire"
@@ -9,7 +11,7 @@ import (
 // A full cache is emptied: shapes that matter are soon back.
 const (
 	maxCacheBytes = 16 << 20
-	bytesPerSlot  = 64
+	bytesPerSlot  = 128
 	bytesPerShape = 384
 )
 
@@ -24,7 +26,18 @@ type shapes struct {
 type known struct {
 	shape record.Shape
 	memo  role.Memo
+	steps []step
 }
+
+// step is a slot and the gap before it, laid out to be compared quickly.
+type step struct {
+	name       string
+	head, mask [2]uint64 // of a gap of up to headBytes
+	gap, key   uint32    // their lengths
+	kind       record.Kind
+}
+
+const headBytes = 16
 
 // outline is a shape that still lies in its line.
 type outline struct {
@@ -34,9 +47,9 @@ type outline struct {
 	syntax record.Syntax
 }
 
-func (s *shapes) intern(o outline) *known {
+func (s *shapes) intern(o *outline) *known {
 	recent := &s.recent[o.fingerprint()]
-	if *recent != nil && o.equals(&(*recent).shape) {
+	if *recent != nil && o.equals(*recent) {
 		return *recent
 	}
 	s.key = s.key[:0]
@@ -46,7 +59,7 @@ func (s *shapes) intern(o outline) *known {
 		if s.byKey == nil || s.bytes > maxCacheBytes {
 			*s = shapes{byKey: map[string]*known{}, key: s.key}
 		}
-		k = &known{shape: o.shape()}
+		k = o.learn()
 		s.byKey[string(s.key)] = k
 		s.bytes += 2*len(s.key) + len(o.values)*bytesPerSlot + bytesPerShape
 	}
@@ -54,43 +67,48 @@ func (s *shapes) intern(o outline) *known {
 	return k
 }
 
+// fingerprint tells most shapes of one log apart.
 func (o *outline) fingerprint() uint8 {
-	sum := uint64(o.syntax)
+	sum := uint64(o.inline)
 	for i := range o.values {
 		v := &o.values[i]
-		sum = sum*31 + uint64(len(v.name)) + uint64(v.key.End-v.key.Start)<<8 + uint64(v.kind)<<16
+		sum = sum*33 + uint64(len(v.name)) + uint64(v.key.End-v.key.Start)<<8 + uint64(v.kind)<<16
 	}
-	at := uint32(0)
-	for i := range o.values[:o.inline] {
-		sum, at = sum*31+uint64(o.values[i].span.Start-at), o.values[i].span.End
+	if o.inline > 0 { // padding varies most before the last value
+		sum += uint64(len(o.gap(o.inline-1))) << 24
 	}
 	return uint8(sum * 0x9e3779b97f4a7c15 >> 56)
 }
 
-func (o *outline) equals(shape *record.Shape) bool {
-	if shape.Syntax != o.syntax || len(shape.Slots) != len(o.values) || shape.Inline() != o.inline {
+func (o *outline) equals(k *known) bool {
+	shape, line, values, at := &k.shape, o.line, o.values, uint32(0)
+	if shape.Syntax != o.syntax || len(k.steps) != len(values) || shape.Inline() != o.inline {
 		return false
 	}
-	at := uint32(0)
-	for i := range o.values {
-		v, slot := &o.values[i], &shape.Slots[i]
-		if slot.Kind != v.kind || len(slot.Path) != len(v.name)+int(v.key.End-v.key.Start) ||
-			v.name != "" && slot.Path[:len(v.name)] != v.name ||
-			v.key.End > 0 && slot.Path[len(v.name):] != string(o.key(v)) {
+	for i := range values {
+		v, s := &values[i], &k.steps[i]
+		if s.kind != v.kind || s.key != v.key.End-v.key.Start || len(s.name) != len(v.name) || s.name != "" && s.name != v.name {
 			return false
 		}
-		if i < o.inline {
-			if gap := shape.Gaps[i]; len(gap) == 1 && v.span.Start == at+1 {
-				if gap[0] != o.line[at] { // most gaps are one space, which needs no call
-					return false
-				}
-			} else if gap != string(o.line[at:v.span.Start]) {
+		if i >= o.inline {
+			if shape.Slots[i].Path[len(s.name):] != string(o.key(v)) {
 				return false
 			}
-			at = v.span.End
+			continue
 		}
+		// An inline value's key is part of its gap.
+		if rest := line[at:]; s.gap != v.span.Start-at {
+			return false
+		} else if s.gap <= headBytes && len(rest) >= headBytes {
+			if binary.LittleEndian.Uint64(rest)&s.mask[0] != s.head[0] || binary.LittleEndian.Uint64(rest[8:])&s.mask[1] != s.head[1] {
+				return false
+			}
+		} else if shape.Gaps[i] != string(rest[:s.gap]) {
+			return false
+		}
+		at = v.span.End
 	}
-	return shape.Gaps[o.inline] == string(o.line[at:])
+	return shape.Gaps[o.inline] == string(line[at:])
 }
 
 func (o *outline) key(v *value) []byte { return o.line[v.key.Start:v.key.End] }
@@ -120,14 +138,25 @@ func (o *outline) write(w *wire.Writer) {
 	}
 }
 
-func (o *outline) shape() record.Shape {
-	shape := record.Shape{Gaps: make([]string, o.inline+1), Slots: make([]record.Slot, len(o.values)), Syntax: o.syntax}
-	for i := range shape.Gaps {
-		shape.Gaps[i] = string(o.gap(i))
+func (o *outline) learn() *known {
+	k := &known{steps: make([]step, len(o.values))}
+	k.shape = record.Shape{Gaps: make([]string, o.inline+1), Slots: make([]record.Slot, len(o.values)), Syntax: o.syntax}
+	for i := range k.shape.Gaps {
+		k.shape.Gaps[i] = string(o.gap(i))
 	}
 	for i := range o.values {
-		v := &o.values[i]
-		shape.Slots[i] = record.Slot{Path: v.name + string(o.key(v)), Kind: v.kind}
+		v, s := &o.values[i], &k.steps[i]
+		k.shape.Slots[i] = record.Slot{Path: v.name + string(o.key(v)), Kind: v.kind}
+		s.name, s.key, s.kind = v.name, v.key.End-v.key.Start, v.kind
+		if i >= o.inline {
+			continue
+		}
+		gap := o.gap(i)
+		s.gap = uint32(len(gap))
+		for j, b := range gap[:min(len(gap), headBytes)] {
+			s.head[j/8] |= uint64(b) << (j % 8 * 8)
+			s.mask[j/8] |= 0xff << (j % 8 * 8)
+		}
 	}
-	return shape
+	return k
 }

@@ -14,8 +14,11 @@ const (
 // Scan reads a line that begins with a pair, and in which other words are rare.
 func Scan(d *draft.Draft, line []byte) bool {
 	start := draft.BlanksEnd(line, 0)
+	if !beginsName(draft.Peek(line, start)) {
+		return false
+	}
 	equals := keyEnd(line, start)
-	if equals == start || draft.Peek(line, equals) != '=' || !beginsName(line[start]) {
+	if draft.Peek(line, equals) != '=' {
 		return false
 	}
 	pairs, words := Pairs(d, line, start)

@@ -67,7 +67,15 @@ func client(d *draft.Draft, line []byte, start int) bool {
 
 // mayHoldAddress spares most messages three searches.
 func mayHoldAddress(text []byte) bool {
-	return bytes.Count(text, []byte(".")) >= 3 || bytes.Count(text, []byte(":")) >= 2
+	for rest := text; ; {
+		point := bytes.IndexByte(rest, '.')
+		if point < 0 {
+			return bytes.Count(text, []byte(":")) >= 2
+		}
+		if rest = rest[point+1:]; len(rest) > 0 && draft.IsDigit(rest[0]) {
+			return true
+		}
+	}
 }
 
 // addressAfter finds the address that follows a word, without its port.
