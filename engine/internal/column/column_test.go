@@ -219,7 +219,10 @@ func TestTimesCostNothingInTheirUsualSpellings(t *testing.T) {
 	check("time", func(at time.Time) string { return fmt.Sprint(at.UnixMilli()) })
 	check("time", func(at time.Time) string { return fmt.Sprint(at.UnixNano()) })
 	check("time", func(at time.Time) string { return fmt.Sprintf("%d.%03d", at.Unix(), at.UnixMilli()%1000) })
-	check("template", layout("02/Jan/2006:15:04:05.000 -0700", 0))
+	check("time", layout("02/Jan/2006:15:04:05 -0700", 3600))
+	check("time", layout("Jan _2 15:04:05", 0))
+	check("time", layout("0102 15:04:05.000000", -5*3600))
+	check("template", layout("Jan 2, 2006 3:04:05.000 PM", 0))
 }
 
 func TestIntsRoundTrip(t *testing.T) {
