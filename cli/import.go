@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -43,17 +45,36 @@ renamed or compressed. Standard input and pipes are always new.`,
 	flags.BoolVar(&o.DryRun, "dry-run", false, "store nothing; show which fields play which roles")
 	flags.BoolVar(&o.Strict, "strict", false, "stop with an error at the first line that is not a JSON record")
 	flags.BoolVar(&o.Again, "again", false, "also add lines that were imported before")
-	addRoleFlags(flags, &o.Names)
+	addReadingFlags(flags, &o)
 	cmd.MarkFlagsMutuallyExclusive("follow", "dry-run")
 	return cmd
 }
 
-func addRoleFlags(flags *pflag.FlagSet, names *syntax.Names) {
+// addReadingFlags adds the flags that say how to read a log, which go wherever files are read.
+func addReadingFlags(flags *pflag.FlagSet, o *importer.Options) {
+	flags.Var(importFlag{o, &o.Syntax}, "syntax", "read the log in the syntax of this `NAME`, whatever it looks like: "+strings.Join(syntax.Choices(), ", "))
+	flags.Var(importFlag{o, &o.Pattern}, "pattern", "read lines by a `LAYOUT` of your own, such as '<time> [<level>] <message>'")
+	flags.Var(importFlag{o, &o.Encoding}, "encoding", "the `NAME` of the text's encoding if it is not UTF-8, such as windows-1252")
+	names := &o.Names
 	flags.StringVar(&names.Time, "time-field", "", "the `FIELD` that holds the time")
 	flags.StringVar(&names.Level, "level-field", "", "the `FIELD` that holds the level")
 	flags.StringVar(&names.Message, "message-field", "", "the `FIELD` that holds the message")
 	flags.StringVar(&names.User, "user-field", "", "the `FIELD` that holds the user id")
 	flags.StringVar(&names.IP, "ip-field", "", "the `FIELD` that holds the client's address")
+}
+
+// An importFlag is an option that is checked as it is set, before any store is made.
+type importFlag struct {
+	options *importer.Options
+	value   *string
+}
+
+func (f importFlag) String() string { return *f.value }
+func (f importFlag) Type() string   { return "string" }
+
+func (f importFlag) Set(value string) error {
+	*f.value = value
+	return f.options.Check()
 }
 
 func (a *app) runImport(ctx context.Context, paths []string, o importer.Options) error {
@@ -89,7 +110,15 @@ func (a *app) runImport(ctx context.Context, paths []string, o importer.Options)
 	if n := len(summary.Problems); n > 0 && err == nil {
 		err = partialf("not everything could be read: see the %s above", plural(n, "warning", "warnings"))
 	}
+	a.warnOfEncoding(summary)
 	return cmp.Or(a.reportImport(summary), err)
+}
+
+func (a *app) warnOfEncoding(s importer.Summary) {
+	if i := slices.IndexFunc(s.Files, func(f importer.File) bool { return f.NotUTF8 > 0 }); i >= 0 {
+		a.warnf("%s not UTF-8, the first in %s: a search or an erasure cannot match such letters; name the encoding, as in --encoding windows-1252",
+			counted(s.NotUTF8, "entry is", "entries are"), importer.Name(s.Files[i].Path))
+	}
 }
 
 // importStore is nil for a dry run where there is no store yet.

@@ -65,7 +65,7 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or refused, 3 done in part,
 	flags.IntVar(&o.pageSize, "page-size", engine.DefaultPageSize, "fetch `N` entries at a time, 500 to 1000")
 	flags.BoolVarP(&o.imports.Follow, "follow", "f", false, "go on reading the files as they grow")
 	o.reading = pflag.NewFlagSet("reading", pflag.ContinueOnError)
-	addRoleFlags(o.reading, &o.imports.Names)
+	addReadingFlags(o.reading, &o.imports)
 	flags.AddFlagSet(o.reading)
 	flags.BoolVar(&o.version, "version", false, "print the version")
 	return cmd

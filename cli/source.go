@@ -54,7 +54,7 @@ func addFileFlags(cmd *cobra.Command, o *sourceOptions) {
 	cmd.Flags().StringArrayVar(&o.files, "file", nil,
 		"read this file, folder or - (`PATH`, repeatable) and no store; import's flags for syntax and roles apply")
 	flags := &pflag.FlagSet{}
-	addRoleFlags(flags, &o.imports.Names)
+	addReadingFlags(flags, &o.imports)
 	flags.VisitAll(func(flag *pflag.Flag) { flag.Hidden, flag.Annotations = true, map[string][]string{fileAnnotation: {}} })
 	cmd.Flags().AddFlagSet(flags)
 	cmd.MarkFlagsMutuallyExclusive("file", "shard")
@@ -142,6 +142,7 @@ func (a *app) loadFiles(ctx context.Context, store *engine.Store, o sourceOption
 	}
 	summary, err := importer.Import(ctx, store, o.files, imports)
 	bar.clear()
+	a.warnOfEncoding(summary)
 	a.warnOfUnmatchedRoles(summary)
 	switch problems := len(summary.Problems); {
 	case err != nil || problems == 0:

@@ -14,10 +14,11 @@ const maxChunkLines = 32 << 10
 
 // A chunk is a batch's worth of entries, from any number of sources.
 type chunk struct {
-	text  []byte
-	ends  []int32 // of each entry in text
-	lines []int64 // where each entry starts in its source
-	runs  []run
+	text   []byte
+	ends   []int32         // of each entry in text
+	lines  []int64         // where each entry starts in its source
+	tables []*syntax.Table // of which each entry is a row, or nil
+	runs   []run
 
 	batch  engine.Batch
 	packed chan struct{}
@@ -52,7 +53,7 @@ func (c *chunk) add(it *frame.Record) {
 	}
 	c.text = append(c.text, it.Text...)
 	c.ends = append(c.ends, int32(len(c.text)))
-	c.lines = append(c.lines, it.Line)
+	c.lines, c.tables = append(c.lines, it.Line), append(c.tables, it.Table)
 }
 
 // huge reports a chunk of one line that is longer than a batch.
@@ -63,7 +64,7 @@ func (c *chunk) reset() {
 		c.text, c.batch = nil, engine.Batch{}
 	}
 	clear(c.runs)
-	c.text, c.ends, c.lines, c.runs = c.text[:0], c.ends[:0], c.lines[:0], c.runs[:0]
+	c.text, c.ends, c.lines, c.tables, c.runs = c.text[:0], c.ends[:0], c.lines[:0], c.tables[:0], c.runs[:0]
 	c.commit, c.stored = false, nil
 }
 
@@ -74,9 +75,21 @@ func newParser(o *Options) *parser {
 	return &parser{syntax.NewParser(o.syntax())}
 }
 
-// ownTime returns the time that a line states.
-func (p *parser) ownTime(line []byte) (nanos int64, ok bool) {
-	r, err := p.Parse(line)
+// record parses a record, which is a row if it has a table.
+func (p *parser) record(text []byte, table *syntax.Table) (*syntax.Parsed, error) {
+	if table != nil {
+		return p.ParseRow(table, text)
+	}
+	return p.Parse(text)
+}
+
+func (p *parser) entry(c *chunk, i int) (*syntax.Parsed, error) {
+	return p.record(c.entry(i), c.tables[i])
+}
+
+// ownTime returns the time that an entry states.
+func (p *parser) ownTime(c *chunk, i int) (nanos int64, ok bool) {
+	r, err := p.entry(c, i)
 	if err != nil {
 		return 0, false
 	}
@@ -85,7 +98,7 @@ func (p *parser) ownTime(line []byte) (nanos int64, ok bool) {
 
 // date returns the time that a record states, if that names a day.
 func (p *parser) date(r *frame.Record) (nanos int64, ok bool) {
-	parsed, err := p.Parse(r.Text)
+	parsed, err := p.record(r.Text, r.Table)
 	if err != nil {
 		return 0, false
 	}
@@ -97,7 +110,7 @@ func (p *parser) parse(c *chunk, run *run, dryRun bool) {
 	t, nanos, name := &run.tally, run.lent, run.source.name()
 	t.oldest, t.newest = math.MaxInt64, math.MinInt64
 	for i := run.from; i < run.to; i++ {
-		r, err := p.Parse(c.entry(i))
+		r, err := p.entry(c, i)
 		if err != nil {
 			t.reject(c.lines[i], err)
 			continue

@@ -43,7 +43,7 @@ func (f *feed) lendTime(r *run) {
 
 func (f *feed) firstTime(from, to, step int) (int64, bool) {
 	for i := from; i != to; i += step {
-		if nanos, ok := f.parser.ownTime(f.chunk.entry(i)); ok {
+		if nanos, ok := f.parser.ownTime(f.chunk, i); ok {
 			return nanos, true
 		}
 	}

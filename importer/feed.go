@@ -122,7 +122,7 @@ func (f *feed) insist(it *frame.Record) error {
 	if it.Refusal != nil {
 		return it.Refusal
 	}
-	r, err := f.parser.Parse(it.Text)
+	r, err := f.parser.record(it.Text, it.Table)
 	if err == nil && r.Shape.Syntax == record.Plain {
 		return ErrNotJSON
 	}

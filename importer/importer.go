@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"time"
@@ -53,6 +54,11 @@ func (o *Options) syntax() syntax.Options {
 	return syntax.Options{Names: o.Names, Zone: o.Zone, Syntax: o.Syntax, Pattern: o.Pattern}
 }
 
+// Check returns an error for a syntax, a pattern or an encoding that [Import] would refuse.
+func (o *Options) Check() error {
+	return cmp.Or(o.syntax().Check(), frame.CheckEncoding(o.Encoding))
+}
+
 func (o *Options) framing() frame.Options { return frame.Options{Syntax: o.syntax()} }
 
 // Progress says how far an import has come.
@@ -75,6 +81,9 @@ type job struct {
 // Input that cannot be read is no error: it is named in the summary's Problems, and the rest is imported.
 // When ctx ends, what has been read is committed, and the error is ctx's. The summary holds in any case.
 func Import(ctx context.Context, store *engine.Store, paths []string, o Options) (Summary, error) {
+	if err := o.Check(); err != nil {
+		return Summary{}, fmt.Errorf("%w: %w", engine.ErrInvalid, err)
+	}
 	o.Instance, o.Zone = cmp.Or(o.Instance, engine.DefaultInstance), cmp.Or(o.Zone, time.Local)
 	if o.Stdin == nil {
 		o.Stdin = os.Stdin

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/syntax"
@@ -40,6 +41,9 @@ func (t *tally) count(r *syntax.Parsed, nanos, line int64) {
 		}
 	} else if r.AssumedZone {
 		t.AssumedZone++
+	}
+	if !r.Shape.JSON && !utf8.Valid(r.Line) {
+		t.NotUTF8++
 	}
 	t.syntaxes[r.Shape.Syntax]++
 	if r.Shape.Syntax == record.Plain {

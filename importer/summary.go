@@ -26,12 +26,13 @@ type Summary struct {
 // Counts are numbers of lines.
 type Counts struct {
 	Imported    int64 `json:"imported"`
-	Skipped     int64 `json:"skipped"`     // imported before
-	Unparsed    int64 `json:"unparsed"`    // imported, as plain sentences without fields
-	WithoutTime int64 `json:"withoutTime"` // imported with a neighbour's time, or the file's
-	AssumedZone int64 `json:"assumedZone"` // imported with a time that carries no zone
-	Rejected    int64 `json:"rejected"`    // left out for being past a limit
-	Pending     int64 `json:"pending"`     // last lines that wait for their end
+	Skipped     int64 `json:"skipped"`           // imported before
+	Unparsed    int64 `json:"unparsed"`          // imported, as plain sentences without fields
+	WithoutTime int64 `json:"withoutTime"`       // imported with a neighbour's time, or the file's
+	AssumedZone int64 `json:"assumedZone"`       // imported with a time that carries no zone
+	NotUTF8     int64 `json:"notUTF8,omitempty"` // imported as they are, though Options.Encoding might have read them
+	Rejected    int64 `json:"rejected"`          // left out for being past a limit
+	Pending     int64 `json:"pending"`           // last lines that wait for their end
 }
 
 func (c *Counts) add(more Counts) {
@@ -40,6 +41,7 @@ func (c *Counts) add(more Counts) {
 	c.Unparsed += more.Unparsed
 	c.WithoutTime += more.WithoutTime
 	c.AssumedZone += more.AssumedZone
+	c.NotUTF8 += more.NotUTF8
 	c.Rejected += more.Rejected
 	c.Pending += more.Pending
 }
