@@ -3,6 +3,7 @@ package freetext
 import (
 	"bytes"
 	"encoding/hex"
+	"html"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -14,10 +15,11 @@ const (
 	// MaxLayers is how deep escapes are worth undoing: a key of a wrapped record takes two,
 	// and a URL inside a URL two more; the rest is spare.
 	MaxLayers = 6
-	// Leaders are the bytes that start an escape: JSON's, a URL's, or a colour code.
-	Leaders = "\\%\x1b"
+	// Leaders are the bytes that start an escape: JSON's, a URL's, HTML's, or a colour code.
+	Leaders = "\\%&\x1b"
 
-	esc = 0x1b
+	esc           = 0x1b
+	longestEntity = 12
 )
 
 // Layer is a text with some escapes undone, which remembers where each of its bytes came from.
@@ -45,7 +47,20 @@ func (l *Layer) StartsAt(origin int) bool {
 // Unescape fills l with outer less one level of escapes, and reports whether there were any.
 // JSON's escapes come off before the others, as they were put on last.
 func (l *Layer) Unescape(outer *Layer) bool {
-	return l.decode(outer, `\`) || l.decode(outer, "%\x1b")
+	return l.UnescapeJSON(outer) || l.decode(outer, "%&\x1b")
+}
+
+// UnescapeJSON is Unescape for the escapes that start with a backslash.
+func (l *Layer) UnescapeJSON(outer *Layer) bool { return l.decode(outer, `\`) }
+
+// HasLeader reports whether text may hold an escape.
+func HasLeader(text []byte) bool {
+	for i := range len(Leaders) {
+		if bytes.IndexByte(text, Leaders[i]) >= 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // decode undoes the escapes that begin with one of the leaders.
@@ -78,7 +93,19 @@ func (l *Layer) appendUnescaped(text []byte) (size int) {
 		if b, err := hex.AppendDecode(l.scratch[:0], text[1:min(3, len(text))]); err == nil && len(b) == 1 {
 			l.scratch, meaning, size = b, b, 3
 		}
+	case '&':
+		if end := RunEnd(text[:min(len(text), longestEntity)], 2, IsAlnum); At(text, end) == ';' {
+			if decoded := html.UnescapeString(string(text[:end+1])); utf8.RuneCountInString(decoded) == 1 {
+				meaning, size = []byte(decoded), end+1
+			}
+		}
 	case '\\':
+		// Web servers and Python write a byte as \x40.
+		if At(text, 1) == 'x' && IsHex(At(text, 2)) && IsHex(At(text, 3)) {
+			l.scratch, _ = hex.AppendDecode(l.scratch[:0], text[2:4])
+			meaning, size = l.scratch, 4
+			break
+		}
 		// The longest spelling that decodes to one character: a surrogate pair, a code, or a letter.
 		for _, n := range [...]int{12, 6, 2} {
 			if n > len(text) || n > 2 && text[1] != 'u' {

@@ -1,0 +1,176 @@
+// Package edit replaces stretches of a record's values and keys, and leaves every other byte as
+// it is. It works on the record's split and never splits a line again, so it serves every syntax.
+package edit
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/shardlog/shardlog/engine/query/freetext"
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+// Part is one of the kinds of text that a record has.
+type Part uint8
+
+// The parts. A key is in a gap and in the paths below it, so it takes an edit in each.
+const (
+	Value Part = iota // of a slot, with its escapes decoded
+	Gap
+	Path // of a slot
+)
+
+// Place is a stretch of one text of a record.
+type Place struct {
+	Part       Part
+	Index      int // of the slot or the gap
+	Start, End int
+}
+
+// Edit replaces a place. With needs no escape or quote in any syntax.
+type Edit struct {
+	Place
+	With string
+}
+
+// Record returns r with the edits made, in memory of its own. It sorts the edits.
+// A JSON number becomes null, unless another number replaces all of it.
+func Record(r *record.Record, edits []Edit) record.Record {
+	sortEdits(edits)
+	values := len(edits)
+	if keys := slices.IndexFunc(edits, func(e Edit) bool { return e.Part != Value }); keys >= 0 {
+		values = keys
+	}
+	changed := map[int][]byte{}
+	for slot, own := range byText(edits[:values]) {
+		if first, spelled := spelledAsNumbers(r, slot); spelled {
+			maskBytes(changed, r, slot, first, own)
+		} else {
+			changed[slot] = respell(r.Shape.Slots[slot].Kind, r.Raw(slot), own)
+		}
+	}
+	return record.Join(withKeys(r.Shape, edits[values:]), r.Roles, func(dst []byte, slot int) []byte {
+		if raw, ok := changed[slot]; ok {
+			return append(dst, raw...)
+		}
+		return append(dst, r.Raw(slot)...)
+	})
+}
+
+// Text appends one text with its edits made. It sorts the edits.
+// Where some overlap, the earliest and then longest replaces them all.
+func Text(dst, text []byte, edits []Edit) []byte {
+	sortEdits(edits)
+	done := 0
+	for _, e := range edits {
+		if e.Start >= done {
+			dst = append(append(dst, text[done:e.Start]...), e.With...)
+		}
+		done = max(done, e.End)
+	}
+	return append(dst, text[done:]...)
+}
+
+func sortEdits(edits []Edit) {
+	slices.SortStableFunc(edits, func(a, b Edit) int {
+		return cmp.Or(int(a.Part)-int(b.Part), a.Index-b.Index, a.Start-b.Start, b.End-a.End)
+	})
+}
+
+// byText yields the index of each text that sorted edits change, with its edits.
+func byText(edits []Edit) func(yield func(int, []Edit) bool) {
+	return func(yield func(int, []Edit) bool) {
+		for len(edits) > 0 {
+			n := 1
+			for n < len(edits) && edits[n].Part == edits[0].Part && edits[n].Index == edits[0].Index {
+				n++
+			}
+			if !yield(edits[0].Index, edits[:n]) {
+				return
+			}
+			edits = edits[n:]
+		}
+	}
+}
+
+func withKeys(shape *record.Shape, edits []Edit) *record.Shape {
+	if len(edits) == 0 {
+		return shape
+	}
+	edited := *shape
+	edited.Gaps, edited.Slots = slices.Clone(shape.Gaps), slices.Clone(shape.Slots)
+	for i, own := range byText(edits) {
+		if own[0].Part == Gap {
+			edited.Gaps[i] = string(Text(nil, []byte(shape.Gaps[i]), own))
+		} else {
+			edited.Slots[i].Path = string(Text(nil, []byte(shape.Slots[i].Path), own))
+		}
+	}
+	return &edited
+}
+
+// respell returns an edited value as its line must spell it. The escapes around the edits stay as they were.
+func respell(kind record.Kind, raw []byte, edits []Edit) []byte {
+	var scratch []byte
+	value := kind.Decode(&scratch, raw)
+	want := Text(nil, value, edits)
+	if kind == record.Literal {
+		if len(want) == 0 || want[0] == '0' || freetext.RunEnd(want, 0, freetext.IsDigit) < len(want) {
+			return []byte("null")
+		}
+		return want
+	}
+	if len(value) == len(raw) {
+		return want
+	}
+	for layer, depth := (&freetext.Layer{Text: raw}), 0; depth < 2; depth++ {
+		inner := new(freetext.Layer)
+		if !inner.UnescapeJSON(layer) {
+			break
+		}
+		if layer = inner; !bytes.Equal(layer.Text, value) {
+			continue
+		}
+		moved := slices.Clone(edits)
+		for i, e := range edits {
+			moved[i].Start, moved[i].End = layer.Origin(e.Start), layer.Origin(e.End)
+		}
+		if spelled := Text(nil, raw, moved); bytes.Equal(kind.Decode(new([]byte), spelled), want) {
+			return spelled
+		}
+	}
+	return kind.Encode(nil, string(want))
+}
+
+// spelledAsNumbers reports whether a derived value stands for an array of bytes, as journald
+// writes a message that is not plain text, and returns the array's first slot.
+func spelledAsNumbers(r *record.Record, slot int) (first int, ok bool) {
+	inline := r.Shape.Slots[:r.Shape.Inline()]
+	if slot < len(inline) {
+		return 0, false
+	}
+	first = slices.Index(inline, record.Slot{Path: r.Shape.Slots[slot].Path, Kind: record.Literal})
+	value := r.Value(new([]byte), slot)
+	if first < 0 || first+len(value) > len(inline) {
+		return 0, false
+	}
+	for i, b := range value {
+		if string(r.Raw(first+i)) != strconv.Itoa(int(b)) {
+			return 0, false
+		}
+	}
+	return first, true
+}
+
+// maskBytes writes a star over each edited byte, so that the array keeps its length and the record its shape.
+func maskBytes(changed map[int][]byte, r *record.Record, slot, first int, edits []Edit) {
+	value := bytes.Clone(r.Value(new([]byte), slot))
+	for _, e := range edits {
+		for i := e.Start; i < e.End; i++ {
+			value[i], changed[first+i] = '*', []byte(strconv.Itoa('*'))
+		}
+	}
+	changed[slot] = r.Shape.Slots[slot].Kind.Encode(nil, string(value))
+}

@@ -1,0 +1,245 @@
+package mention
+
+import (
+	"bytes"
+	"hash"
+	"slices"
+
+	"github.com/shardlog/shardlog/engine/internal/edit"
+	"github.com/shardlog/shardlog/engine/query/freetext"
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+// Hit is a place that has one of a person's identifiers.
+type Hit struct {
+	edit.Place
+	Person int
+	// Sure says that the place names the person. Otherwise it is doubtful: the same number or word may mean something else.
+	Sure bool
+
+	strength strength
+	number   bool // the identifier is all digits
+	bare     bool // and it stands as a number in JSON that a text holds
+}
+
+// Finder searches for the people of a set. It serves one goroutine.
+type Finder struct {
+	set    *Set
+	hits   []Hit
+	layers [1 + freetext.MaxLayers]freetext.Layer
+	macs   map[*index]hash.Hash
+	keys   map[*record.Shape][]Hit
+
+	decoded, folded, digest []byte
+}
+
+// Finder returns a new finder.
+func (s *Set) Finder() *Finder { return &Finder{set: s} }
+
+// Set returns what the finder looks for.
+func (f *Finder) Set() *Set { return f.set }
+
+// Owners returns the people whose id a user's is.
+func (f *Finder) Owners(user []byte) (people []int) {
+	for _, x := range f.set.indexes {
+		if !x.ownersUnanchored {
+			if _, _, frames := x.nextAnchor(user, 0); frames == nil {
+				continue
+			}
+		}
+		found := x.owners[string(f.nameIn(x, user))]
+		if f.folded = appendFolded(f.folded[:0], user); !bytes.Equal(f.folded, user) && strengthOf(string(user)) == distinct {
+			found = append(slices.Clip(found), x.owners[string(f.nameIn(x, f.folded))]...)
+		}
+		if people == nil {
+			people = slices.Clip(found)
+		} else {
+			people = append(people, found...)
+		}
+	}
+	return people
+}
+
+// nameIn returns what an index knows a text by.
+func (f *Finder) nameIn(x *index, text []byte) []byte {
+	if x.key == nil {
+		return text
+	}
+	if f.macs[x] == nil {
+		if f.macs == nil {
+			f.macs = map[*index]hash.Hash{}
+		}
+		f.macs[x] = newMAC(x.key)
+	}
+	f.digest = appendDigest(f.digest[:0], f.macs[x], text)
+	return f.digest
+}
+
+// Candidate reports whether a text may have an identifier, as it stands or under its escapes.
+// It looks at each word alone, so it can be asked about the words of a vocabulary.
+func (f *Finder) Candidate(text []byte) bool {
+	return f.anyLayer(text, 0, func(l *freetext.Layer) bool { return f.hasAnchor(l.Text) })
+}
+
+func (f *Finder) hasAnchor(text []byte) bool {
+	for _, x := range f.set.indexes {
+		if _, _, frames := x.nextAnchor(text, 0); frames != nil {
+			return true
+		}
+	}
+	if len(f.set.fragments) == 0 {
+		return false
+	}
+	f.folded = appendFolded(f.folded[:0], text)
+	return slices.ContainsFunc(f.set.fragments, func(part fragment) bool { return bytes.Contains(f.folded, part.text) })
+}
+
+// anyLayer shows a text as it is and then under each level of its escapes, from the level first on, until visit is content.
+func (f *Finder) anyLayer(text []byte, first int, visit func(*freetext.Layer) bool) bool {
+	f.layers[0].Text = text
+	for depth := 0; ; depth++ {
+		l := &f.layers[depth]
+		last := depth == freetext.MaxLayers || !freetext.HasLeader(l.Text) || !f.layers[depth+1].Unescape(l)
+		if (depth >= first || last) && visit(l) {
+			return true
+		}
+		if last {
+			return false
+		}
+	}
+}
+
+// Text returns the hits in a text that belongs to no field. They are valid until the next search.
+func (f *Finder) Text(text []byte) []Hit {
+	f.hits = f.hits[:0]
+	f.search(text, edit.Place{}, 0)
+	return f.hits
+}
+
+// search adds the hits in one text of a record, and returns them.
+func (f *Finder) search(text []byte, in edit.Place, firstLayer int) []Hit {
+	if len(text) < f.set.shortest {
+		return nil
+	}
+	from := len(f.hits)
+	f.anyLayer(text, firstLayer, func(l *freetext.Layer) bool {
+		before := len(f.hits)
+		f.searchLayer(l.Text)
+		for i := before; i < len(f.hits); i++ {
+			h := &f.hits[i]
+			h.Place = edit.Place{Part: in.Part, Index: in.Index, Start: l.Origin(h.Start), End: l.Origin(h.End)}
+		}
+		return false
+	})
+	if len(f.hits) > from {
+		f.hits = f.hits[:from+len(settle(f.hits[from:]))]
+	}
+	return f.hits[from:]
+}
+
+func (f *Finder) searchLayer(text []byte) {
+	for _, x := range f.set.indexes {
+		for word, next, frames := x.nextAnchor(text, 0); frames != nil; word, next, frames = x.nextAnchor(text, next) {
+			for _, around := range frames {
+				f.compare(x, text, word-around.offset, around)
+			}
+		}
+	}
+	if len(f.set.fragments) > 0 {
+		f.folded = appendFolded(f.folded[:0], text)
+	}
+	for _, part := range f.set.fragments {
+		for start := 0; ; start += len(part.text) {
+			gap := bytes.Index(f.folded[start:], part.text)
+			if start += gap; gap < 0 {
+				break
+			}
+			f.hits = append(f.hits, Hit{Place: edit.Place{Start: start, End: start + len(part.text)}, Person: part.person, Sure: true})
+		}
+	}
+}
+
+// compare adds a hit for each person whose spelling fills a frame.
+func (f *Finder) compare(x *index, text []byte, start int, around frame) {
+	end := start + around.length
+	if start < 0 || end > len(text) || splitsWord(text, start) || splitsWord(text, end) {
+		return
+	}
+	name := text[start:end]
+	if around.strength != short {
+		f.folded = appendFolded(f.folded[:0], name)
+		name = f.folded
+	}
+	people := x.named[around.strength][string(f.nameIn(x, name))]
+	if len(people) == 0 {
+		return
+	}
+	h := Hit{Place: edit.Place{Start: start, End: end}, strength: around.strength, number: isNumber(text[start:end])}
+	if h.number {
+		beforeSpace := freetext.RunStart(text, start, func(b byte) bool { return b == ' ' })
+		h.bare = bytes.HasSuffix(text[:beforeSpace], []byte(`":`))
+	}
+	var counts bool
+	if h.Sure, counts = weigh(text, h); !counts {
+		return
+	}
+	for _, h.Person = range people {
+		f.hits = append(f.hits, h)
+	}
+}
+
+// weigh judges a hit by the text around it. One that does not count is plainly something else.
+func weigh(text []byte, h Hit) (sure, counts bool) {
+	switch h.strength {
+	case lookalike:
+		return false, true
+	case distinct:
+		if bytes.IndexByte(text[h.Start:h.End], '@') > 0 {
+			// Neither jo.ann@example.com nor ann@example.com.au is ann@example.com.
+			longer := joinedBefore(text, h.Start, ".-_+") && !followsPerson(text, h) ||
+				joinedAfter(text, h.End, ".-") && !hasFileEnding(text[h.End:])
+			return !longer, !longer || joinedBefore(text, h.Start, "_+")
+		}
+		return true, !h.number || !freetext.IsOtherNumber(text, h.Start, h.End)
+	case short:
+		alone := !joinedBefore(text, h.Start, "_-.:") && !joinedAfter(text, h.End, "_-.:") && freetext.At(text, h.Start-1) != '%'
+		return alone || followsPerson(text, h), true
+	}
+	if h.number && freetext.IsOtherNumber(text, h.Start, h.End) && !followsPerson(text, h) {
+		return false, false
+	}
+	return followsPerson(text, h), true
+}
+
+func hasFileEnding(text []byte) bool {
+	return text[0] == '.' && freetext.IsAmong(text[1:freetext.RunEnd(text, 1, freetext.IsAlnum)],
+		"pdf", "csv", "json", "txt", "log", "html", "xml", "png", "jpg", "gz", "tar", "eml", "tmp", "bak")
+}
+
+// settle sorts the hits of one text. It drops the lookalikes with what lies inside them, and the repeats of several layers.
+func settle(hits []Hit) []Hit {
+	slices.SortStableFunc(hits, func(a, b Hit) int {
+		switch {
+		case a.Start != b.Start:
+			return a.Start - b.Start
+		case a.End != b.End:
+			return b.End - a.End
+		}
+		return a.Person - b.Person
+	})
+	kept, hidden := hits[:0], edit.Place{}
+	for _, h := range hits {
+		switch last := len(kept) - 1; {
+		case h.strength == lookalike:
+			if h.End > hidden.End {
+				hidden = h.Place
+			}
+		case h.End <= hidden.End && h.Place != hidden:
+		case last >= 0 && kept[last].Place == h.Place && kept[last].Person == h.Person:
+			kept[last].Sure = kept[last].Sure || h.Sure
+		default:
+			kept = append(kept, h)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,67 @@
+package mention
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"hash"
+)
+
+// digestBytes is how much of an HMAC is kept.
+const digestBytes = 16
+
+// Hashed is a person as a store remembers them after their erasure. With the key, it
+// recognises their identifiers in a text, but it cannot spell them.
+type Hashed struct {
+	Owner     []byte           `json:"owner"` // the digest of their id
+	Spellings []HashedSpelling `json:"spellings,omitempty"`
+}
+
+// HashedSpelling is one way to write an identifier, as keyed hashes.
+type HashedSpelling struct {
+	Digest   []byte `json:"d"`
+	Anchor   uint32 `json:"a"`
+	Offset   int    `json:"o,omitempty"`
+	Length   int    `json:"l"`
+	Strength uint8  `json:"s,omitempty"`
+}
+
+// Digest returns the keyed hash of a text.
+func Digest(key, text []byte) []byte { return appendDigest(nil, newMAC(key), text) }
+
+func newMAC(key []byte) hash.Hash { return hmac.New(sha256.New, key) }
+
+func appendDigest(dst []byte, mac hash.Hash, text []byte) []byte {
+	mac.Reset()
+	mac.Write(text)
+	return mac.Sum(dst)[:len(dst)+digestBytes]
+}
+
+// Hash returns the person as keyed hashes.
+func (p Person) Hash(key []byte) Hashed {
+	x, mac := newIndex(key), newMAC(key)
+	h := Hashed{Owner: appendDigest(nil, mac, []byte(ownerText(p.ID)))}
+	for _, spelled := range p.spellings() {
+		if anchor, f, ok := x.frameOf(spelled); ok {
+			digest := appendDigest(nil, mac, []byte(spelled.compared()))
+			h.Spellings = append(h.Spellings, HashedSpelling{digest, anchor, f.offset, f.length, uint8(f.strength)})
+		}
+	}
+	return h
+}
+
+// AddHashed puts a person in the set who is known only by hashes under a key, which is not empty.
+func (s *Set) AddHashed(key []byte, h Hashed) {
+	x := s.index(key)
+	addPerson(x.owners, string(h.Owner), s.count)
+	if len(h.Spellings) == 0 {
+		x.ownersUnanchored = true
+		s.note("", 1)
+	}
+	for _, spelled := range h.Spellings {
+		if f := (frame{spelled.Offset, spelled.Length, strength(spelled.Strength)}); f.strength < strengths && 0 <= f.offset && f.offset < f.length {
+			x.add(spelled.Anchor, f, string(spelled.Digest), s.count)
+			s.note("", f.length)
+		}
+	}
+	s.count++
+}

@@ -1,0 +1,149 @@
+package mention
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/shardlog/shardlog/engine/query/freetext"
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+// longestIdentifier is the length of the longest e-mail address.
+const longestIdentifier = 254
+
+// TieFinder finds the identifiers that records tie to their own user. The zero value is ready, for one goroutine.
+type TieFinder struct {
+	kinds   map[*record.Shape][]Kind
+	decoded []byte
+}
+
+// Ties returns the identifiers in those fields of a record that describe its own user, such as
+// email or session.id, and in such pairs of its sentence. A field such as to or target.email is somebody else's.
+func (t *TieFinder) Ties(r *record.Record) (ties []Identifier) {
+	if r.Roles.User == record.NoSlot {
+		return nil
+	}
+	tie := func(kind Kind, value []byte) {
+		if id, ok := identifierOf(kind, string(bytes.TrimSpace(value))); ok && !slices.Contains(ties, id) {
+			ties = append(ties, id)
+		}
+	}
+	for slot, kind := range t.kindsOf(r.Shape) {
+		switch {
+		case int32(slot) == r.Roles.User:
+		case kind != "" && !t.besideOtherID(r, slot):
+			tie(kind, r.Value(&t.decoded, slot))
+		case isSentence(r, slot) && slot < r.Shape.Inline():
+			for key, value := range freetext.Pairs(r.Value(&t.decoded, slot)) {
+				tie(kindOf(string(key)), value)
+			}
+		}
+	}
+	return ties
+}
+
+func (t *TieFinder) kindsOf(shape *record.Shape) []Kind {
+	kinds, known := t.kinds[shape]
+	if !known {
+		if t.kinds == nil || len(t.kinds) == maxShapes {
+			t.kinds = map[*record.Shape][]Kind{}
+		}
+		for _, slot := range shape.Slots {
+			kinds = append(kinds, kindOf(slot.Path))
+		}
+		t.kinds[shape] = kinds
+	}
+	return kinds
+}
+
+// besideOtherID reports whether a field is in the object of a person who has an id that is not the record's user's.
+func (t *TieFinder) besideOtherID(r *record.Record, slot int) bool {
+	parents, _ := cutKey(r.Shape.Slots[slot].Path)
+	if _, parent := cutKey(parents); !IsPerson(FoldKey(parent)) {
+		return false
+	}
+	id := slices.IndexFunc(r.Shape.Slots, func(s record.Slot) bool { return s.Path == parents+".id" })
+	return id >= 0 && !bytes.Equal(r.Raw(id), r.Raw(int(r.Roles.User)))
+}
+
+// kindOf returns the kind of identifier that a field holds of its record's own user, or "".
+func kindOf(path string) Kind {
+	parents, last := cutKey(path)
+	_, parent := cutKey(parents)
+	key, parent := FoldKey(last), FoldKey(parent)
+	var kind Kind
+	switch {
+	case key == "mail" || HasSuffix(key, "email", "emails", "emailaddress", "emailaddr"):
+		kind = Email
+	case key == "tel" || HasSuffix(key, "phone", "phonenumber", "mobile", "mobilenumber", "msisdn"):
+		kind = Phone
+	case key == "sid" || key == "id" && parent == "session" || HasSuffix(key, "session", "sessionid", "sessid", "sessiontoken", "sessionkey"):
+		kind = Session
+	case key == "user" || key == "login" || key == "name" && parent == "user" ||
+		HasSuffix(key, "username", "userlogin", "nickname", "screenname", "fullname", "realname") && !HasSuffix(parent, "repo", "repository"):
+		kind = Name
+	default:
+		return ""
+	}
+	for word := range strings.FieldsFuncSeq(spaced(path), func(r rune) bool { return r >= 0x80 || asciiWord[r] == 0 }) {
+		if isOtherParty(strings.TrimSuffix(strings.ToLower(word), "s")) {
+			return ""
+		}
+	}
+	return kind
+}
+
+// spaced puts a space before each word of a name in camel case.
+func spaced(name string) string {
+	var words strings.Builder
+	for i := range len(name) {
+		if i > 0 && name[i]-'A' < 26 && name[i-1]-'a' < 26 {
+			words.WriteByte(' ')
+		}
+		words.WriteByte(name[i])
+	}
+	return words.String()
+}
+
+func isOtherParty(word string) bool {
+	return freetext.IsAmong([]byte(word), "to", "from", "cc", "bcc", "reply", "target", "recipient", "receiver", "sender", "other", "invitee", "invited",
+		"invite", "friend", "assignee", "support", "owner", "author", "admin", "seller", "merchant", "vendor", "shop", "store", "company", "org",
+		"impersonated", "impersonator", "reviewer", "approver", "manager", "referrer", "referred", "payee", "member", "agent", "subject", "peer",
+		"shared", "db", "database", "smtp", "proxy", "service", "query", "search", "filter", "result", "affected", "created", "deleted")
+}
+
+// identifierOf takes a value that has the form of its kind. So "unknown" is no session, and 0 no phone number.
+func identifierOf(kind Kind, text string) (Identifier, bool) {
+	const leastPhoneDigits, leastSessionBytes, leastNameBytes = 7, 6, 3
+	if kind == Name && isEmail(text) {
+		kind = Email
+	}
+	var fits bool
+	switch digits := digitsOf(text); kind {
+	case Email:
+		fits = isEmail(text)
+	case Phone:
+		fits = len(digits) >= leastPhoneDigits && strings.Trim(digits, digits[:1]) != "" && strings.Trim(text, "0123456789+-(). ") == ""
+	case Session:
+		fits = len(text) >= leastSessionBytes && strings.Trim(digits, "0") != "" && strengthOf(text) == distinct && !strings.Contains(text, " ")
+	case Name:
+		fits = len(text) >= leastNameBytes && len(digits) < len(text) && !freetext.IsAmong([]byte(text),
+			Redacted, "anonymized", "anonymous", "unknown", "guest", "null", "nil", "none", "n/a", "undefined", "true", "false", "system", "root", "admin")
+	}
+	return Identifier{kind, text}, fits && len(text) <= longestIdentifier && !record.LooksLikeAddress([]byte(text))
+}
+
+// Same returns what two spellings of one identifier have in common.
+func (id Identifier) Same() string {
+	if id.Kind == Phone {
+		return digitsOf(id.Text)
+	}
+	return folded(id.Text)
+}
+
+// IsLookalike reports whether a hit in another user's id makes that id a longer one of the same sort,
+// as ann.berg.jr is to ann.berg. An id such as tenant/ann.berg names the person.
+func IsLookalike(user []byte, h Hit) bool {
+	return joinedBefore(user, h.Start, "._-+") || joinedAfter(user, h.End, "._-")
+}
