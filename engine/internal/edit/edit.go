@@ -29,7 +29,7 @@ type Place struct {
 	Start, End int
 }
 
-// Edit replaces a place. With needs no escape or quote in any syntax.
+// Edit replaces a place. In a key, With must need no escape.
 type Edit struct {
 	Place
 	With string
@@ -136,6 +136,7 @@ func respell(kind record.Kind, raw []byte, edits []Edit) []byte {
 		moved := slices.Clone(edits)
 		for i, e := range edits {
 			moved[i].Start, moved[i].End = layer.Origin(e.Start), layer.Origin(e.End)
+			moved[i].With = string(kind.Encode(nil, e.With))
 		}
 		if spelled := Text(nil, raw, moved); bytes.Equal(kind.Decode(new([]byte), spelled), want) {
 			return spelled

@@ -191,7 +191,7 @@ func (f *Finder) compare(x *index, text []byte, start int, around frame) {
 // weigh judges a hit by the text around it. One that does not count is plainly something else.
 func weigh(text []byte, h Hit) (sure, counts bool) {
 	switch h.strength {
-	case lookalike:
+	case lookalike, shared:
 		return false, true
 	case distinct:
 		if bytes.IndexByte(text[h.Start:h.End], '@') > 0 {

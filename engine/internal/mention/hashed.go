@@ -39,9 +39,9 @@ func appendDigest(dst []byte, mac hash.Hash, text []byte) []byte {
 // Hash returns the person as keyed hashes.
 func (p Person) Hash(key []byte) Hashed {
 	x, mac := newIndex(key), newMAC(key)
-	h := Hashed{Owner: appendDigest(nil, mac, []byte(ownerText(p.ID)))}
+	h := Hashed{Owner: appendDigest(nil, mac, []byte(OwnerText(p.ID)))}
 	for _, spelled := range p.spellings() {
-		if anchor, f, ok := x.frameOf(spelled); ok {
+		if anchor, f, ok := x.frameOf(spelled); ok && spelled.strength != shared {
 			digest := appendDigest(nil, mac, []byte(spelled.compared()))
 			h.Spellings = append(h.Spellings, HashedSpelling{digest, anchor, f.offset, f.length, uint8(f.strength)})
 		}

@@ -39,6 +39,8 @@ type Identifier struct {
 type Person struct {
 	ID     string       `json:"userId"`
 	Linked []Identifier `json:"linked,omitempty"`
+	// Shared are identifiers that others have too. They never count, but are reported as doubtful.
+	Shared []Identifier `json:"shared,omitempty"`
 	// Lookalikes are other users whose ids have this one in them, such as ann.berg.jr. They are spared.
 	Lookalikes []string `json:"lookalikes,omitempty"`
 }
@@ -52,6 +54,7 @@ const (
 	ambiguous                 // a number or a word: it counts only in a place that holds a person
 	alias                     // an ambiguous name that is linked to an id
 	lookalike                 // somebody else's id, which hides the identifiers inside it
+	shared // it is always doubtful
 	strengths
 )
 
@@ -127,6 +130,9 @@ func (p Person) spellings() []spelling {
 		if digits := digitsOf(linked.Text); linked.Kind == Phone && len(digits) >= 10 {
 			all = append(all, spelling{digits, distinct})
 		}
+	}
+	for _, id := range p.Shared {
+		all = append(all, spelling{id.Text, shared})
 	}
 	for _, other := range p.Lookalikes {
 		all = append(all, spelling{other, lookalike})

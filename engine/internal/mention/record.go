@@ -2,6 +2,7 @@ package mention
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -35,7 +36,7 @@ func (f *Finder) Record(r *record.Record) []Hit {
 		hits := f.search(value, edit.Place{Index: slot}, 0)
 		for i, h := range hits {
 			switch {
-			case h.Sure || !fillsValue(value, h):
+			case h.Sure || !h.dependsOnPlace() || !fillsValue(value, h):
 			case int32(slot) == r.Roles.User:
 				// An id that differs in its letter case may be another user's.
 				hits[i].Sure = h.strength == alias || slices.Contains(f.Owners(value), h.Person)
@@ -58,7 +59,7 @@ func (f *Finder) confirm(r *record.Record) {
 	named := map[int]evidence{}
 	inline := r.Shape.Inline()
 	for _, h := range f.hits {
-		if h.Sure && h.Part == edit.Value && h.strength != distinct {
+		if h.Sure && h.Part == edit.Value && h.dependsOnPlace() {
 			named[h.Person] = evidence{true, named[h.Person].derived || h.Index >= inline}
 		}
 	}
@@ -66,11 +67,18 @@ func (f *Finder) confirm(r *record.Record) {
 	slot := record.NoSlot
 	for i, h := range f.hits {
 		known := named[h.Person]
-		if h.Sure || h.Part != edit.Value || !known.field || h.strength == distinct || !isSentence(r, h.Index) {
+		if h.Sure || h.Part != edit.Value || !known.field || !h.dependsOnPlace() {
 			continue
 		}
 		if slot != h.Index {
 			slot, value = h.Index, r.Value(&f.decoded, h.Index)
+		}
+		if h.strength == short && !joinedBefore(value, h.Start, "-.:") && !joinedAfter(value, h.End, "-.:") && int32(slot) != r.Roles.User {
+			f.hits[i].Sure = true
+			continue
+		}
+		if !isSentence(r, slot) && (!known.derived || slot >= inline || fillsValue(value, h)) {
+			continue
 		}
 		_, between := keyBefore(value, h.Start)
 		f.hits[i].Sure = standsAlone(value, h) && !bytes.ContainsRune(between, '=') && (!h.number || known.derived || slot >= inline)
@@ -88,7 +96,9 @@ func (f *Finder) keysOf(shape *record.Shape) []Hit {
 		if f.keys == nil || len(f.keys) == maxShapes {
 			f.keys = map[*record.Shape][]Hit{}
 		}
-		hits = f.searchKeys(shape)
+		found := f.hits // they may be in use
+		f.hits = nil
+		hits, f.hits = f.searchKeys(shape), found
 		f.keys[shape] = hits
 	}
 	return hits
@@ -96,12 +106,11 @@ func (f *Finder) keysOf(shape *record.Shape) []Hit {
 
 // searchKeys takes an ambiguous key for a person only below a key such as users.
 func (f *Finder) searchKeys(shape *record.Shape) []Hit {
-	f.hits = f.hits[:0]
 	inPaths := map[string]bool{}
 	for slot, s := range shape.Slots {
 		hits := f.search([]byte(s.Path), edit.Place{Part: edit.Path, Index: slot}, 0)
 		for i, h := range hits {
-			if h.strength == distinct {
+			if !h.dependsOnPlace() {
 				continue
 			}
 			before, after := s.Path[:h.Start], s.Path[h.End:]
@@ -129,13 +138,13 @@ func (f *Finder) searchKeys(shape *record.Shape) []Hit {
 			return strings.Contains(stretch, `"`) // it reaches beyond one key
 		})
 		for i, h := range hits {
-			if h.strength != distinct {
+			if h.dependsOnPlace() {
 				hits[i].Sure = h.strength == short && h.Sure || inPaths[gap[h.Start:h.End]]
 			}
 		}
 		f.hits = f.hits[:from+len(hits)]
 	}
-	return slices.Clone(f.hits)
+	return f.hits
 }
 
 // hasWrapped reports whether a gap is next to a value of a record that lies inside a JSON string.
@@ -167,6 +176,16 @@ func Redact(r *record.Record, hits []Hit) record.Record {
 	redacted := edit.Record(r, edits)
 	redacted.Roles = roles
 	return redacted
+}
+
+func (h Hit) dependsOnPlace() bool { return h.strength != distinct && h.strength != shared }
+
+// Field names where a hit is, in words that do not give the identifier away.
+func (f *Finder) Field(r *record.Record, h Hit) string {
+	if h.Part != edit.Value || slices.ContainsFunc(f.keysOf(r.Shape), func(key Hit) bool { return key.Part == edit.Path && key.Index == h.Index }) {
+		return "(a key)"
+	}
+	return cmp.Or(r.Shape.Slots[h.Index].Path, "message")
 }
 
 // IsSure reports whether a hit is sure.

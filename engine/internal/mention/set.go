@@ -39,13 +39,22 @@ func NewSet(people ...Person) *Set {
 	return s
 }
 
+// SetOfUsers returns the set of the people with these ids.
+func SetOfUsers(ids []string) *Set {
+	s := new(Set)
+	for _, id := range ids {
+		s.Add(Person{ID: id})
+	}
+	return s
+}
+
 // Len returns how many people and secrets there are.
 func (s *Set) Len() int { return s.count }
 
 // Add puts a person in the set.
 func (s *Set) Add(p Person) {
 	x := s.index(nil)
-	addPerson(x.owners, ownerText(p.ID), s.count)
+	addPerson(x.owners, OwnerText(p.ID), s.count)
 	if start, end := anchorOf([]byte(p.ID)); start == end {
 		x.ownersUnanchored = true
 		s.note("", len(p.ID))
@@ -77,6 +86,12 @@ func (s *Set) AddSecret(secret string) {
 	s.count++
 }
 
+// AddWord puts a text in the set that counts wherever it stands between the ends of words.
+func (s *Set) AddWord(text string) {
+	s.addSpelling(spelling{text, distinct})
+	s.count++
+}
+
 func (s *Set) addSpelling(spelled spelling) {
 	x := s.index(nil)
 	if anchor, f, ok := x.frameOf(spelled); ok {
@@ -102,8 +117,8 @@ func (s spelling) compared() string {
 	return folded(s.text)
 }
 
-// ownerText folds an id that is the same person's in any letter case. Bob and bob may be two people.
-func ownerText(id string) string {
+// OwnerText folds an id that is the same person's in any letter case. Bob and bob may be two people.
+func OwnerText(id string) string {
 	if strengthOf(id) == distinct {
 		return folded(id)
 	}

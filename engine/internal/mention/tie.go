@@ -67,6 +67,9 @@ func (t *TieFinder) besideOtherID(r *record.Record, slot int) bool {
 	return id >= 0 && !bytes.Equal(r.Raw(id), r.Raw(int(r.Roles.User)))
 }
 
+// MayTie reports whether a field could tie an identifier to its record's user.
+func MayTie(path string) bool { return kindOf(path) != "" }
+
 // kindOf returns the kind of identifier that a field holds of its record's own user, or "".
 func kindOf(path string) Kind {
 	parents, last := cutKey(path)

@@ -10,10 +10,11 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/shardlog/shardlog/engine/internal/anonymize"
+	"github.com/shardlog/shardlog/engine/internal/mention"
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/syntax"
-	"github.com/shardlog/shardlog/retention/internal/anonymize"
 )
 
 type fataler interface{ Fatal(...any) }
@@ -27,7 +28,7 @@ func split(t fataler, line string) *record.Record {
 }
 
 func anonymized(t fataler, line string, users ...string) string {
-	return string(anonymize.New(users...).Record(split(t, line)).Line)
+	return string(anonymize.New(mention.SetOfUsers(users)).Record(split(t, line)).Line)
 }
 
 // check takes a line that marks each change as «before→after», or as «before» where the placeholder comes after.
@@ -49,10 +50,10 @@ func check(t *testing.T, marked string, users ...string) {
 
 func TestUser(t *testing.T) {
 	check(t, `{"token":"«abc»","session":"«opened»","msg":"opened /reset?token=«def»&page=2"}`)
-	check(t, `{"userId":"«u1»", "msg":"«u1» locked u10 and xu1, said «U1»","path":"/users/«u1»/cart","key":"cart_«u1»"}`)
+	check(t, `{"userId":"«u1»", "msg":"«u1» locked u10 and xu1, said U1","path":"/users/«u1»/cart","key":"cart_«u1»"}`)
 	check(t, `{"userId":"«u1»","scores":{"«u1»":3,"u10":4,"of «u1»":{}},"tags":["«u1»","u2"]}`)
 	check(t, `{"userId":"«\u0075\u0031»","msg":"«a\n\u00751→a\nanonymized»","«\u00751»":true,"same":"\u0041"}`)
-	check(t, `{"user":"«zoë»","msg":"«zoë», not zoëy","url":"/p?q=«zo%C3%AB»&x=%20"}`)
+	check(t, `{"user":"«zoë»","msg":"«zoë», not zoëy","url":"/p?user=«zo%C3%AB»&x=%20"}`)
 	check(t, `{"user":"«CORP\\nancy»","msg":"logon by «CORP\\nancy»"}`)
 	check(t, `{"user":"«bob»","msg":"\u001b[31m«bob»\u001b[0m and 用户«bob»登录"}`)
 	check(t, `{"user":"«user»","message":"a «user»"}`)
@@ -65,8 +66,8 @@ func TestUser(t *testing.T) {
 func TestNumericUser(t *testing.T) {
 	check(t, `{"time":"2026-01-01T01:01:01.1Z","userId":«1→null»,"attempt":1,"orderId":"1","ownerId":«1→null»,"createdBy":"«1»","v":"1.1"}`)
 	check(t, `{"userId":"«1»","msg":"user «1» took 1 ms on attempt 1 of 3 over HTTP/1.1, at 1:05","path":"/v1/users/«1»/orders/11"}`)
-	check(t, `{"userId":«12→null»,"msg":"2026-12-12 12:12:12, 12/Aug/2026, 2026/12/12, Dec 12, 12% done for «12»"}`)
-	check(t, `2026-03-01T12:00:12Z stdout F {"userId":«12→null»,"ids":{"«12»":12}}`)
+	check(t, `{"userId":«12→null»,"msg":"2026-12-12 12:12:12, 12/Aug/2026, 2026/12/12, Dec 12, 12% done for user «12»"}`)
+	check(t, `2026-03-01T12:00:12Z stdout F {"userId":«12→null»,"users":{"«12»":12}}`)
 	check(t, `{"userId":«9007199254740993→null»,"x":[«9007199254740993→null»,9007199254740992],"msg":"job:«9007199254740993»-2"}`)
 }
 
@@ -75,6 +76,32 @@ func TestOtherIdentifyingFields(t *testing.T) {
 		`"profile":{"bio":"«hi»"}},"msg":"welcome, «Ann Lee»","name":"web"}`)
 	check(t, `{"user.id":"«u1»","user.full_name":"«Ann Lee»","user_agent.original":"curl/8.5.0"}`)
 	check(t, `{"req":{"userId":"«u1»","method":"GET","headers":{"Cookie":"«sid=9f»"}},"session_id":"«9f8e»","requestId":"r1"}`)
+}
+
+func TestLikenessIsNoReason(t *testing.T) {
+	check(t, `{"userId":"«admin»","path":"/admin/keys","msg":"GET /admin/keys","role":"admin","owner":"«admin»"}`)
+	check(t, `{"userId":«10500→null»,"amount":10500,"msg":"paid 10500"}`)
+}
+
+func TestSecretsAndNames(t *testing.T) {
+	check(t, `{"userId":"«u_7»","name":"«Ann Berg»","msg":"hello «Ann Berg»"}`)
+	check(t, `{"userId":"«u_7»","name":"OrderService"}`)
+	check(t, `{"card":"«4111111111111111»","n":«4111111111111111→null»,"msg":"paid by «4111 1111 1111 1111», order 4111111111111112"}`)
+	check(t, `{"msg":"got «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln». Bearer «abcdef0123456789», basic understanding"}`)
+	check(t, `{"cmd":"mysql -u root -p«hunter2» db; curl -u «ann:pw» --token '«a b»'","dsn":"postgres://«app:s3cret»@db:5432/x","ls":"mkdir -p dir"}`)
+}
+
+func TestPseudonymsKeepPeopleApart(t *testing.T) {
+	a := anonymize.NewForExport([]string{"u_1042", "u_2000", "77"})
+	values := func(line string) []record.Field { return new(a.Record(split(t, line))).Fields() }
+	ann := values(`{"userId":"u_1042","trace":"f298e809a99cb8a0"}`)[0].Value
+	other := values(`{"userId":"u_2000","msg":"GET /users/U_1042/orders","ownerId":77,"status":77}`)
+	if other[0].Value == ann || other[1].Value != "GET /users/"+ann+"/orders" || len(other[2].Value) != 15 || other[3].Value != "77" {
+		t.Errorf("with %s for the first user, the second's entry became %v", ann, other)
+	}
+	if got := fmt.Sprint(a.Remaining()); got != "[{msg free text 1} {trace ids 1}]" {
+		t.Errorf("what remains is %s", got)
+	}
 }
 
 func TestAddresses(t *testing.T) {
@@ -104,7 +131,7 @@ func TestLocations(t *testing.T) {
 }
 
 func TestPlainAndWrappedLines(t *testing.T) {
-	check(t, `2026-03-01 10:00:00 sshd: «bob» from 203.0.113.«77→0» port 22 («bob@example.com→***@***»)`, "bob")
+	check(t, `2026-03-01 10:00:00 sshd: password for «bob» from 203.0.113.«77→0» port 22 («bob@example.com→***@***»)`, "bob")
 	check(t, `level=info user=«bob» full_name="«Bob B»" city=«Oslo» lat=«59.913» took=3`)
 	check(t, `203.0.113.«77→0» - «frank» [10/Oct/2026:13:55:36 +0000] "GET /?user_id=«7»&page=2 HTTP/1.1" 200`)
 	check(t, `{"log":"{\"userId\":\"«u1»\",\"n\":{\"«u1»\":1},\"msg\":\"\\\"«u1»\\\" at 10.0.0.«1→0»\"}\n","time":"2026-03-01T10:00:00Z"}`)
@@ -168,7 +195,7 @@ func BenchmarkLine(b *testing.B) {
 	r := split(b, `{"time":"2026-03-01T10:00:00.123Z","level":"info","service":"shop","msg":"request done","userId":"u_4711",`+
 		`"ip":"203.0.113.77","trace":"0af76519-16cd-43dd-8448-eb211c80319c","http":{"method":"GET","path":"/api/v2/cart/17","status":200},`+
 		`"ms":12.5,"agent":"Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/120.0.0.0 Safari/537.36"}`)
-	a := anonymize.New()
+	a := anonymize.New(mention.SetOfUsers(nil))
 	b.SetBytes(int64(len(r.Line)))
 	b.ReportAllocs()
 	for b.Loop() {

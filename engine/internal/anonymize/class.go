@@ -3,8 +3,10 @@ package anonymize
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
-	"github.com/shardlog/shardlog/engine/query/freetext"
+	"github.com/shardlog/shardlog/engine/internal/mention"
 	"github.com/shardlog/shardlog/engine/record"
 )
 
@@ -14,9 +16,10 @@ type class uint8
 const (
 	text       class = iota // nothing: look inside it
 	timestamp               // the entry's time
+	keyText                 // keys, whose values lie elsewhere
 	identity                // names a person, or leads to them
 	detail                  // describes a person, but is no name to look for elsewhere
-	reference               // may hold a user's id, as ownerId does
+	title                   // is the name of something, which beside a user may be theirs
 	trait                   // is shared by many people, even inside a user object
 	address                 // holds network addresses, and never a version
 	anyAddress              // a network's, or a postal one
@@ -41,34 +44,51 @@ func (f fields) class(slot int) class {
 		return address
 	case f.roles.Message:
 		return text
+	case f.roles.Level:
+		return trait
 	case f.roles.Time:
 		if f.Shape.Slots[slot].Kind != record.Text {
 			return timestamp
 		}
 	}
 	c := f.classes[slot]
-	if (c == text || c == reference) && f.userObject != "" && strings.HasPrefix(f.Shape.Slots[slot].Path, f.userObject) {
+	if (c == text || c == title) && f.userObject != "" && strings.HasPrefix(f.Shape.Slots[slot].Path, f.userObject) {
 		_, key := cutKey(f.Shape.Slots[slot].Path)
 		return classInPerson(strings.ToLower(key))
+	}
+	if c == title && f.roles.User != record.NoSlot && f.besideUser(slot) && isPersonalName(string(f.Value(new([]byte), slot))) {
+		return identity
 	}
 	return c
 }
 
+func (f fields) besideUser(slot int) bool {
+	parent, _ := cutKey(f.Shape.Slots[slot].Path)
+	users, _ := cutKey(f.Shape.Slots[f.roles.User].Path)
+	return parent == users
+}
+
+// isPersonalName tells Ann Berg and Ludwig van Beethoven from web, OrderService and GET /cart.
+func isPersonalName(name string) bool {
+	const mostWords = 5
+	words := strings.Fields(name)
+	if len(words) == 0 || len(words) > mostWords || strings.ContainsAny(name, "0123456789/_:=@") {
+		return false
+	}
+	isLower := func(word string) bool {
+		first, _ := utf8.DecodeRuneInString(word)
+		return unicode.IsLower(first)
+	}
+	_, initial := utf8.DecodeRuneInString(name)
+	return !isLower(words[0]) && !isLower(words[len(words)-1]) && (len(words) > 1 || !strings.ContainsFunc(name[initial:], unicode.IsUpper))
+}
+
 // classInPerson judges a key of a person's object that says nothing by itself.
 func classInPerson(key string) class {
-	if hasSuffix(key, "name", "id", "handle", "alias") {
+	if mention.HasSuffix(key, "name", "id", "handle", "alias") {
 		return identity
 	}
 	return detail
-}
-
-// roleKey returns the key of a value that has a role. It stays even if a user is called "user" or "message".
-func (f fields) roleKey(slot int) string {
-	if s := int32(slot); s != f.roles.User && s != f.roles.IP && s != f.roles.Message && s != f.roles.Time {
-		return ""
-	}
-	_, key := cutKey(f.Shape.Slots[slot].Path)
-	return key
 }
 
 // userObject recognises buyer.id as the id of a person's object, but not request.userId.
@@ -95,9 +115,12 @@ func classifyShape(shape *record.Shape) []class {
 	for i, slot := range shape.Slots {
 		keys := strings.Split(slot.Path, ".")
 		for k, key := range keys {
-			keys[k] = string(appendFolded(nil, []byte(key)))
+			keys[k] = mention.FoldKey(key)
 		}
 		key := keys[len(keys)-1]
+		if slot.Kind == record.Text {
+			continue // its path is only a label
+		}
 		classes[i] = classifyPath(keys[:len(keys)-1], key)
 		if key == "lat" || key == "long" {
 			latitudes = append(latitudes, i)
@@ -124,7 +147,7 @@ func classifyPath(parents []string, key string) class {
 		return c
 	case slices.ContainsFunc(parents, isPlace) && c != location && !isCodePosition(key):
 		return place
-	case slices.ContainsFunc(parents, isPerson) && (c == text || c == reference):
+	case slices.ContainsFunc(parents, mention.IsPerson) && (c == text || c == title):
 		return classInPerson(key)
 	}
 	return c
@@ -133,7 +156,7 @@ func classifyPath(parents []string, key string) class {
 // classifyKey judges one folded key.
 func classifyKey(key string) class {
 	switch key {
-	case "user", "usr", "login", "upn", "nickname", "surname", "dob", "ssn", "iban", "imei", "mail", "tel", "msisdn", "jwt":
+	case "user", "usr", "login", "upn", "nickname", "surname", "dob", "ssn", "iban", "imei", "mail", "tel", "msisdn", "mobile", "jwt":
 		return identity
 	case "token", "session": // their values may be mere words, such as "opened"
 		return detail
@@ -147,36 +170,29 @@ func classifyKey(key string) class {
 		return location
 	case "address":
 		return anyAddress
-	case "sub", "from", "to":
-		return reference
+	case "name":
+		return title
+	case "pass", "pwd", "cvv", "cvc", "pin":
+		return detail
 	}
 	switch {
-	case hasSuffix(key, "userid", "username", "remoteuser", "email", "emailaddress", "phone", "phonenumber",
-		"firstname", "lastname", "fullname", "givenname", "familyname", "middlename", "birthdate", "dateofbirth", "birthday",
-		"sessionid", "deviceid", "cookie", "authorization", "password", "apikey", "accesskeyid",
+	case mention.HasSuffix(key, "userid", "username", "remoteuser", "email", "emailaddress", "phone", "phonenumber",
+		"firstname", "lastname", "fullname", "givenname", "familyname", "middlename", "displayname", "realname", "customername",
+		"birthdate", "dateofbirth", "birthday",
+		"sessionid", "deviceid", "cookie", "authorization", "password", "passwd", "passphrase", "secret", "secretkey", "cardnumber", "apikey", "accesskeyid",
 		"accesstoken", "refreshtoken", "authtoken", "sessiontoken", "idtoken"):
 		return identity
-	case hasSuffix(key, "latitude", "longitude", "coordinates", "geohash", "postalcode", "postcode", "zipcode", "street", "streetaddress", "cityname"),
-		strings.HasSuffix(key, "city") && !hasSuffix(key, "acity", "ocity", "icity"): // capacity, velocity
+	case mention.HasSuffix(key, "latitude", "longitude", "coordinates", "geohash", "postalcode", "postcode", "zipcode", "street", "streetaddress", "cityname"),
+		strings.HasSuffix(key, "city") && !mention.HasSuffix(key, "acity", "ocity", "icity"): // capacity, velocity
 		return place
-	case strings.HasSuffix(key, "location") && !hasSuffix(key, "allocation", "relocation"):
+	case strings.HasSuffix(key, "location") && !mention.HasSuffix(key, "allocation", "relocation"):
 		return location
-	case hasSuffix(key, "clientip", "remoteip", "realip", "sourceip", "addr", "address", "forwardedfor"):
+	case mention.HasSuffix(key, "clientip", "remoteip", "realip", "sourceip", "addr", "address", "forwardedfor"):
 		return address
-	case hasSuffix(key, "version", "build", "release"):
+	case mention.HasSuffix(key, "version", "build", "release"):
 		return version
 	}
-	subject := strings.TrimSuffix(strings.TrimSuffix(key, "s"), "id")
-	if isPerson(subject) || hasSuffix(key, "uid", "by") || hasSuffix(subject, "account", "target", "subject", "admin") {
-		return reference
-	}
 	return text
-}
-
-func isPerson(key string) bool {
-	return key == "usr" || hasSuffix(key, "user", "useridentity", "userinfo", "userprofile", "principal", "customer",
-		"member", "person", "owner", "author", "sender", "recipient", "assignee") ||
-		strings.HasSuffix(key, "actor") && !hasSuffix(key, "factor", "reactor", "tractor", "compactor")
 }
 
 func isPlace(key string) bool {
@@ -189,26 +205,5 @@ func isPlace(key string) bool {
 
 // isCodePosition spares the location that a logger gives of its caller.
 func isCodePosition(key string) bool {
-	return hasSuffix(key, "file", "filename", "line", "linenumber", "column", "function", "func", "method", "class", "module", "path")
-}
-
-// appendFolded spells user_id, userId and User-ID alike.
-func appendFolded(dst, key []byte) []byte {
-	for _, b := range key {
-		if freetext.IsLetter(b) {
-			dst = append(dst, b|freetext.CaseBit)
-		} else if freetext.IsDigit(b) {
-			dst = append(dst, b)
-		}
-	}
-	return dst
-}
-
-func hasSuffix(key string, suffixes ...string) bool {
-	for _, suffix := range suffixes {
-		if strings.HasSuffix(key, suffix) {
-			return true
-		}
-	}
-	return false
+	return mention.HasSuffix(key, "file", "filename", "line", "linenumber", "column", "function", "func", "method", "class", "module", "path")
 }

@@ -1,0 +1,59 @@
+// Package forget decides what becomes of one entry when people are erased or secrets redacted,
+// and makes its new record. An erasure, a replay and every later import all ask the same [Judge].
+package forget
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/shardlog/shardlog/engine/internal/mention"
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+// Terms say which entries an erasure of a person takes, and what it does with them.
+type Terms struct {
+	Anonymize bool   `json:"anonymize,omitempty"` // their entries stay, anonymised
+	Mentions  bool   `json:"mentions,omitempty"`  // the entries that name them are deleted, not redacted
+	Instance  string `json:"instance,omitempty"`  // "" is every instance
+	// From and Through are inclusive, in nanoseconds since the Unix epoch.
+	From    int64 `json:"from"`
+	Through int64 `json:"through"`
+}
+
+// Always returns terms that take entries of any time.
+func Always() Terms { return Terms{From: math.MinInt64, Through: math.MaxInt64} }
+
+// Tombstone is what a store keeps of an erased person, so that their past is not stored again.
+type Tombstone struct {
+	ID     string         `json:"id"`
+	Key    []byte         `json:"key,omitempty"` // of the hashes
+	Person mention.Hashed `json:"person"`
+	Terms
+
+	// An entry with no time of its own, or one from a clock that ran ahead, would come back dated
+	// after its erasure. Lines has the sorted LineHash of each, and Latest the last time among them.
+	Lines  []uint64 `json:"lines,omitempty"`
+	Latest int64    `json:"latest,omitempty"`
+}
+
+// LineHash is how a tombstone knows a line.
+func LineHash(key, line []byte) uint64 { return binary.BigEndian.Uint64(mention.Digest(key, line)) }
+
+// Undated reports whether an entry's time may differ from one import to the next.
+func Undated(r *record.Record) bool { return r.Roles.Time == record.NoSlot }
+
+func (t *Terms) reaches(instance string, nanos int64) bool {
+	return (t.Instance == "" || t.Instance == instance) && t.From <= nanos && nanos <= t.Through
+}
+
+func (t *Tombstone) covers(r *record.Record, instance string, nanos int64) bool {
+	if t.reaches(instance, nanos) {
+		return true
+	}
+	if len(t.Lines) == 0 || t.Instance != "" && t.Instance != instance || nanos > t.Latest && !Undated(r) {
+		return false
+	}
+	_, known := slices.BinarySearch(t.Lines, LineHash(t.Key, r.Line))
+	return known
+}
