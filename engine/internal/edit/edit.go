@@ -45,10 +45,9 @@ func Record(r *record.Record, edits []Edit) record.Record {
 	}
 	changed := map[int][]byte{}
 	for slot, own := range byText(edits[:values]) {
-		if first, spelled := spelledAsNumbers(r, slot); spelled {
-			maskBytes(changed, r, slot, first, own)
-		} else {
-			changed[slot] = respell(r.Shape.Slots[slot].Kind, r.Raw(slot), own)
+		changed[slot] = respell(r.Shape.Slots[slot].Kind, r.Raw(slot), own)
+		if list := byteList(r, slot); list >= 0 {
+			changed[list] = asByteList(Text(nil, r.Value(new([]byte), slot), own))
 		}
 	}
 	return record.Join(withKeys(r.Shape, edits[values:]), r.Roles, func(dst []byte, slot int) []byte {
@@ -145,33 +144,33 @@ func respell(kind record.Kind, raw []byte, edits []Edit) []byte {
 	return kind.Encode(nil, string(want))
 }
 
-// spelledAsNumbers reports whether a derived value stands for an array of bytes, as journald
-// writes a message that is not plain text, and returns the array's first slot.
-func spelledAsNumbers(r *record.Record, slot int) (first int, ok bool) {
-	inline := r.Shape.Slots[:r.Shape.Inline()]
-	if slot < len(inline) {
-		return 0, false
+// byteList finds the inline value that spells a derived one as a list of bytes, as journald
+// writes a message that is not plain text. It returns -1 if there is none.
+func byteList(r *record.Record, derived int) int {
+	inline := r.Shape.Inline()
+	if derived < inline {
+		return -1
 	}
-	first = slices.Index(inline, record.Slot{Path: r.Shape.Slots[slot].Path, Kind: record.Literal})
-	value := r.Value(new([]byte), slot)
-	if first < 0 || first+len(value) > len(inline) {
-		return 0, false
-	}
-	for i, b := range value {
-		if string(r.Raw(first+i)) != strconv.Itoa(int(b)) {
-			return 0, false
+	var list []byte
+	for slot, s := range r.Shape.Slots[:inline] {
+		raw := r.Raw(slot)
+		if s.Kind != record.Text || !freetext.IsDigit(freetext.At(bytes.TrimSpace(raw), 0)) || bytes.IndexByte(raw, ',') < 0 {
+			continue
+		}
+		if list == nil {
+			list = asByteList(r.Value(new([]byte), derived))
+		}
+		// The derived value may lack the line end of the list.
+		if bytes.HasPrefix(bytes.ReplaceAll(raw, []byte(" "), nil), list) {
+			return slot
 		}
 	}
-	return first, true
+	return -1
 }
 
-// maskBytes writes a star over each edited byte, so that the array keeps its length and the record its shape.
-func maskBytes(changed map[int][]byte, r *record.Record, slot, first int, edits []Edit) {
-	value := bytes.Clone(r.Value(new([]byte), slot))
-	for _, e := range edits {
-		for i := e.Start; i < e.End; i++ {
-			value[i], changed[first+i] = '*', []byte(strconv.Itoa('*'))
-		}
+func asByteList(value []byte) (list []byte) {
+	for _, b := range value {
+		list = append(strconv.AppendInt(list, int64(b), 10), ',')
 	}
-	changed[slot] = r.Shape.Slots[slot].Kind.Encode(nil, string(value))
+	return bytes.TrimSuffix(list, []byte(","))
 }

@@ -81,7 +81,7 @@ func (f *Finder) confirm(r *record.Record) {
 			continue
 		}
 		_, between := keyBefore(value, h.Start)
-		f.hits[i].Sure = standsAlone(value, h) && !bytes.ContainsRune(between, '=') && (!h.number || known.derived || slot >= inline)
+		f.hits[i].Sure = standsAlone(value, h) && !bytes.ContainsRune(between, '=') && (!h.number || known.derived && slot < inline || slot >= inline && int32(slot) == r.Roles.Message)
 	}
 }
 
