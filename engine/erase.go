@@ -2,33 +2,127 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"slices"
 
+	"github.com/shardlog/shardlog/engine/internal/anonymize"
 	"github.com/shardlog/shardlog/engine/internal/erase"
+	"github.com/shardlog/shardlog/engine/internal/forget"
+	"github.com/shardlog/shardlog/engine/internal/mention"
+	"github.com/shardlog/shardlog/engine/internal/store"
+)
+
+// Eraser is the capability of a source that can erase. All that its methods take and return goes
+// through encoding/json. As with reads, a [*DamageError] comes with a usable result.
+type Eraser interface {
+	// Link adds to known the identifiers that the users' entries tie to them, and marks those that
+	// others' entries tie too. Over several stores, merge their answers and ask each again with those.
+	Link(ctx context.Context, users []string, known Links) (Links, error)
+	// Plan works out what a change would do, and changes nothing.
+	Plan(ctx context.Context, c Change) (Plan, error)
+	// Apply carries a plan out in one commit, with its receipts. When it returns nil, no file in
+	// the store holds what it deleted or replaced, and the cache no longer has its traces.
+	Apply(ctx context.Context, plan Plan, progress Progress) (Outcome, error)
+	// Receipts lists receipts newest first: those of one user, or with "" all of them.
+	Receipts(userID string) ([]Receipt, error)
+	// Tombstones returns the recorded erasures of people, which [Change.Replay] repeats elsewhere.
+	Tombstones(ctx context.Context) ([]Tombstone, error)
+	// Verify checks the chain of receipts, and searches every entry for some people or, with none,
+	// for the past of all who were erased.
+	Verify(ctx context.Context, people []Person) (Verification, error)
+}
+
+// Who is erased.
+type (
+	Person     = mention.Person
+	Identifier = mention.Identifier
+	Links      = erase.Links
+	Tombstone  = forget.Tombstone
 )
 
 // What an erasure asks for, would do, and did.
 type (
-	Change    = erase.Change
-	Plan      = erase.Plan
-	MonthPlan = erase.MonthPlan
-	Tally     = erase.Tally
-	Receipt   = erase.Receipt
+	Change       = erase.Change
+	Hold         = erase.Hold
+	Plan         = erase.Plan
+	MonthPlan    = erase.MonthPlan
+	Sample       = erase.Sample
+	Tally        = erase.Tally
+	Findings     = erase.Findings
+	UserTally    = erase.UserTally
+	Remains      = erase.Remains
+	Doubt        = erase.Doubt
+	Remainder    = anonymize.Remainder
+	Outcome      = erase.Outcome
+	Receipt      = erase.Receipt
+	Traces       = erase.Traces
+	Verification = erase.Verification
 )
 
-// Delete erases what a filter matches, and refuses a filter that matches everything.
-func (s *Store) Delete(ctx context.Context, f Filter) (Receipt, error) {
-	return s.eraser.Delete(ctx, f)
+// The actions of a change and its receipt.
+const (
+	ActionDelete    = erase.ActionDelete
+	ActionAnonymize = erase.ActionAnonymize
+	ActionRedact    = erase.ActionRedact
+	ActionRetention = erase.ActionRetention
+)
+
+// People returns the users, each once, with the identifiers that are linked to them.
+func People(ctx context.Context, eraser Eraser, users []string) ([]Person, error) {
+	seen := map[string]bool{}
+	users = slices.DeleteFunc(slices.Clone(users), func(id string) bool {
+		defer func() { seen[id] = true }()
+		return seen[id]
+	})
+	links, err := eraser.Link(ctx, users, Links{})
+	return links.People(users), err
 }
 
-// Plan works out what a change would do, and changes nothing.
+// Delete erases what a filter matches, and refuses a filter that matches everything. With Users
+// it erases those people: their entries go, their identifiers are redacted in all others, and
+// their past is never stored again. The query user:ID takes their entries alone.
+func (s *Store) Delete(ctx context.Context, f Filter) (Receipt, error) {
+	change := Change{Action: ActionDelete, Delete: []Filter{f}}
+	if len(f.Users) > 0 {
+		people, err := People(ctx, s, f.Users)
+		if _, damaged := errors.AsType[*DamageError](err); err != nil && !damaged {
+			return Receipt{}, err
+		}
+		change = Change{Action: ActionDelete, People: people, Within: f, Mentions: f.Mentions}
+		change.Within.Users, change.Within.Mentions = nil, false
+	} else if erase.TakesAll(f) {
+		return Receipt{}, store.Invalid(errors.New("the filter is empty, and would delete every entry; use Plan and Apply for that"))
+	}
+	state, err := s.core.Load()
+	if err != nil {
+		return Receipt{}, err
+	}
+	outcome, err := s.Apply(ctx, Plan{Change: change, MaxID: state.LastID}, nil)
+	return outcome.Receipt, err
+}
+
+// Link implements [Eraser].
+func (s *Store) Link(ctx context.Context, users []string, known Links) (Links, error) {
+	return s.eraser.Link(ctx, users, known)
+}
+
+// Plan implements [Eraser].
 func (s *Store) Plan(ctx context.Context, c Change) (Plan, error) { return s.eraser.Plan(ctx, c) }
 
-// Apply carries a plan out in one commit, with its receipt. When it returns nil, no file in
-// the store holds what it deleted or replaced, and the cache no longer mentions its users.
-// With a [*DamageError] the named shards were left as they were, and may hold matches.
-func (s *Store) Apply(ctx context.Context, plan Plan, progress Progress) (Receipt, error) {
+// Apply implements [Eraser].
+func (s *Store) Apply(ctx context.Context, plan Plan, progress Progress) (Outcome, error) {
 	return s.eraser.Apply(ctx, plan, progress)
 }
 
-// Receipts lists receipts newest first: those of one user, or with "" all of them.
-func (s *Store) Receipts(userID string) ([]Receipt, error) { return s.eraser.Receipts(userID) }
+// Receipts implements [Eraser].
+func (s *Store) Receipts(userID string) ([]Receipt, error) {
+	return s.eraser.Receipts(context.Background(), userID)
+}
+
+// Tombstones implements [Eraser].
+func (s *Store) Tombstones(ctx context.Context) ([]Tombstone, error) { return s.eraser.Tombstones(ctx) }
+
+// Verify implements [Eraser].
+func (s *Store) Verify(ctx context.Context, people []Person) (Verification, error) {
+	return s.eraser.Verify(ctx, people)
+}

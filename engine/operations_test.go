@@ -10,7 +10,6 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/internal/kv"
-	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/syntax"
 )
 
@@ -57,12 +56,11 @@ func importing(oldMark, newMark string, batches ...[]logged) operation {
 
 func withoutUser(line []byte) []byte {
 	start := bytes.Index(line, []byte(`"user":"`)) + len(`"user":"`)
-	return slices.Concat(line[:start], []byte("gone"), line[start+bytes.IndexByte(line[start:], '"'):])
+	return slices.Concat(line[:start], []byte("anonymized"), line[start+bytes.IndexByte(line[start:], '"'):])
 }
 
 func erasure(deletes, anonymize []engine.Filter) engine.Change {
-	return engine.Change{Action: "retention", Delete: deletes, Anonymize: anonymize,
-		Anonymizer: anonymizer}
+	return engine.Change{Action: "retention", Delete: deletes, Anonymize: anonymize}
 }
 
 // erased applies a change to the entries up to an id.
@@ -138,14 +136,4 @@ func overtaken(slow, quick operation) operation {
 		defer s.Intercept(nil)
 		return errors.Join(slow.run(t, s), quickErr)
 	}, func(c contents) contents { return slow.effect(quick.effect(c)) }}
-}
-
-// anonymizer does to a record what withoutUser does to its line.
-func anonymizer(r *record.Record) record.Record {
-	return record.Join(r.Shape, r.Roles, func(dst []byte, slot int) []byte {
-		if r.Shape.Slots[slot].Path == "user" {
-			return append(dst, "gone"...)
-		}
-		return append(dst, r.Raw(slot)...)
-	})
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/query"
-	"github.com/shardlog/shardlog/retention/internal/anonymize"
 )
 
 // Action is what happens to entries. Receipts carry it.
@@ -65,7 +64,6 @@ func Prepare(ctx context.Context, store *engine.Store, r Request) (Plan, error) 
 		change.Delete = []engine.Filter{r.Filter}
 	} else {
 		change.Anonymize = []engine.Filter{r.Filter}
-		change.Anonymizer = anonymize.New(r.Filter.Users...).Record
 	}
 
 	var damaged damage
@@ -97,7 +95,8 @@ func (p Plan) Apply(ctx context.Context, store *engine.Store, progress engine.Pr
 		return Outcome{}, nil
 	}
 	var damaged damage
-	receipt, err := store.Apply(ctx, p.Plan, progress)
+	applied, err := store.Apply(ctx, p.Plan, progress)
+	receipt := applied.Receipt
 	if damaged.note(err) != nil {
 		return Outcome{Receipt: receipt}, err // it has an id if the change was committed first
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/query"
-	"github.com/shardlog/shardlog/retention/internal/anonymize"
 )
 
 // Reason is a group of entries that are due, and why. An entry is in one group at most.
@@ -38,7 +37,7 @@ func PrepareRun(ctx context.Context, store *engine.Store) (Plan, error) {
 		return Plan{}, err
 	}
 	r := run{store: store, rules: rules}
-	r.plan.Change = engine.Change{Action: string(Run), Anonymizer: anonymize.New().Record}
+	r.plan.Change = engine.Change{Action: string(Run)}
 
 	held, err := r.doubtfulRules(ctx)
 	if err != nil {

@@ -86,7 +86,7 @@ func (b *Block) MayTie(rows Rows) (_ Rows, err error) {
 func probesOf(set *mention.Set, candidate func([]byte) bool) []column.Probe {
 	needles := set.Needles()
 	if needles == nil {
-		return []column.Probe{{Match: candidate, ByWord: set.ByWord()}}
+		return []column.Probe{{Match: candidate}}
 	}
 	var probes []column.Probe
 	for _, needle := range slices.Concat(needles, []string{`\`, "%", "&"}) {

@@ -8,58 +8,70 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/shardlog/shardlog/engine/cache"
-	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/internal/anonymize"
 	"github.com/shardlog/shardlog/engine/internal/kv"
+	"github.com/shardlog/shardlog/engine/internal/mention"
 	"github.com/shardlog/shardlog/engine/internal/read"
 	"github.com/shardlog/shardlog/engine/internal/registry"
 	"github.com/shardlog/shardlog/engine/internal/store"
 	"github.com/shardlog/shardlog/engine/query"
-	"github.com/shardlog/shardlog/engine/record"
 )
 
-// Delete erases what a filter matches, and refuses a filter that matches everything.
-func (s Eraser) Delete(ctx context.Context, f query.Filter) (Receipt, error) {
-	sel, err := read.Compile(f)
-	if err != nil {
-		return Receipt{}, err
-	}
-	if len(sel.Tree.Children) == 0 && sel.Bounds == read.BoundsOf(query.Filter{}) && f.Instance == "" && f.Shard == "" {
-		return Receipt{}, store.Invalid(errors.New("the filter is empty, and would delete every entry; use Plan and Apply for that"))
-	}
-	state, err := s.Load()
-	if err != nil {
-		return Receipt{}, err
-	}
-	return s.Apply(ctx, Plan{Change: Change{Action: "delete", Delete: []query.Filter{f}}, MaxID: state.LastID}, nil)
-}
-
-// Apply carries a plan out in one commit, with its receipt. When it returns nil, no file in
-// the store holds what it deleted or replaced, and the cache no longer mentions its users.
-// With a [*DamageError] the named shards were left as they were, and may hold matches.
-func (s Eraser) Apply(ctx context.Context, plan Plan, progress store.Progress) (receipt Receipt, err error) {
+// Apply carries a plan out in one commit, with its receipts. When it returns nil, no file in
+// the store holds what it deleted or replaced, and the cache no longer has its traces.
+// With a [*store.DamageError] the named shards were left as they were, and may hold matches.
+func (s Eraser) Apply(ctx context.Context, plan Plan, progress store.Progress) (outcome Outcome, err error) {
 	var e *erasure
 	err = s.Rewriting(ctx, kv.LockWait, func(state *registry.State) error {
 		if err := s.Sweep(ctx); err != nil {
 			return err
 		}
-		if e, err = s.survey(ctx, state, plan, new(sync.Map)); err != nil {
+		if e, err = s.prepare(ctx, state, plan); err != nil {
 			return err
 		}
-		if err := e.noteStrays(); err != nil {
-			return err
-		}
-		if receipt, err = e.commitOrMakeRoom(ctx, progress); err != nil {
+		if outcome, err = e.commitOrMakeRoom(ctx, progress); err != nil {
 			return err
 		}
 		// The change is committed, so an interrupt must not leave it half gone.
 		ctx := context.WithoutCancel(ctx)
-		return errors.Join(s.Sweep(ctx), e.purgeCache(ctx))
+		return errors.Join(e.catchUp(ctx, plan.MaxID, &outcome), s.Sweep(ctx), s.purgeCache(ctx, &plan.Change))
 	})
 	if err != nil {
-		return receipt, err
+		return outcome, err
 	}
-	return receipt, e.damage.Or(nil)
+	return outcome, e.damage.Or(nil)
+}
+
+// prepare surveys the store, and gathers all that the commit needs.
+func (s Eraser) prepare(ctx context.Context, state *registry.State, plan Plan) (*erasure, error) {
+	e, err := s.newErasure(state, plan)
+	if err != nil {
+		return nil, err
+	}
+	if e.key, err = s.key(); err != nil {
+		return nil, err
+	}
+	if err := e.survey(ctx, new(sync.Map)); err != nil {
+		return nil, err
+	}
+	if err := e.makeAnonymizer(ctx); err != nil {
+		return nil, err
+	}
+	return e, e.noteStrays()
+}
+
+// makeAnonymizer has the ids of all known users replaced, unless the filters ask for some users alone.
+func (e *erasure) makeAnonymizer(ctx context.Context) (err error) {
+	users := e.UserIDs()
+	forAnyone := slices.ContainsFunc(e.anonymize, func(sel *read.Selector) bool {
+		_, only := sel.Tree.NamedUsers()
+		return !only
+	})
+	if forAnyone && slices.ContainsFunc(e.victims, func(v *victim) bool { return v.Anonymized > 0 }) {
+		users, err = e.store.users(ctx)
+	}
+	e.anonymizer = anonymize.New(mention.SetOfUsers(users))
+	return err
 }
 
 // noteStrays counts a shard that no registry names as damage, if its month is within reach.
@@ -68,38 +80,67 @@ func (e *erasure) noteStrays() error {
 	for _, dir := range strays {
 		month := registry.Reach(dir)
 		if slices.ContainsFunc(e.selectors(), func(sel *read.Selector) bool { return sel.Bounds.Overlaps(&month) }) {
-			e.damage.Add(dir, store.Damage{Shard: dir, From: store.TimeOf(month.MinNanos), To: store.TimeOf(month.MaxNanos), Problem: "no registry names this folder, so it was not searched; remove it"})
+			e.damage.Add(dir, store.Damage{
+				Shard: dir, From: store.TimeOf(month.MinNanos), To: store.TimeOf(month.MaxNanos),
+				Problem: "no registry names this folder, so it was not searched; remove it",
+			})
 		}
 	}
 	return err
 }
 
-func (e *erasure) selectors() []*read.Selector { return slices.Concat(e.deletes, e.anonymize) }
+// catchUp erases the people's past from what was stored between the plan and its commit.
+// From the commit on, their tombstones keep it out.
+func (e *erasure) catchUp(ctx context.Context, planned uint64, outcome *Outcome) error {
+	state, err := e.store.Load()
+	if err != nil || state.LastID == planned || len(e.tombstones) == 0 {
+		return err
+	}
+	change := Change{Action: e.Action, Reference: e.Reference, Replay: e.tombstones, Within: query.Filter{AfterID: planned}, Holds: e.Holds}
+	late, err := e.store.prepare(ctx, state, Plan{Change: change, MaxID: state.LastID})
+	if err != nil {
+		return err
+	}
+	found := late.found(late.victims)
+	outcome.Findings.RemainingEntries += found.remainingEntries
+	outcome.Findings.RemainingMentions += found.remainingMentions
+	for _, damage := range late.damage.List() {
+		e.damage.Add(damage.Shard, damage)
+	}
+	if len(late.victims) == 0 {
+		return nil
+	}
+	more, err := late.commit(ctx, late.victims, false, nil)
+	outcome.addEntries(more.Tally)
+	outcome.Receipts = append(outcome.Receipts, more.Receipts...)
+	return err
+}
 
 // commitOrMakeRoom falls back, on a full disk, on dropping the whole shards first.
-func (e *erasure) commitOrMakeRoom(ctx context.Context, progress store.Progress) (Receipt, error) {
-	receipt, err := e.commit(ctx, e.victims, false, progress)
+func (e *erasure) commitOrMakeRoom(ctx context.Context, progress store.Progress) (Outcome, error) {
+	outcome, err := e.commit(ctx, e.victims, false, progress)
 	drops := slices.DeleteFunc(slices.Clone(e.victims), func(v *victim) bool { return !v.dropped() })
 	switch {
 	case !errors.Is(err, syscall.ENOSPC) || len(drops) == len(e.victims):
-		return receipt, err
+		return outcome, err
 	case len(drops) == 0:
-		return receipt, fmt.Errorf("nothing was changed, as a shard needs room to be rewritten; free some, or first delete a whole month: %w", err)
+		return outcome, fmt.Errorf("nothing was changed, as a shard needs room to be rewritten; free some, or first delete a whole month: %w", err)
 	}
 	first, err := e.commit(ctx, drops, true, nil)
 	if err != nil {
 		return first, err
 	}
-	receipt, err = e.commit(ctx, slices.DeleteFunc(e.victims, (*victim).dropped), false, progress)
+	outcome, err = e.commit(ctx, slices.DeleteFunc(e.victims, (*victim).dropped), false, progress)
 	if err != nil {
 		return first, fmt.Errorf("%d entries in whole shards were deleted, but the rest need room: %w", first.Deleted, err)
 	}
-	receipt.Deleted += first.Deleted
-	receipt.ShardsDropped += first.ShardsDropped
-	return receipt, nil
+	outcome.Deleted += first.Deleted
+	outcome.ShardsDropped += first.ShardsDropped
+	outcome.Receipts = append(first.Receipts, outcome.Receipts...)
+	return outcome, nil
 }
 
-func (e *erasure) commit(ctx context.Context, victims []*victim, partial bool, progress store.Progress) (Receipt, error) {
+func (e *erasure) commit(ctx context.Context, victims []*victim, partial bool, progress store.Progress) (Outcome, error) {
 	txn := registry.Begin(e.store.Disk)
 	defer txn.Abandon()
 	done := store.Meter{Report: progress}
@@ -122,99 +163,23 @@ func (e *erasure) commit(ctx context.Context, victims []*victim, partial bool, p
 		return err
 	})
 	if err != nil {
-		return Receipt{}, err
+		return Outcome{}, err
 	}
 	victims = slices.DeleteFunc(slices.Clone(victims), func(v *victim) bool { return e.damage.Has(v.part) })
-	receipt := e.receipt(victims)
-	receipt.Incomplete = partial || e.damage.Or(nil) != nil
+	outcome, pages, err := e.outcome(victims, partial || e.damage.Or(nil) != nil)
+	if err != nil {
+		return Outcome{}, err
+	}
 	_, err = txn.Commit(ctx, func(draft *registry.Draft) error {
 		old := make([]registry.Part, len(victims))
 		for i, v := range victims {
 			old[i] = *v.part
 		}
 		draft.Replace(old, slices.Concat(built...))
-		return draft.AddReceipt(func(secret []byte) ([]byte, error) { return receipt.seal(secret, e.users()) })
+		return outcome.record(draft, e.key, pages)
 	})
 	if err != nil {
-		return Receipt{}, err
+		return Outcome{}, err
 	}
-	return receipt, nil
-}
-
-// survivors returns what is left of a part: untouched blocks as they stand, and the
-// others packed afresh, so that no dictionary, shape or filter remembers what is gone.
-func (e *erasure) survivors(ctx context.Context, v *victim) ([]block.Packed, error) {
-	p, err := e.store.OpenPart(v.part)
-	if err != nil {
-		return nil, err
-	}
-	defer p.Close()
-	blocks := make([]block.Packed, len(v.touched))
-	editors := make([]editor, store.Workers())
-	err = store.Parallel(ctx, len(blocks), store.Workers(), func(worker, number int) error {
-		if e.coversWhole(v.part, &p.Reader.Blocks[number].Extent) {
-			return nil
-		}
-		return p.WithBlock(number, func(b *block.Block) (err error) {
-			if v.touched[number] {
-				blocks[number], err = editors[worker].repack(e, v.part, b)
-			} else {
-				blocks[number], err = p.CopyOf(number, b)
-			}
-			return err
-		})
-	})
-	return slices.DeleteFunc(blocks, func(b block.Packed) bool { return b.Count == 0 }), err
-}
-
-// editor is one goroutine's working memory for repack.
-type editor struct {
-	entries block.Builder
-}
-
-func (ed *editor) repack(e *erasure, p *registry.Part, b *block.Block) (block.Packed, error) {
-	doomed, edited, err := e.judge(p, b)
-	if err != nil {
-		return block.Packed{}, err
-	}
-	kept := b.AllRows()
-	if kept.Remove(doomed); !kept.Any() {
-		return block.Packed{}, nil
-	}
-	if !edited.Any() {
-		return b.Without(doomed)
-	}
-	err = b.Records(kept, func(row int, r *record.Record, meta *block.Meta) {
-		if edited[row] == 1 {
-			r = new(e.Anonymizer(r))
-			r.Roles.User, meta.Anonymized = record.NoSlot, true
-		}
-		ed.entries.Add(r, meta)
-	})
-	if err != nil {
-		ed.entries.Reset()
-		return block.Packed{}, err
-	}
-	return ed.entries.Pack(), nil
-}
-
-// users returns the people whom the erasure is aimed at.
-func (e *erasure) users() []string {
-	var users []string
-	for _, sel := range e.selectors() {
-		named, _ := sel.Tree.NamedUsers()
-		users = append(users, named...)
-	}
-	slices.Sort(users)
-	return slices.Compact(users)
-}
-
-func (e *erasure) purgeCache(ctx context.Context) error {
-	users := e.users()
-	if len(users) == 0 {
-		return nil
-	}
-	return cache.Open(e.store.WritingDisk(), e.store.Now).Purge(ctx, func(key string, value []byte) bool {
-		return slices.ContainsFunc(users, func(user string) bool { return query.HasWord(key, user) || query.HasWord(string(value), user) })
-	})
+	return outcome, nil
 }

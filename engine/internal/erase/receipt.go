@@ -1,13 +1,8 @@
 package erase
 
 import (
-	"context"
-	"crypto/hmac"
-	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
-	"maps"
 	"os"
 	"os/user"
 	"slices"
@@ -15,8 +10,11 @@ import (
 	"time"
 
 	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/internal/forget"
+	"github.com/shardlog/shardlog/engine/internal/mention"
 	"github.com/shardlog/shardlog/engine/internal/read"
 	"github.com/shardlog/shardlog/engine/internal/registry"
+	"github.com/shardlog/shardlog/engine/internal/store"
 	"github.com/shardlog/shardlog/engine/query"
 )
 
@@ -26,63 +24,126 @@ type Receipt struct {
 	Time       time.Time `json:"time"`
 	Operator   string    `json:"operator"` // the OS user
 	Action     string    `json:"action"`
+	Reference  string    `json:"reference,omitempty"`
 	Scope      []string  `json:"scope"` // a line for each filter, with its values masked
 	UserHashes []string  `json:"userHashes,omitempty"`
+	Linked     int       `json:"linked,omitempty"` // how many further identifiers were erased
 	Tally
+	Remains
 	Shards     []string `json:"shards,omitempty"`
-	Incomplete bool     `json:"incomplete"` // matches may remain
+	Incomplete bool     `json:"incomplete"` // part of the store was not reached
+
+	// Hash covers this receipt and, through Previous, all before it.
+	Previous string `json:"previous,omitempty"`
+	Hash     string `json:"hash,omitempty"`
 }
 
-// Receipts lists receipts newest first: those of one user, or with "" all of them.
-func (s Eraser) Receipts(userID string) ([]Receipt, error) {
-	var stored map[string][]byte
-	var secret []byte
-	err := s.Snapshot(context.Background(), func(state *registry.State) (err error) {
-		stored, secret, err = state.Receipts(s.Disk)
-		return s.Stale(state.LedgerDir(), err)
-	})
-	if err != nil {
-		return nil, err
+// outcome describes the erasure of some victims, and returns the pages that the ledger is to get.
+func (e *erasure) outcome(victims []*victim, incomplete bool) (Outcome, []page, error) {
+	found := e.found(victims)
+	o := Outcome{Findings: found.findings(e.People), MayRemain: slices.Concat(e.anonymizer.Remaining(), e.targets.Remaining())}
+	o.Receipt = Receipt{
+		ID: registry.NewID(), Time: e.now.UTC(), Operator: operator(), Action: e.Action, Reference: e.Reference,
+		Scope: e.scope(len(e.People)), Remains: o.Findings.Remains, Incomplete: incomplete,
 	}
-	receipts := []Receipt{}
-	for _, key := range slices.Backward(slices.Sorted(maps.Keys(stored))) {
-		var r Receipt
-		if err := json.Unmarshal(stored[key], &r); err != nil {
-			return nil, fmt.Errorf("read %s: %w", key, err)
+	o.Tally, o.Shards = e.tally(victims)
+	for _, id := range e.UserIDs() {
+		o.UserHashes = append(o.UserHashes, hashUser(e.key, id))
+	}
+	slices.Sort(o.UserHashes)
+
+	var pages []page
+	e.tombstones = nil
+	for i, p := range e.People {
+		own, t := page{Receipt: o.Receipt}, &o.Findings.Users[i]
+		if stone, ok := e.tombstone(p, found.lines[i]); ok {
+			own.Tombstones, e.tombstones = []forget.Tombstone{stone}, append(e.tombstones, stone)
 		}
-		if userID == "" || slices.Contains(r.UserHashes, hashUser(secret, userID)) {
-			receipts = append(receipts, r)
+		if e.ReceiptEach {
+			own.ID, own.Scope, own.UserHashes, own.Linked = registry.NewID(), e.scope(1), []string{hashUser(e.key, p.ID)}, len(p.Linked)
+			own.Tally, own.Shards, own.Doubtful = Tally{Deleted: t.Deleted, Anonymized: t.Anonymized, Redacted: t.Redacted}, nil, t.Doubtful
+			pages = append(pages, own)
+		}
+		t.Receipt, o.Linked = own.ID, o.Linked+len(p.Linked)
+	}
+	if pages != nil {
+		return o, pages, nil
+	}
+	news, err := e.store.unknown(e.Replay)
+	pages = []page{{o.Receipt, slices.Concat(e.tombstones, news)}}
+	e.tombstones = append(e.tombstones, e.Replay...)
+	return o, pages, err
+}
+
+// tombstone fails where a query or a shard bounds the erasure: no import could tell what that took.
+func (e *erasure) tombstone(p mention.Person, lines []oddLine) (forget.Tombstone, bool) {
+	if e.Within.Query != "" || e.Within.Shard != "" || e.Within.Level != entry.NoLevel || e.Within.AfterID != 0 || e.Within.MaxID != 0 {
+		return forget.Tombstone{}, false
+	}
+	bounds := read.BoundsOf(e.Within)
+	stone := forget.Tombstone{ID: registry.NewID(), Key: e.key, Person: p.Hash(e.key), Terms: forget.Terms{
+		Anonymize: e.Action == ActionAnonymize, Mentions: e.Mentions, Instance: e.Within.Instance,
+		From: bounds.MinNanos, Through: min(bounds.MaxNanos, store.NanosOf(e.now)),
+	}}
+	for _, line := range lines {
+		stone.Lines, stone.Latest = append(stone.Lines, line.hash), max(stone.Latest, line.nanos)
+	}
+	slices.Sort(stone.Lines)
+	stone.Lines = slices.Compact(stone.Lines)
+	return stone, true
+}
+
+// scope describes the change, as far as it is about so many people.
+func (e *erasure) scope(people int) (lines []string) {
+	for _, f := range slices.Concat(e.Delete, e.Expire) {
+		lines = append(lines, "delete "+masked(f))
+	}
+	for _, f := range e.Anonymize {
+		lines = append(lines, "anonymize "+masked(f))
+	}
+	if within := e.Within; people > 0 {
+		within.Users, within.Mentions = make([]string, people), e.Mentions
+		lines = append(lines, e.Action+" "+masked(within))
+	}
+	if n := len(e.Secrets); n > 0 {
+		lines = append(lines, "redact "+counted(n, "value")+" in "+masked(e.Within))
+	}
+	if n := len(e.Replay); n > 0 {
+		lines = append(lines, "repeat the erasure of "+counted(n, "user"))
+	}
+	return lines
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// masked describes a filter without any value that could name a person.
+func masked(f query.Filter) string {
+	var words []string
+	add := func(set bool, word string) {
+		if set {
+			words = append(words, word)
 		}
 	}
-	return receipts, nil
+	parsed, _ := query.Parse(f.Query) // it has compiled
+	add(len(f.Users) > 0, counted(len(f.Users), "user"))
+	add(len(f.Users) > 0 && f.Mentions, "and mentions")
+	add(strings.TrimSpace(f.Query) != "", "where "+parsed.Masked())
+	add(f.Level != entry.NoLevel, "level "+f.Level.String()+" or worse")
+	add(!f.Since.IsZero(), "since "+f.Since.UTC().Format(time.RFC3339Nano))
+	add(!f.Until.IsZero(), "until "+f.Until.UTC().Format(time.RFC3339Nano))
+	add(f.Instance != "", "instance "+f.Instance)
+	add(f.Shard != "", "shard "+f.Shard)
+	add(len(words) == 0, "everything")
+	return strings.Join(words, ", ")
 }
 
-func (e *erasure) receipt(victims []*victim) Receipt {
-	r := Receipt{ID: registry.NewID(), Time: e.store.Now().UTC(), Operator: operator(), Action: e.Action}
-	r.Tally, r.Shards = e.tally(victims)
-	for _, sel := range e.deletes {
-		r.Scope = append(r.Scope, "delete "+masked(sel))
-	}
-	for _, sel := range e.anonymize {
-		r.Scope = append(r.Scope, "anonymize "+masked(sel))
-	}
-	return r
-}
-
-// seal adds the users' hashes, and returns the receipt as it is stored.
-func (r *Receipt) seal(secret []byte, users []string) ([]byte, error) {
-	r.UserHashes = nil
-	for _, id := range users {
-		r.UserHashes = append(r.UserHashes, hashUser(secret, id))
-	}
-	slices.Sort(r.UserHashes)
-	return json.Marshal(r)
-}
-
-func hashUser(secret []byte, id string) string {
-	mac := hmac.New(sha256.New, secret)
-	mac.Write([]byte(id))
-	return hex.EncodeToString(mac.Sum(nil)[:16])
+func hashUser(key []byte, id string) string {
+	return hex.EncodeToString(mention.Digest(key, []byte(id)))
 }
 
 func operator() string {
@@ -90,26 +151,4 @@ func operator() string {
 		return current.Username
 	}
 	return fmt.Sprint("uid ", os.Getuid())
-}
-
-// masked describes a filter without any value that could name a person.
-func masked(sel *read.Selector) string {
-	var words []string
-	add := func(set bool, word string) {
-		if set {
-			words = append(words, word)
-		}
-	}
-	parsed, _ := query.Parse(sel.Query) // it has compiled
-	add(len(sel.Users) == 1, "1 user")
-	add(len(sel.Users) > 1, fmt.Sprint(len(sel.Users), " users"))
-	add(len(sel.Users) > 0 && sel.Mentions, "and mentions")
-	add(strings.TrimSpace(sel.Query) != "", "where "+parsed.Masked())
-	add(sel.Level != entry.NoLevel, "level "+sel.Level.String()+" or worse")
-	add(!sel.Since.IsZero(), "since "+sel.Since.UTC().Format(time.RFC3339Nano))
-	add(!sel.Until.IsZero(), "until "+sel.Until.UTC().Format(time.RFC3339Nano))
-	add(sel.Instance != "", "instance "+sel.Instance)
-	add(sel.Shard != "", "shard "+sel.Shard)
-	add(len(words) == 0, "everything")
-	return strings.Join(words, ", ")
 }

@@ -1,7 +1,6 @@
 package registry
 
 import (
-	"crypto/rand"
 	"fmt"
 	"maps"
 	"strings"
@@ -122,17 +121,6 @@ func (s *State) Marks(disk *kv.Disk, instance string) (map[string][]byte, error)
 	return marks, err
 }
 
-// Receipts returns every receipt by a key that sorts oldest first, and the secret of their hashes.
-func (s *State) Receipts(disk *kv.Disk) (receipts map[string][]byte, secret []byte, err error) {
-	l := ledger{disk: disk, dir: s.LedgerDir()}
-	defer l.close()
-	secrets, err := l.values(secretKey)
-	if err == nil {
-		receipts, err = l.values(receiptPrefix)
-	}
-	return receipts, secrets[secretKey], err
-}
-
 // Draft is a state that a commit is changing.
 type Draft struct {
 	*State
@@ -156,22 +144,6 @@ func (d *Draft) SetMark(instance, key string, value []byte) {
 	key = markKey(instance, key)
 	d.marks[key] = value
 	put(&d.changed, key, value)
-}
-
-// AddReceipt keeps what write makes with the store's secret.
-func (d *Draft) AddReceipt(write func(secret []byte) ([]byte, error)) error {
-	secrets, err := d.ledger.values(secretKey)
-	if err != nil {
-		return err
-	}
-	secret := secrets[secretKey]
-	if secret == nil {
-		secret = []byte(rand.Text())
-		put(&d.added, secretKey, secret)
-	}
-	receipt, err := write(secret)
-	put(&d.added, fmt.Sprintf("%s%020d", receiptPrefix, d.Generation), receipt)
-	return err
 }
 
 // SalvageLedger replaces a damaged ledger by what can be read of it.

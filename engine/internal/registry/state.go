@@ -24,6 +24,7 @@ const Dir = "registry"
 const (
 	formatKey      = "format"
 	stateKey       = "state"
+	chainKey       = "chain"
 	policyKey      = "policy"
 	registryPrefix = "registry:"
 	markPrefix     = "mark:"
@@ -45,6 +46,7 @@ type State struct {
 	LastID     uint64
 	Parts      []Part // by instance, month and first id
 	Policy     []byte
+	Chain      Chain
 
 	marks  map[string][]byte // those that changed lately, by key; the rest are in the ledger
 	ledger string            // its id, or ""
@@ -75,6 +77,8 @@ func Load(disk *kv.Disk) (*State, error) {
 			s.readRegistry(name, r)
 		case key == stateKey:
 			s.Generation, s.LastID, s.ledger = r.Uint(), r.Uint(), r.Text()
+		case key == chainKey:
+			s.Chain = Chain{int(r.Uint()), r.Text()}
 		case key == policyKey:
 			s.Policy = value
 		case strings.HasPrefix(key, markPrefix):
@@ -109,6 +113,12 @@ func (s *State) pairs() []kv.Pair {
 	w.Uint(s.LastID)
 	w.Text(s.ledger)
 	pairs := []kv.Pair{{Key: formatKey, Value: []byte(strconv.Itoa(shard.FormatVersion))}, {Key: stateKey, Value: w}}
+	if s.Chain.Count > 0 {
+		var w wire.Writer
+		w.Len(s.Chain.Count)
+		w.Text(s.Chain.Head)
+		pairs = append(pairs, kv.Pair{Key: chainKey, Value: w})
+	}
 	if s.Policy != nil {
 		pairs = append(pairs, kv.Pair{Key: policyKey, Value: s.Policy})
 	}

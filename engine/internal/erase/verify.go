@@ -1,0 +1,80 @@
+package erase
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/shardlog/shardlog/engine/internal/forget"
+	"github.com/shardlog/shardlog/engine/internal/mention"
+	"github.com/shardlog/shardlog/engine/internal/registry"
+	"github.com/shardlog/shardlog/engine/internal/store"
+)
+
+// Verification is the state of a store's receipts, and what a search of all its entries found.
+type Verification struct {
+	Receipts int      `json:"receipts"`
+	Head     string   `json:"head,omitempty"` // the hash of the newest receipt
+	Breaks   []string `json:"breaks"`         // where the chain is broken, a sentence each
+
+	Searched int64   `json:"searched"` // entries
+	Erased   int     `json:"erased"`   // recorded erasures of a person that were searched for
+	Entries  int64   `json:"entries"`  // of the people
+	Mentions int64   `json:"mentions"` // other entries that name them
+	Doubtful []Doubt `json:"doubtful,omitempty"`
+}
+
+// Verify checks the chain of receipts, and searches every entry for some people, also by the
+// identifiers that were erased with them. With none it searches for the past of all who were erased.
+func (s Eraser) Verify(ctx context.Context, people []mention.Person) (Verification, error) {
+	v := Verification{Breaks: []string{}}
+	b, err := s.book(ctx)
+	if err != nil && (b.state == nil || !store.IsDamage(err)) {
+		return v, err
+	}
+	stones, pageErr := b.tombstones()
+	if err := errors.Join(err, pageErr); err != nil {
+		v.Breaks = append(v.Breaks, err.Error())
+	} else {
+		v.Receipts, v.Head, v.Breaks = len(b.stored), b.state.Chain.Head, append(v.Breaks, b.breaks()...)
+	}
+	if len(people) > 0 {
+		stones = slices.DeleteFunc(stones, func(stone forget.Tombstone) bool {
+			return !slices.ContainsFunc(people, func(p mention.Person) bool { return isOf(stone, p.ID) })
+		})
+	}
+	for i := range stones {
+		if stones[i].Anonymize, stones[i].Mentions = false, false; len(people) > 0 {
+			stones[i].Terms = forget.Always()
+		}
+	}
+	plan, err := s.count(ctx, Change{Action: ActionDelete, People: people, Replay: stones})
+	for _, p := range b.state.Parts {
+		v.Searched += p.Count
+	}
+	v.Erased, v.Entries, v.Mentions, v.Doubtful = len(stones), plan.Deleted, plan.Redacted, plan.Doubtful
+	return v, err
+}
+
+// breaks follows the chain from the first receipt to the head that the registry has.
+func (b *book) breaks() (breaks []string) {
+	var chain registry.Chain
+	for i, stored := range b.stored {
+		p, err := b.page(i)
+		if err != nil {
+			breaks = append(breaks, err.Error())
+		} else if p.Previous != "" && p.Previous != chain.Last() {
+			breaks = append(breaks, fmt.Sprintf("a receipt before %s is missing or was changed", p.ID))
+			chain.Head = p.Previous
+		}
+		chain.Add(stored)
+	}
+	switch want := b.state.Chain; {
+	case want.Count > chain.Count:
+		breaks = append(breaks, fmt.Sprintf("%d of the %d receipts that the store has issued are lost", want.Count-chain.Count, want.Count))
+	case want.Count > 0 && want.Head != chain.Head:
+		breaks = append(breaks, "the newest receipt is not the one that the store issued")
+	}
+	return breaks
+}
