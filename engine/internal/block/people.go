@@ -120,11 +120,6 @@ func (b *Block) Undated() (Rows, error) {
 	return b.rowsWhere(func(t *groupTraits) bool { return t.roles.Time == record.NoSlot })
 }
 
-// HeldBy returns the rows that carry the tag of a retention rule.
-func (b *Block) HeldBy(rule uint32) (Rows, error) {
-	return b.rowsWhere(func(t *groupTraits) bool { return t.Rule == rule })
-}
-
 func (b *Block) rowsWhere(holds func(*groupTraits) bool) (rows Rows, err error) {
 	defer column.Catch(&err)
 	b.loadLayout()
