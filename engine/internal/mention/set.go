@@ -86,9 +86,9 @@ func (s *Set) AddSecret(secret string) {
 	s.count++
 }
 
-// AddWord puts a text in the set that counts wherever it stands between the ends of words.
+// AddWord puts a text in the set that is a doubtful hit wherever it stands between the ends of words.
 func (s *Set) AddWord(text string) {
-	s.addSpelling(spelling{text, distinct})
+	s.addSpelling(spelling{text, shared})
 	s.count++
 }
 
