@@ -54,7 +54,7 @@ const (
 	ambiguous                 // a number or a word: it counts only in a place that holds a person
 	alias                     // an ambiguous name that is linked to an id
 	lookalike                 // somebody else's id, which hides the identifiers inside it
-	shared // it is always doubtful
+	shared                    // it is always doubtful
 	strengths
 )
 
