@@ -86,6 +86,9 @@ func (p *pipeline) stop() error {
 func (p *pipeline) work() {
 	parser := newParser(&p.Options)
 	for c := range p.unpacked {
+		if !p.DryRun {
+			p.store.Prepare(&c.batch)
+		}
 		for i := range c.runs {
 			parser.parse(c, &c.runs[i], p.DryRun)
 		}
