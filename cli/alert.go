@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shardlog/shardlog/cli/internal/watermarkfile"
+	"github.com/shardlog/shardlog/engine"
 )
 
 // errFound ends a command that was asked to say by its exit code that something matches.
@@ -31,7 +32,7 @@ func (a *app) sinceCheckpoint(ctx context.Context, path string, s *selection, an
 		return checkpointError(path, err)
 	}
 	defer file.Close()
-	state, err := s.store.State()
+	state, err := s.store.State(ctx)
 	if err != nil {
 		return err
 	}
@@ -61,7 +62,7 @@ func (a *app) refuseUnknownNames(ctx context.Context, s *selection, fields ...st
 	if problem := unknownInstance(s.store, s.filter.Instance); problem != "" {
 		return usagef("%s", problem)
 	}
-	unknown, err := s.store.UnknownFields(ctx, s.filter.Query, fields...)
+	unknown, err := engine.UnknownFields(ctx, s.store, s.filter.Query, fields...)
 	switch {
 	case failed(err):
 		return err

@@ -120,15 +120,15 @@ func lookUpUsers(ctx context.Context, store *engine.Store, prefix string) (users
 	if prefix != "" {
 		filter.Query = "user:~" + strconv.Quote("^"+regexp.QuoteMeta(prefix))
 	}
-	top, err := store.Top(ctx, filter, "user", maxCompletions)
+	top, err := engine.Top(ctx, store, filter, "user", maxCompletions)
 	for _, user := range top {
 		users = append(users, user.Value)
 	}
 	return users, err
 }
 
-func lookUpInstances(_ context.Context, store *engine.Store, _ string) ([]string, error) {
-	state, err := store.State()
+func lookUpInstances(ctx context.Context, store *engine.Store, _ string) ([]string, error) {
+	state, err := store.State(ctx)
 	return state.Instances, err
 }
 
@@ -137,7 +137,7 @@ func lookUpFields(ctx context.Context, store *engine.Store, _ string) (names []s
 		names = append(names, query.Field{Role: role}.String())
 	}
 	roles := len(names)
-	fields, err := store.Fields(ctx, engine.Filter{})
+	fields, err := engine.Fields(ctx, store, engine.Filter{})
 	for _, field := range fields {
 		if !slices.Contains(names[:roles], field.Name) {
 			names = append(names, field.Name)

@@ -54,7 +54,7 @@ func isOf(user int) func(string) bool {
 // linesByID returns a sound store's lines in the order in which they were imported.
 func linesByID(t *testing.T, store *engine.Store) []string {
 	t.Helper()
-	state, err := store.State()
+	state, err := store.State(t.Context())
 	must(t, err)
 	lines := make([]string, state.LastID+1)
 	for e, err := range store.Entries(t.Context(), engine.Request{LinesOnly: true}) {

@@ -41,7 +41,7 @@ With --json: [{start, count, by: {value: count}}], with every value.`,
 				return usagef("--step: %w", err)
 			}
 		}
-		histogram, err := s.store.Histogram(ctx, s.filter, options)
+		histogram, err := engine.HistogramOf(ctx, s.store, s.filter, options)
 		matched := slices.ContainsFunc(histogram.Buckets, func(b engine.Bucket) bool { return b.Count > 0 })
 		err = a.report(histogram.Buckets, err, func(w io.Writer) { a.printHistogram(w, histogram, by) })
 		return a.explain(ctx, s, err, matched, by)

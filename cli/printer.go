@@ -69,7 +69,7 @@ func (p *printer) print(ctx context.Context, r engine.Request, neighbours int, p
 // follow writes the newest matches, oldest first, and then those that are committed, until ctx ends.
 // Damage among the old entries is no reason to miss the new ones, so it gets only a warning.
 func (p *printer) follow(ctx context.Context, r engine.Request, warnf func(string, ...any)) error {
-	state, err := p.store.State()
+	state, err := p.store.State(ctx)
 	if err != nil {
 		return err
 	}
@@ -82,7 +82,7 @@ func (p *printer) follow(ctx context.Context, r engine.Request, warnf func(strin
 			warnf("%v", err)
 		}
 	}
-	for entries, err := range p.store.Follow(ctx, live) {
+	for entries, err := range engine.Follow(ctx, p.store, live) {
 		if err := cmp.Or(p.writeAll(entries), err); err != nil {
 			return err
 		}
@@ -111,7 +111,7 @@ func (p *printer) followUntil(ctx context.Context, f engine.Filter, ended <-chan
 			last = true
 		case <-time.After(interval):
 		}
-		state, err := p.store.State()
+		state, err := p.store.State(ctx)
 		if err != nil {
 			return err
 		}

@@ -119,7 +119,7 @@ func (a *app) warnOfTypos(ctx context.Context, s *selection, matched bool, extra
 		suspectText += " " + query.ParseField(name).String() + ":*"
 	}
 	extra = slices.DeleteFunc(slices.Clone(extra), func(name string) bool { return name == "" })
-	unknown, _ := s.store.UnknownFields(ctx, suspectText, extra...) // the read itself has reported any trouble
+	unknown, _ := engine.UnknownFields(ctx, s.store, suspectText, extra...) // the read itself has reported any trouble
 	for _, field := range unknown {
 		a.warnf("%s", field)
 	}
@@ -137,7 +137,7 @@ func unknownInstance(store *engine.Store, name string) string {
 	if name == "" {
 		return ""
 	}
-	if state, err := store.State(); err == nil && len(state.Instances) > 0 && !slices.Contains(state.Instances, name) {
+	if state, err := store.State(context.Background()); err == nil && len(state.Instances) > 0 && !slices.Contains(state.Instances, name) {
 		return fmt.Sprintf("the store has no instance %q; it has: %s", name, strings.Join(state.Instances, ", "))
 	}
 	return ""

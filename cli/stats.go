@@ -25,7 +25,7 @@ relativeError bounds the percentiles, and is 0 when they are exact.`,
 		Example: `  shardlog stats durationMs --since 1h
   shardlog stats durationMs http.method:GET --by service`,
 	}, []string{fieldOperand}, func(ctx context.Context, s *selection, args []string) error {
-		rows, err := s.store.Stats(ctx, s.filter, args[0], by)
+		rows, err := engine.StatsOf(ctx, s.store, s.filter, args[0], by)
 		err = a.report(rows, err, func(w io.Writer) { a.printStats(w, rows, args[0], by) })
 		return a.explain(ctx, s, err, len(rows) > 0, unlessFound(rows, args[0]), by)
 	})

@@ -49,7 +49,7 @@ func (a *app) topCommand() *cobra.Command {
   shardlog top http.path 'http.status:>=500' --limit 20`,
 	}, []string{fieldOperand}, func(ctx context.Context, s *selection, args []string) error {
 		field := args[0]
-		values, err := s.store.Top(ctx, s.filter, field, cmp.Or(limit, math.MaxInt32))
+		values, err := engine.Top(ctx, s.store, s.filter, field, cmp.Or(limit, math.MaxInt32))
 		err = a.report(values, err, func(w io.Writer) { a.printCounts(w, field, values) })
 		return a.explain(ctx, s, err, len(values) > 0, unlessFound(values, field))
 	})
@@ -65,7 +65,7 @@ func (a *app) fieldsCommand() *cobra.Command {
 		Example: `  shardlog fields
   shardlog fields service:billing --since 7d`,
 	}, nil, func(ctx context.Context, s *selection, _ []string) error {
-		fields, err := s.store.Fields(ctx, s.filter)
+		fields, err := engine.Fields(ctx, s.store, s.filter)
 		err = a.report(fields, err, func(w io.Writer) {
 			counts := make([]engine.ValueCount, len(fields))
 			for i, field := range fields {
@@ -87,7 +87,7 @@ With --json: [{pattern, count, query}], where query selects the group.`,
 		Example: `  shardlog patterns --level warn --since 1h
   shardlog patterns service:orders --limit 0 --json`,
 	}, nil, func(ctx context.Context, s *selection, _ []string) error {
-		patterns, err := s.store.Patterns(ctx, s.filter, limit)
+		patterns, err := engine.Patterns(ctx, s.store, s.filter, limit)
 		err = a.report(patterns, err, func(w io.Writer) {
 			counts := make([]engine.ValueCount, len(patterns))
 			for i, pattern := range patterns {

@@ -164,7 +164,7 @@ func (a *app) runBackup(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	state, err := backup.State()
+	state, err := backup.State(ctx)
 	if err != nil {
 		return err
 	}

@@ -31,7 +31,7 @@ func (a *app) userCommand() *cobra.Command {
 		if len(s.filter.Users) > 0 {
 			return usagef("user takes one ID, and no --user")
 		}
-		profile, err := s.store.Profile(ctx, s.filter, unshield(args[0]))
+		profile, err := engine.ProfileOf(ctx, s.store, s.filter, unshield(args[0]))
 		result := profileJSON{Profile: profile, Latest: format.AppendEntries(nil, profile.Latest, nil)}
 		err = a.report(result, err, func(w io.Writer) { a.printProfile(w, profile) })
 		return a.explain(ctx, s, err, profile.Count > 0)

@@ -135,7 +135,7 @@ func (w *world) readDamaged(t *testing.T, dir string, harmed []string, atRisk []
 		if count, err := s.Count(t.Context(), f); count != int64(len(want)) && !isDamageError(err) {
 			t.Fatalf("%+v counts %d of %d; %v", f, count, len(want), err)
 		}
-		top, err := s.Top(t.Context(), f, "user", 10)
+		top, err := engine.Top(t.Context(), s, f, "user", 10)
 		var total int64
 		for _, user := range top {
 			total += user.Count

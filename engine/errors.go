@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"errors"
+
 	"github.com/shardlog/shardlog/engine/internal/kv"
 	"github.com/shardlog/shardlog/engine/internal/store"
 )
@@ -24,5 +26,37 @@ var (
 // Damage names a shard that could not be read: its Shard, the times From and To that it covers, and the Problem.
 type Damage = store.Damage
 
-// DamageError comes with a usable result, which may lack entries of its Shards.
-type DamageError = store.DamageError
+// MissingHost names a store that did not answer: its Origin, and the Problem.
+type MissingHost = store.MissingHost
+
+// PartialError comes with a usable result, which may lack entries of its Shards and of its Hosts.
+type PartialError = store.PartialError
+
+// DamageError is the name of a [PartialError] where there is one store, and so only Shards can be missing.
+type DamageError = PartialError
+
+// IsPartial reports whether an error comes with a usable result.
+func IsPartial(err error) bool {
+	_, partial := errors.AsType[*PartialError](err)
+	return partial
+}
+
+// Failed reports an error that comes with no usable result.
+func Failed(err error) bool { return err != nil && !IsPartial(err) }
+
+// JoinErrors returns the error of a result that was put together from several: the first
+// failure, or else one PartialError that names all that is missing, or else nil.
+func JoinErrors(errs ...error) error {
+	var all PartialError
+	for _, err := range errs {
+		if partial, ok := errors.AsType[*PartialError](err); ok {
+			all.Include(partial)
+		} else if err != nil {
+			return err
+		}
+	}
+	if len(all.Shards)+len(all.Hosts) == 0 {
+		return nil
+	}
+	return &all
+}

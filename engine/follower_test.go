@@ -67,7 +67,7 @@ func TestAFollowerLeavesFewFilesAndWritesLittle(t *testing.T) {
 	t.Logf("%d files before, %d after, at most %d; a page in %v before, %v after, at most %v", filesBefore,
 		countFiles(t, w.dir), mostFiles, pageBefore, medianPageTime(t, w.store), slowestPage)
 	t.Logf("a day writes %.2f GB to files and %.2f GB to folders", gigabytesADay(&written), gigabytesADay(&ofFolders))
-	state, err := w.store.State()
+	state, err := w.store.State(t.Context())
 	if err != nil || state.Count != int64(60*600+10*seconds) || mostFiles > filesBefore+90 || gigabytesADay(&written)+gigabytesADay(&ofFolders) > 5 {
 		t.Errorf("%d entries; %v", state.Count, err)
 	}

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"sort"
+	"sync/atomic"
 	"time"
 
+	"github.com/shardlog/shardlog/engine/aggregate"
 	"github.com/shardlog/shardlog/engine/internal/read"
 	"github.com/shardlog/shardlog/engine/internal/store"
 	"github.com/shardlog/shardlog/engine/query"
@@ -39,52 +42,99 @@ type Bucket struct {
 	By    map[string]int64 `json:"by,omitempty"` // an entry counts once for each distinct value that it has
 }
 
-// Histogram counts the matches over time. Unsplit or by level, it opens only the
+// HistogramOf counts the matches over time. Unsplit or by level, it opens only the
 // blocks that cross a step's edge or that the filter must look into.
-func (s *Store) Histogram(ctx context.Context, f Filter, o HistogramOptions) (Histogram, error) {
-	var result Histogram
-	err := s.view(ctx, f, func(v *read.View) (err error) {
-		result, err = histogram(ctx, v, f, o)
-		return err
-	})
-	return result, err
-}
-
-func histogram(ctx context.Context, v *read.View, f Filter, o HistogramOptions) (_ Histogram, err error) {
-	covered, err := histogramSpan(ctx, v, f)
-	if err != nil || covered.IsEmpty() {
-		return Histogram{Step: o.Step, Buckets: []Bucket{}}, err
+func HistogramOf(ctx context.Context, source Source, f Filter, o HistogramOptions) (Histogram, error) {
+	covered, spanErr := coveredSpan(ctx, source, f)
+	if Failed(spanErr) || covered.first.After(covered.last) {
+		return Histogram{Step: o.Step, Buckets: []Bucket{}}, spanErr
 	}
 	h, err := o.layOut(covered)
-	if err == nil {
-		err = fillBuckets(ctx, v, h.Buckets, query.ParseField(o.By))
-	}
 	if err != nil {
 		return Histogram{}, err
 	}
-	return h, nil
+	f.Since, f.Until = covered.first, covered.last.Add(1)
+	if err = h.fill(ctx, source, f, o); Failed(err) {
+		return Histogram{}, err
+	}
+	return h, JoinErrors(spanErr, err)
 }
 
-func histogramSpan(ctx context.Context, v *read.View, f Filter) (covered read.Span, err error) {
-	if f.Since.IsZero() || f.Until.IsZero() {
-		if covered, err = v.Span(ctx); err != nil || covered.IsEmpty() {
-			return covered, err
+// span is a range of times, both ends included. It is empty if it ends before it starts.
+type span struct{ first, last time.Time }
+
+// coveredSpan returns the filter's bounds, and where it has none the time of the first or the last match.
+func coveredSpan(ctx context.Context, source Source, f Filter) (span, error) {
+	bounds := read.BoundsOf(f)
+	ends := [2]time.Time{store.TimeOf(bounds.MinNanos), store.TimeOf(bounds.MaxNanos)}
+	var unmatched atomic.Bool
+	find := func(end int, bound time.Time) func() error {
+		return func() (err error) {
+			if !bound.IsZero() {
+				return nil
+			}
+			e, found, err := firstEntry(ctx, source, Request{Filter: f, OldestFirst: end == 0, LinesOnly: true})
+			if ends[end] = e.Time(); !found {
+				unmatched.Store(true)
+			}
+			return err
 		}
 	}
-	bounds := read.BoundsOf(f)
-	if !f.Since.IsZero() {
-		covered.First = bounds.MinNanos
+	err := together(find(0, f.Since), find(1, f.Until))
+	if unmatched.Load() {
+		return span{first: time.Unix(0, 0)}, err
 	}
-	if !f.Until.IsZero() {
-		covered.Last = bounds.MaxNanos
+	return span{ends[0], ends[1]}, err
+}
+
+// maxSplitCounts is how many counts the buckets may hold for the values of a field.
+const maxSplitCounts = 2 << 20
+
+// fill counts the matches into buckets that cover them all.
+func (h Histogram) fill(ctx context.Context, source Source, f Filter, o HistogramOptions) error {
+	step := aggregate.Key{Kind: aggregate.Time, Step: h.Step, Zone: aggregate.Zone{Location: o.Zone}}
+	by := aggregate.Key{Kind: aggregate.Value, Field: o.By}
+	specs := []aggregate.Spec{{Keys: []aggregate.Key{step}}}
+	switch field := query.ParseField(o.By); {
+	case field.Role == query.Level: // an entry has one level at most, so the totals need no count of their own
+		by.Optional = true
+		specs[0].Keys = append(specs[0].Keys, by)
+	case field != query.Field{}:
+		specs = append(specs, aggregate.Spec{Keys: []aggregate.Key{step, by}, MaxGroups: maxSplitCounts})
 	}
-	return covered, nil
+	partials, readErr := source.Aggregate(ctx, f, specs...)
+	if Failed(readErr) {
+		return readErr
+	}
+	defer aggregate.CloseAll(partials)
+	for i, partial := range partials {
+		if partial.GaveUp() {
+			return store.Invalid(fmt.Errorf("%s has too many values to split each step by; narrow the filter, take a longer step, or use top", o.By))
+		}
+		for g, err := range partial.Groups() {
+			if err != nil {
+				return err
+			}
+			start := aggregate.TimeOf(g.Keys[0])
+			b := &h.Buckets[sort.Search(len(h.Buckets)-1, func(i int) bool { return start.Before(h.Buckets[i].End) })]
+			if i == 0 {
+				b.Count += g.Count
+			}
+			if len(g.Keys) > 1 && g.Keys[1] != nil {
+				if b.By == nil {
+					b.By = map[string]int64{}
+				}
+				b.By[string(g.Keys[1])] += g.Count
+			}
+		}
+	}
+	return readErr
 }
 
 // layOut returns empty buckets that cover a span.
-func (o HistogramOptions) layOut(covered read.Span) (Histogram, error) {
+func (o HistogramOptions) layOut(covered span) (Histogram, error) {
 	zone := cmp.Or(o.Zone, time.UTC)
-	first, last := store.TimeOf(covered.First).In(zone), store.TimeOf(covered.Last)
+	first, last := covered.first.In(zone), covered.last
 	if !o.Step.IsZero() {
 		buckets := bucketsOf(o.Step, first, last, maxBuckets)
 		if buckets == nil {

@@ -134,7 +134,7 @@ func (s *Store) Shard(ctx context.Context, id string) (ShardDetail, error) {
 		return detail, err
 	}
 	const topUsers = 10
-	detail.TopUsers, err = s.Top(ctx, Filter{Shard: detail.ID}, "user", topUsers)
+	detail.TopUsers, err = Top(ctx, s, Filter{Shard: detail.ID}, "user", topUsers)
 	return detail, err
 }
 

@@ -1,15 +1,11 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"time"
 
+	"github.com/shardlog/shardlog/engine/aggregate"
 	"github.com/shardlog/shardlog/engine/entry"
-	"github.com/shardlog/shardlog/engine/internal/read"
-	"github.com/shardlog/shardlog/engine/internal/store"
-	"github.com/shardlog/shardlog/engine/query"
 )
 
 const latestEntries = 10
@@ -26,44 +22,43 @@ type Profile struct {
 	Latest     []entry.Entry `json:"-"`
 }
 
-// Profile describes a user, within the filter. The user takes the place of the filter's own.
-func (s *Store) Profile(ctx context.Context, f Filter, user string) (Profile, error) {
+// ProfileOf describes a user, within the filter. The user takes the place of the filter's own.
+func ProfileOf(ctx context.Context, source Source, f Filter, user string) (Profile, error) {
 	f.Users, f.Mentions = []string{user}, false
-	var result Profile
-	err := s.view(ctx, f, func(v *read.View) (err error) {
-		result, err = s.profile(ctx, v, f, user)
+	f, stateErr := Pin(ctx, source, f)
+	if Failed(stateErr) {
+		return Profile{}, stateErr
+	}
+	p := Profile{User: user}
+	err := together(func() error {
+		latest, err := ReadPage(ctx, source, Request{Filter: f, Limit: latestEntries})
+		if p.Latest = latest.Entries; len(p.Latest) > 0 {
+			p.LastSeen = p.Latest[0].Time()
+		}
 		return err
-	})
-	return result, err
+	}, func() error {
+		first, found, err := firstEntry(ctx, source, Request{Filter: f, OldestFirst: true, LinesOnly: true})
+		if found {
+			p.FirstSeen = first.Time()
+		}
+		return err
+	}, func() error { return p.count(ctx, source, f) })
+	if Failed(err) {
+		return Profile{}, err
+	}
+	return p, JoinErrors(stateErr, err)
 }
 
-func (s *Store) profile(ctx context.Context, v *read.View, f Filter, user string) (_ Profile, err error) {
-
-	p := Profile{User: user}
-	seen, err := v.Span(ctx)
-	for list, field := range map[*[]ValueCount]query.Field{
-		&p.Levels: {Role: query.Level}, &p.Categories: {Path: "category"}, &p.Addresses: {Role: query.IP},
-	} {
-		if err == nil {
-			*list, err = rank(ctx, v, 0, valuesOf(field))
-		}
+func (p *Profile) count(ctx context.Context, source Source, f Filter) error {
+	partials, err := source.Aggregate(ctx, f, aggregate.Spec{}, aggregate.By("level"), aggregate.By("category"), aggregate.By("ip"))
+	if Failed(err) {
+		return err
 	}
-	if err != nil || seen.IsEmpty() {
-		return p, err
-	}
-	p.FirstSeen, p.LastSeen = store.TimeOf(seen.First), store.TimeOf(seen.Last)
-
-	if f.MaxID == 0 {
-		f.MaxID = v.State.LastID // what is imported meanwhile is in none of the figures
-	}
-	var countErr error
-	p.Count, countErr = s.Count(ctx, f)
-	latest, pageErr := s.Page(ctx, Request{Filter: f, Limit: latestEntries})
-	p.Latest = latest.Entries
-	for _, err := range []error{countErr, pageErr} {
-		if _, damaged := errors.AsType[*DamageError](err); err != nil && !damaged {
-			return Profile{}, err
-		}
-	}
-	return p, cmp.Or(countErr, pageErr)
+	defer aggregate.CloseAll(partials)
+	var errs [4]error
+	p.Count, errs[0] = total(partials[0])
+	p.Levels, errs[1] = commonest(partials[1], 0)
+	p.Categories, errs[2] = commonest(partials[2], 0)
+	p.Addresses, errs[3] = commonest(partials[3], 0)
+	return JoinErrors(append(errs[:], err)...)
 }

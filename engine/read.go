@@ -1,13 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
-	"slices"
-	"time"
 
+	"github.com/shardlog/shardlog/engine/aggregate"
 	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/internal/block"
 	"github.com/shardlog/shardlog/engine/internal/read"
 	"github.com/shardlog/shardlog/engine/internal/store"
 	"github.com/shardlog/shardlog/engine/query"
@@ -34,38 +35,46 @@ type Page struct {
 	HasMore    bool
 }
 
-// Page returns up to MaxPageSize matches, newest first unless the request says otherwise.
+// ReadPage returns up to MaxPageSize matches, newest first unless the request says otherwise.
 // By time or by user it costs about the same in a store of any size.
-func (s *Store) Page(ctx context.Context, r Request) (Page, error) {
+func ReadPage(ctx context.Context, source Source, r Request) (page Page, err error) {
 	if r.Limit < 0 || r.Limit > MaxPageSize {
 		return Page{}, store.Invalid(fmt.Errorf("a page holds 1 to %d entries, not %d; follow its cursor for more", MaxPageSize, r.Limit))
 	}
-	size := r.Limit
-	if size == 0 {
-		size = DefaultPageSize
-	}
+	size := cmp.Or(r.Limit, DefaultPageSize)
 	r.Limit = size + 1 // the extra one says whether there is more
-	page := Page{Entries: make([]entry.Entry, 0, r.Limit)}
+	page.Entries = make([]entry.Entry, 0, size)
 	var bytes int64
-	err := s.read(ctx, r, func(runs [][]entry.Entry) bool {
-		for _, run := range runs {
-			for i := range run {
-				page.Entries = append(page.Entries, run[i])
-				if bytes >= MaxPageBytes {
-					size = len(page.Entries) - 1
-					return false
-				}
-				bytes += read.SizeOf(&run[i])
-			}
+	for e, readErr := range source.Entries(ctx, r) {
+		if err = readErr; err != nil {
+			break
 		}
-		return true
-	})
-	if len(page.Entries) > size {
-		clear(page.Entries[size:])
-		page = Page{Entries: page.Entries[:size], NextCursor: page.Entries[size-1].Cursor(), HasMore: true}
+		if len(page.Entries) < size && bytes < MaxPageBytes {
+			page.Entries, bytes = append(page.Entries, e), bytes+read.SizeOf(&e)
+			continue
+		}
+		page.NextCursor, page.HasMore = page.Entries[len(page.Entries)-1].Cursor(), true
+		if len(page.Entries) < size {
+			return shortPage(ctx, source, r, page)
+		}
 	}
 	return page, err
 }
+
+// shortPage reads a page that ended early again, with its length as the limit.
+// Only a read that comes to its end says whether anything was missing.
+func shortPage(ctx context.Context, source Source, r Request, page Page) (Page, error) {
+	r.Limit, r.LinesOnly = len(page.Entries), true
+	for _, err := range source.Entries(ctx, r) {
+		if err != nil {
+			return page, err
+		}
+	}
+	return page, nil
+}
+
+// Page is [ReadPage] on the store.
+func (s *Store) Page(ctx context.Context, r Request) (Page, error) { return ReadPage(ctx, s, r) }
 
 // Entries streams the matches in bounded memory. An error is the last thing that it yields.
 func (s *Store) Entries(ctx context.Context, r Request) iter.Seq2[entry.Entry, error] {
@@ -89,7 +98,8 @@ func (s *Store) Entries(ctx context.Context, r Request) iter.Seq2[entry.Entry, e
 		for runs := range ahead {
 			for _, run := range runs {
 				for i := range run {
-					if !yield(run[i], nil) {
+					e := run[i]
+					if e.Origin = s.core.Origin; !yield(e, nil) {
 						return
 					}
 				}
@@ -101,60 +111,56 @@ func (s *Store) Entries(ctx context.Context, r Request) iter.Seq2[entry.Entry, e
 	}
 }
 
-// Follow yields the matches with ids above f.AfterID as they are committed, at most
-// MaxPageSize at a time, until ctx ends. Going by id, it also sees entries that arrive late.
-func (s *Store) Follow(ctx context.Context, f Filter) iter.Seq2[[]entry.Entry, error] {
-	const pollInterval = 100 * time.Millisecond
-	return func(yield func([]entry.Entry, error) bool) {
-		ticker := time.NewTicker(pollInterval)
-		defer ticker.Stop()
-		for more := true; more; {
-			state, err := s.core.Load()
-			if err == nil && state.LastID > f.AfterID {
-				f.MaxID = state.LastID
-				err = s.read(ctx, Request{Filter: f, OldestFirst: true}, func(runs [][]entry.Entry) bool {
-					for run := slices.Concat(runs...); more && len(run) > 0; run = run[min(len(run), MaxPageSize):] {
-						more = yield(run[:min(len(run), MaxPageSize)], nil)
-					}
-					return more
-				})
-				f.AfterID = f.MaxID
-			}
-			if more && err != nil && ctx.Err() == nil {
-				yield(nil, err)
-				return
-			}
-			select {
-			case <-ctx.Done():
-				return
-			case <-ticker.C:
-			}
-		}
-	}
-}
-
-// Count returns how many entries match.
-func (s *Store) Count(ctx context.Context, f Filter) (int64, error) {
-	sel, err := s.compileRead(ctx, f)
-	if err != nil {
-		return 0, err
-	}
-	return s.reader.Count(ctx, sel)
-}
-
 func (s *Store) read(ctx context.Context, r Request, emit read.Emitter) error {
-	sel, err := s.compileRead(ctx, r.Filter)
+	sel, err := s.compile(r.Filter)
 	if err != nil {
 		return err
 	}
+	r.Cursor = r.Cursor.Within(s.core.Origin)
 	return s.reader.InOrder(ctx, sel, r, emit)
 }
 
-// view calls use with the blocks that a filter reaches; see [read.Reader.View].
-func (s *Store) view(ctx context.Context, f Filter, use func(*read.View) error) error {
-	sel, err := s.compileRead(ctx, f)
+// Aggregate groups the matches by each of the specs, in one scan.
+func (s *Store) Aggregate(ctx context.Context, f Filter, specs ...aggregate.Spec) ([]*aggregate.Partial, error) {
+	sel, err := s.compile(f)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return s.reader.View(ctx, sel, use)
+	return s.reader.Aggregate(ctx, sel, specs)
+}
+
+// compile also refuses a watermark that the store has not reached: it would hide entries that are yet to come.
+func (s *Store) compile(f Filter) (*read.Selector, error) {
+	sel, err := read.Compile(f)
+	if err != nil || f.After == "" {
+		return sel, err
+	}
+	state, err := s.core.Load()
+	if err != nil {
+		return nil, err
+	}
+	if id, _ := f.After.LastID(); id > state.LastID {
+		return nil, store.Invalid(fmt.Errorf("the watermark %q is ahead of the store, so it comes from another one, or this one was made anew", f.After))
+	}
+	return sel, nil
+}
+
+// Keep returns those of some entries that a filter matches, in their order and in their memory. They must have been
+// read with their fields. It goes by what an entry says of itself, and so not by the filter's shard, ids or watermarks.
+func Keep(f Filter, entries []entry.Entry) ([]entry.Entry, error) {
+	tree, err := f.Tree()
+	if err != nil {
+		return nil, store.Invalid(err)
+	}
+	if f.Instance != "" {
+		tree = query.All(query.Equals(query.Field{Role: query.Instance}, f.Instance), tree)
+	}
+	bounds := read.BoundsOf(Filter{Since: f.Since, Until: f.Until})
+	bounds.MinID = 0
+	matches, err := block.MatchEntries(entries, tree, bounds)
+	kept := entries[:0]
+	for i := range matches.All() {
+		kept = append(kept, entries[i])
+	}
+	return kept, err
 }

@@ -216,7 +216,7 @@ func TestTheCorpusReachesEveryEncoding(t *testing.T) {
 	}
 }
 
-func TestAFieldTestIsTextUntilAnEntryHasTheField(t *testing.T) {
+func TestAFieldTestIsTextInAnEntryThatLacksTheField(t *testing.T) {
 	store := storeOfLines(t,
 		`{"msg":"panic at main.go:91, http.status:500","db":{"op":"read"}}`,
 		`{"msg":"dial db:5432: refused, retries=3","http":{"status":500}}`)
@@ -233,15 +233,12 @@ func TestAFieldTestIsTextUntilAnEntryHasTheField(t *testing.T) {
 	check("main.go:7 OR main.go:91", 1)
 	check("-main.go:91", 1)
 	check("dial db:5432: refused, retries=3", 1)
-	check("http.status:500 panic", 0)
+	check("http.status:500 panic", 1)
+	check("http.status:(500) panic", 0)
 
-	plan, err := store.Plan(t.Context(), engine.Change{Delete: []engine.Filter{{Query: "main.go:91"}}})
-	if err != nil || plan.Deleted != 0 {
-		t.Errorf("an erasure would take %d entries, %v", plan.Deleted, err)
-	}
 	if err := store.Append(t.Context(), "default", []byte(`{"retries":4}`)); err != nil {
 		t.Fatal(err)
 	}
-	check("retries=3", 0)
+	check("retries=3", 1)
 	check("retries=4", 1)
 }

@@ -5,14 +5,18 @@
 // processes may use one at once; readers take no lock. A write that returns nil is durable.
 //
 // A read that meets a damaged shard goes on without it, and returns a usable result
-// together with a [*DamageError].
+// together with a [*PartialError].
+//
+// Reading goes through the interface [Source], which a store behind ssh or a cluster has too.
+// Paging, following, counting and the summaries are functions over it.
 package engine
 
 import (
+	"context"
 	"slices"
-	"sync"
 	"time"
 
+	"github.com/shardlog/shardlog/engine/cache"
 	"github.com/shardlog/shardlog/engine/internal/erase"
 	"github.com/shardlog/shardlog/engine/internal/ingest"
 	"github.com/shardlog/shardlog/engine/internal/kv"
@@ -20,6 +24,7 @@ import (
 	"github.com/shardlog/shardlog/engine/internal/registry"
 	"github.com/shardlog/shardlog/engine/internal/store"
 	"github.com/shardlog/shardlog/engine/internal/upkeep"
+	"github.com/shardlog/shardlog/engine/query"
 )
 
 // Options are the choices made when a store is opened. The zero value opens an existing store.
@@ -28,6 +33,7 @@ type Options struct {
 	ReadOnly  bool             // refuse every change
 	Temporary bool             // it will not outlive the process, so no write waits for the disk
 	Now       func() time.Time // time.Now when nil
+	Origin    string           // the store's name among several that are read as one; its entries carry it
 }
 
 // Store is safe for concurrent use. It holds no file open between calls, so it has no Close.
@@ -37,8 +43,6 @@ type Store struct {
 	eraser   erase.Eraser
 	keeper   *upkeep.Keeper
 	ingester *ingest.Ingester
-
-	keySearches sync.Map // for hasKey: by path, the id up to which no entry has it
 }
 
 // Open opens the store in a folder.
@@ -67,24 +71,17 @@ func (s *Store) Now() time.Time { return s.core.Now() }
 // Disk is for cache.Open, which keeps its database inside the store.
 func (s *Store) Disk() *kv.Disk { return s.core.WritingDisk() }
 
-// State is a store's totals at one moment.
-type State struct {
-	Generation     uint64 // rises with every commit
-	LastID         uint64
-	Count          int64
-	Bytes          int64     // of the shards on disk
-	Oldest, Newest time.Time // zero when the store is empty
-	Instances      []string
-}
+// Cache returns the store's cache, which also holds the screen's saved views.
+func (s *Store) Cache() *cache.Cache { return cache.Open(s.Disk(), s.Now) }
 
 // State reads one small file, so it can be polled.
-func (s *Store) State() (State, error) {
+func (s *Store) State(...context.Context) (State, error) {
 	loaded, err := s.core.Load()
 	if err != nil {
 		return State{}, err
 	}
 	all := registry.ExtentOf(loaded.Parts)
-	state := State{Generation: loaded.Generation, LastID: loaded.LastID, Count: all.Count, Bytes: registry.SizeOf(loaded.Parts)}
+	state := State{Generation: loaded.Generation, Watermark: query.WatermarkAt(loaded.LastID), LastID: loaded.LastID, Count: all.Count, Bytes: registry.SizeOf(loaded.Parts)}
 	for _, p := range loaded.Parts {
 		state.Instances = append(state.Instances, p.Instance)
 	}

@@ -129,7 +129,7 @@ func TestSmallShardsAreMerged(t *testing.T) {
 	for range 30 {
 		appendAnn(t, s, 600)
 	}
-	state, err := s.State()
+	state, err := s.State(t.Context())
 	if shards := onlyRegistry(t, s).Shards; err != nil || len(shards) > 5 || state.Count != 18_000 {
 		t.Fatalf("%d entries in %d shards, %v", state.Count, len(shards), err)
 	}
@@ -195,7 +195,7 @@ func TestBadWritesAreRefusedWhole(t *testing.T) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
-	if state, err := s.State(); err != nil || state.Count != 0 {
+	if state, err := s.State(t.Context()); err != nil || state.Count != 0 {
 		t.Errorf("%d entries were stored, %v", state.Count, err)
 	}
 }

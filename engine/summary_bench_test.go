@@ -21,10 +21,10 @@ func BenchmarkSummaries(b *testing.B) {
 	ctx, all := b.Context(), engine.Filter{}
 	daily := engine.HistogramOptions{Step: when.Step{Days: 1}, By: "level"}
 	for name, run := range map[string]func() error{
-		"top":       func() error { _, err := store.Top(ctx, all, "user", 10); return err },
-		"histogram": func() error { _, err := store.Histogram(ctx, all, daily); return err },
-		"stats":     func() error { _, err := store.Stats(ctx, all, "durationMs", "user"); return err },
-		"patterns":  func() error { _, err := store.Patterns(ctx, all, 50); return err },
+		"top":       func() error { _, err := engine.Top(ctx, store, all, "user", 10); return err },
+		"histogram": func() error { _, err := engine.HistogramOf(ctx, store, all, daily); return err },
+		"stats":     func() error { _, err := engine.StatsOf(ctx, store, all, "durationMs", "user"); return err },
+		"patterns":  func() error { _, err := engine.Patterns(ctx, store, all, 50); return err },
 	} {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()

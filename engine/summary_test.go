@@ -68,14 +68,14 @@ func checkRanking(t *rapid.T, got []engine.ValueCount, err error, counts map[str
 func TestTopAgreesWithTheModel(t *testing.T) {
 	checkSummary(t, func(t *rapid.T, store *engine.Store, f engine.Filter, selected []sample) {
 		field, limit := drawSummaryField(t), rapid.IntRange(0, 20).Draw(t, "limit")
-		got, err := store.Top(t.Context(), f, field, limit)
+		got, err := engine.Top(t.Context(), store, f, field, limit)
 		checkRanking(t, got, err, countField(selected, field), limit)
 	})
 }
 
 func TestFieldsAgreeWithTheModel(t *testing.T) {
 	checkSummary(t, func(t *rapid.T, store *engine.Store, f engine.Filter, selected []sample) {
-		fields, err := store.Fields(t.Context(), f)
+		fields, err := engine.Fields(t.Context(), store, f)
 		got := []engine.ValueCount{}
 		for _, field := range fields {
 			got = append(got, engine.ValueCount{Value: field.Name, Count: field.Count})
@@ -91,7 +91,7 @@ func TestFieldsAgreeWithTheModel(t *testing.T) {
 
 func TestPatternsAgreeWithTheModelAndTheirQueries(t *testing.T) {
 	checkSummary(t, func(t *rapid.T, store *engine.Store, f engine.Filter, selected []sample) {
-		patterns, err := store.Patterns(t.Context(), f, 0)
+		patterns, err := engine.Patterns(t.Context(), store, f, 0)
 		got := []engine.ValueCount{}
 		for _, p := range patterns {
 			got = append(got, engine.ValueCount{Value: p.Pattern, Count: p.Count})
@@ -124,7 +124,7 @@ func TestHistogramAgreesWithTheModel(t *testing.T) {
 			By:      rapid.SampledFrom([]string{"", "level", "user", "tags", "web.code", "ip"}).Draw(t, "by"),
 			Zone:    zone,
 		}
-		h, err := store.Histogram(t.Context(), f, o)
+		h, err := engine.HistogramOf(t.Context(), store, f, o)
 		if err != nil || o.Step.IsZero() && len(h.Buckets) > o.Buckets {
 			t.Fatalf("%d buckets, %v", len(h.Buckets), err)
 		}
@@ -168,7 +168,7 @@ func TestStatsAgreeWithTheModel(t *testing.T) {
 				}
 			}
 		}
-		rows, err := store.Stats(t.Context(), f, field, by)
+		rows, err := engine.StatsOf(t.Context(), store, f, field, by)
 		if err != nil || len(rows) != len(groups) {
 			t.Fatalf("%d rows, %v; want %d", len(rows), err, len(groups))
 		}
@@ -191,7 +191,7 @@ func TestProfileAgreesWithTheModel(t *testing.T) {
 	checkSummary(t, func(t *rapid.T, store *engine.Store, f engine.Filter, selected []sample) {
 		user := fmt.Sprintf("u_%04d", rapid.IntRange(0, 30).Draw(t, "user"))
 		own := slices.DeleteFunc(selected, func(s sample) bool { return s.roles["user"] != user })
-		p, err := store.Profile(t.Context(), f, user)
+		p, err := engine.ProfileOf(t.Context(), store, f, user)
 		checkRanking(t, p.Levels, err, countField(own, "level"), 0)
 		checkRanking(t, p.Categories, err, countField(own, "category"), 0)
 		checkRanking(t, p.Addresses, err, countField(own, "ip"), 0)
@@ -204,7 +204,7 @@ func TestProfileAgreesWithTheModel(t *testing.T) {
 
 func TestUnknownFields(t *testing.T) {
 	store := storeOfLines(t, `{"service":"a","http":{"status":200},"gone":null}`)
-	got, err := store.UnknownFields(t.Context(), "sevrice:a http:* NOT gone:1 user:u word lveel:x htt:1", "status", "ip", "sevrice", ".zzz")
+	got, err := engine.UnknownFields(t.Context(), store, "sevrice:a http:* NOT gone:1 user:u word lveel:x htt:1", "status", "ip", "sevrice", ".zzz")
 	want := []engine.UnknownField{
 		{Name: "sevrice", Nearest: "service", Phrase: `"sevrice:a"`}, {Name: "lveel", Nearest: "level", Phrase: `"lveel:x"`},
 		{Name: "htt", Nearest: "http", Phrase: `"htt:1"`},
@@ -217,11 +217,11 @@ func TestUnknownFields(t *testing.T) {
 
 func TestAbsurdSummariesAreRefused(t *testing.T) {
 	store := storeOfLines(t, `{"time":"2026-01-01T00:00:00Z"}`, `{"time":"2026-06-01T00:00:00Z"}`)
-	_, err := store.Histogram(t.Context(), engine.Filter{}, engine.HistogramOptions{Step: when.Step{Fixed: time.Millisecond}})
+	_, err := engine.HistogramOf(t.Context(), store, engine.Filter{}, engine.HistogramOptions{Step: when.Step{Fixed: time.Millisecond}})
 	if !errors.Is(err, engine.ErrInvalid) || !strings.Contains(err.Error(), "longer step") {
 		t.Errorf("a histogram of milliseconds: %v", err)
 	}
-	if _, err := store.Top(t.Context(), engine.Filter{}, "", 1); !errors.Is(err, engine.ErrInvalid) {
+	if _, err := engine.Top(t.Context(), store, engine.Filter{}, "", 1); !errors.Is(err, engine.ErrInvalid) {
 		t.Errorf("the top of no field: %v", err)
 	}
 }
@@ -232,7 +232,7 @@ func TestStatsStateTheirErrorOnceNumbersAreMany(t *testing.T) {
 	for i := range lines {
 		lines[i] = fmt.Sprintf(`{"n":%d}`, i+1)
 	}
-	rows, err := storeOfLines(t, lines...).Stats(t.Context(), engine.Filter{}, "n", "")
+	rows, err := engine.StatsOf(t.Context(), storeOfLines(t, lines...), engine.Filter{}, "n", "")
 	if err != nil || len(rows) != 1 {
 		t.Fatal(rows, err)
 	}

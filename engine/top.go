@@ -3,20 +3,11 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
-	"github.com/shardlog/shardlog/engine/internal/block"
-	"github.com/shardlog/shardlog/engine/internal/column"
-	"github.com/shardlog/shardlog/engine/internal/read"
-	"github.com/shardlog/shardlog/engine/internal/store"
-	"github.com/shardlog/shardlog/engine/internal/tally"
-	"github.com/shardlog/shardlog/engine/query"
+	"github.com/shardlog/shardlog/engine/aggregate"
 )
-
-// tallyBytes is what a summary may hold of values and their counts.
-const tallyBytes = 64 << 20
 
 // ValueCount is a value, and how many entries have it.
 type ValueCount struct {
@@ -25,68 +16,42 @@ type ValueCount struct {
 }
 
 // Top returns the commonest values of a field, named as in a query: user, http.status, .level.
-// Limit 0 is all. The counts are exact; values that outgrow a fixed memory take further passes.
-func (s *Store) Top(ctx context.Context, f Filter, field string, limit int) ([]ValueCount, error) {
-	parsed, err := parseField(field)
-	if err != nil {
-		return nil, err
-	}
-	return s.rank(ctx, f, limit, valuesOf(parsed))
+// Limit 0 is all. The counts are exact.
+func Top(ctx context.Context, source Source, f Filter, field string, limit int) ([]ValueCount, error) {
+	return rank(ctx, source, f, aggregate.Key{Kind: aggregate.Value, Field: field}, limit)
 }
 
-func parseField(name string) (query.Field, error) {
-	field := query.ParseField(name)
-	if field == (query.Field{}) {
-		return field, store.Invalid(errors.New("the field's name is empty; shardlog fields lists the names"))
-	}
-	return field, nil
+// FieldCount is a key's path, and how many entries have it.
+type FieldCount struct {
+	Name  string `json:"name"`
+	Count int64  `json:"count"`
 }
 
-// A feed tells a counter what some rows of a block hold.
-type feed func(*block.Block, block.Rows, *column.Counter) error
-
-func valuesOf(field query.Field) feed {
-	return func(b *block.Block, rows block.Rows, counter *column.Counter) error {
-		return b.Tally(field, rows, counter)
+// Fields lists the fields of the matches, commonest first.
+func Fields(ctx context.Context, source Source, f Filter) ([]FieldCount, error) {
+	top, err := rank(ctx, source, f, aggregate.Key{Kind: aggregate.FieldName}, 0)
+	fields := make([]FieldCount, len(top))
+	for i, row := range top {
+		fields[i] = FieldCount{Name: row.Value, Count: row.Count}
 	}
+	return fields, err
 }
 
-func (s *Store) rank(ctx context.Context, f Filter, limit int, values feed) (top []ValueCount, err error) {
-	err = s.view(ctx, f, func(v *read.View) (err error) {
-		top, err = rank(ctx, v, limit, values)
-		return err
+// rank returns the commonest values of a key among the matches.
+func rank(ctx context.Context, source Source, f Filter, key aggregate.Key, limit int) ([]ValueCount, error) {
+	return summarize(ctx, source, f, aggregate.Spec{Keys: []aggregate.Key{key}}, func(partial *aggregate.Partial) ([]ValueCount, error) {
+		return commonest(partial, limit)
 	})
-	return top, err
 }
 
-// rank returns the commonest of what a feed finds in the matches.
-func rank(ctx context.Context, v *read.View, limit int, values feed) ([]ValueCount, error) {
-	counts, counters := tally.New(tallyBytes, store.Workers()), make([]column.Counter, store.Workers())
-	for worker := range counters {
-		counters[worker].Add = counts.Locals[worker].Add
-	}
+// commonest ranks the groups of an aggregation that has one key.
+func commonest(partial *aggregate.Partial, limit int) ([]ValueCount, error) {
 	top := ranking{limit: limit, rows: []ValueCount{}}
-	for more := true; more; more = counts.Next() {
-		err := v.Scan(ctx, func(worker int, c read.Candidate) error {
-			return c.Read(func(b *block.Block, rows block.Rows) error { return values(b, rows, &counters[worker]) })
-		})
+	for g, err := range partial.Groups() {
 		if err != nil {
 			return nil, err
 		}
-		for worker := range counters[1:] {
-			counters[0].Take(&counters[worker+1])
-			counters[worker+1].Flush()
-		}
-		if counts.Untouched() && counters[0].Distinct() {
-			counters[0].Add = top.offer // they are final, so spare them the tally
-		} else {
-			counts.Locals[0].Expect(counters[0].Held())
-		}
-		counters[0].Flush()
-		counts.Finish()
-		for value, count := range counts.All() {
-			top.offer(value, count)
-		}
+		top.offer(g.Keys[0], g.Count)
 	}
 	top.trim()
 	return top.rows, nil

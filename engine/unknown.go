@@ -2,19 +2,15 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
-	"github.com/shardlog/shardlog/engine/internal/block"
-	"github.com/shardlog/shardlog/engine/internal/read"
 	"github.com/shardlog/shardlog/engine/internal/store"
 	"github.com/shardlog/shardlog/engine/internal/suggest"
 	"github.com/shardlog/shardlog/engine/query"
+	"github.com/shardlog/shardlog/engine/record"
 )
 
 // UnknownField is a key's path at which no entry of the store has a value.
@@ -37,39 +33,32 @@ func (u UnknownField) String() string {
 
 // UnknownFields returns those of a query's fields, and of the extra field names, that no entry has.
 // It stops early once all are found, and otherwise opens every block: reads ask only when in doubt.
-func (s *Store) UnknownFields(ctx context.Context, queryText string, extra ...string) ([]UnknownField, error) {
-	tree, err := query.Parse(queryText)
+func UnknownFields(ctx context.Context, source Source, queryText string, extra ...string) ([]UnknownField, error) {
+	pipeline, err := query.ParsePipeline(queryText)
 	if err != nil {
 		return nil, store.Invalid(err)
 	}
-	wanted := tree.Keys()
+	wanted := pipeline.Keys()
 	for _, name := range extra {
 		field := query.ParseField(name)
-		if key := (query.KeyUse{Path: field.Path}); field.Role == query.Key && !slices.Contains(wanted, key) {
+		if key := (query.KeyUse{Path: field.Path}); field.Role == query.Key && !pipeline.Extracts(field) && !slices.Contains(wanted, key) {
 			wanted = append(wanted, key)
 		}
 	}
-	if len(wanted) == 0 {
-		return nil, nil
-	}
-	var result []UnknownField
-	err = s.view(ctx, Filter{}, func(v *read.View) (err error) {
-		result, err = unknownFields(ctx, v, tree, wanted)
-		return err
-	})
-	return result, err
-}
-
-func unknownFields(ctx context.Context, v *read.View, tree *query.Node, wanted []query.KeyUse) (_ []UnknownField, err error) {
-	missing, err := absent(ctx, v, wanted)
-	if err != nil || len(missing) == 0 {
+	if wanted, err = dropCommonKeys(ctx, source, wanted); Failed(err) || len(wanted) == 0 {
 		return nil, err
 	}
-	names, err := likelyNames(ctx, v)
+	fields, err := Fields(ctx, source, Filter{})
+	if Failed(err) {
+		return nil, err
+	}
+	for _, field := range fields {
+		wanted = dropKeys(wanted, field.Name)
+	}
 	var unknown []UnknownField
-	for _, key := range missing {
-		field := UnknownField{Name: key.Path, Nearest: nearest(key.Path, names)}
-		if spellings := tree.Spellings(key.Path); len(spellings) > 0 {
+	for _, key := range wanted {
+		field := UnknownField{Name: key.Path, Nearest: nearest(key.Path, likelyNames(fields))}
+		if spellings := pipeline.Filter.Spellings(key.Path); len(spellings) > 0 {
 			field.Phrase = strconv.Quote(spellings[0])
 		}
 		if !slices.Contains(unknown, field) {
@@ -77,6 +66,28 @@ func unknownFields(ctx context.Context, v *read.View, tree *query.Node, wanted [
 		}
 	}
 	return unknown, err
+}
+
+// dropCommonKeys looks for one entry that has each key, which is far quicker than listing all the fields.
+// It stops at the first key that it does not find.
+func dropCommonKeys(ctx context.Context, source Source, keys []query.KeyUse) ([]query.KeyUse, error) {
+	for before := len(keys) + 1; len(keys) > 0 && len(keys) < before; {
+		before = len(keys)
+		e, found, err := firstEntry(ctx, source, Request{Filter: Filter{}.And(query.Has(query.Field{Path: keys[0].Path}))})
+		if Failed(err) || !found {
+			return keys, err
+		}
+		for _, slot := range e.Split.Shape.Slots {
+			if slot.Kind != record.Text {
+				keys = dropKeys(keys, slot.Path)
+			}
+		}
+	}
+	return keys, nil
+}
+
+func dropKeys(keys []query.KeyUse, path string) []query.KeyUse {
+	return slices.DeleteFunc(keys, func(key query.KeyUse) bool { return key.Reaches([]byte(path)) })
 }
 
 func nearest(path string, names []string) string {
@@ -87,90 +98,26 @@ func nearest(path string, names []string) string {
 }
 
 // likelyNames returns what a mistyped name may stand for, likeliest first: roles, then common keys and their parents.
-func likelyNames(ctx context.Context, v *read.View) ([]string, error) {
+func likelyNames(fields []FieldCount) (names []string) {
 	const commonKeys = 10_000
-	var names []string
+	fields = fields[:min(len(fields), commonKeys)]
 	for role := query.User; role <= query.Source; role++ {
 		names = append(names, query.Field{Role: role}.String())
 	}
-	keys, err := rank(ctx, v, commonKeys, fieldPaths)
-	for _, key := range keys {
-		if query.ParseField(key.Value).Role == query.Key {
-			names = append(names, query.Field{Path: key.Value}.String())
+	for _, key := range fields {
+		if query.ParseField(key.Name).Role == query.Key {
+			names = append(names, query.Field{Path: key.Name}.String())
 		}
 	}
-	for _, key := range keys {
-		if dot := strings.LastIndexByte(key.Value, '.'); dot > 0 {
-			names = append(names, query.Field{Path: key.Value[:dot]}.String())
+	for _, key := range fields {
+		if dot := strings.LastIndexByte(key.Name, '.'); dot > 0 {
+			names = append(names, query.Field{Path: key.Name[:dot]}.String())
 		}
 	}
-	return names, err
+	return names
 }
 
-// absent returns the keys that no match has.
-func absent(ctx context.Context, v *read.View, keys []query.KeyUse) ([]query.KeyUse, error) {
-	var mutex sync.Mutex
-	err := v.Scan(ctx, func(_ int, c read.Candidate) error {
-		return c.Read(func(b *block.Block, rows block.Rows) error {
-			mutex.Lock()
-			defer mutex.Unlock()
-			err := b.Fields(rows, func(path []byte, _ int64) {
-				keys = slices.DeleteFunc(keys, func(key query.KeyUse) bool { return key.Reaches(path) })
-			})
-			if len(keys) == 0 {
-				return store.ErrEnough
-			}
-			return err
-		})
-	})
-	return keys, err
-}
-
-// compileRead is compile for a read, which takes main.go:91 for text as well if no entry has the field main.go.
-// An erasure never does: it must not change its meaning with what the store holds.
-func (s *Store) compileRead(ctx context.Context, f Filter) (*read.Selector, error) {
-	sel, err := read.Compile(f)
-	if err != nil {
-		return nil, err
-	}
-	var absent []string
-	for _, path := range sel.Tree.Paths() {
-		if len(sel.Tree.Spellings(path)) == 0 {
-			continue
-		}
-		if found, err := s.hasKey(ctx, path); err != nil {
-			return nil, err
-		} else if !found {
-			absent = append(absent, path)
-		}
-	}
-	sel.Tree = sel.Tree.OrText(absent)
-	return sel, nil
-}
-
-// hasKey reports whether an entry has had a value at path. It remembers how far it has
-// looked, so that paging and following pay for each entry once. Damage is left to the read to report.
-func (s *Store) hasKey(ctx context.Context, path string) (bool, error) {
-	const found = uint64(math.MaxUint64)
-	remembered, _ := s.keySearches.Load(path)
-	searched, _ := remembered.(uint64)
-	if searched == found {
-		return true, nil
-	}
-	unsearched, err := read.Compile(Filter{AfterID: searched})
-	if err != nil {
-		return false, err
-	}
-	err = s.reader.View(ctx, unsearched, func(v *read.View) error {
-		missing, err := absent(ctx, v, []query.KeyUse{{Path: path}})
-		if searched = v.State.LastID; len(missing) == 0 {
-			searched = found
-		}
-		return err
-	})
-	if _, damaged := errors.AsType[*DamageError](err); err != nil && !damaged {
-		return false, err
-	}
-	s.keySearches.Store(path, searched)
-	return searched == found, nil
+// UnknownFields is [UnknownFields] on the store.
+func (s *Store) UnknownFields(ctx context.Context, queryText string) ([]UnknownField, error) {
+	return UnknownFields(ctx, s, queryText)
 }

@@ -96,7 +96,7 @@ func contentsOf(t *testing.T, dir string) contents {
 	s, err := engine.Open(dir, engine.Options{ReadOnly: true})
 	noError(t, err)
 	entries, entriesErr := entriesOf(t, s, engine.Filter{})
-	state, stateErr := s.State()
+	state, stateErr := s.State(t.Context())
 	marks, marksErr := s.Marks("app")
 	policy, policyErr := s.Policy()
 	receipts, receiptsErr := s.Receipts("")

@@ -99,7 +99,7 @@ func checkKeyFields(ctx context.Context, store *engine.Store, key Key) (checked 
 	if key.Where == "" {
 		return true, nil
 	}
-	state, err := store.State()
+	state, err := store.State(ctx)
 	if err != nil || state.Count == 0 || key.Instance != "" && !slices.Contains(state.Instances, key.Instance) {
 		return false, err
 	}

@@ -83,7 +83,7 @@ func checkFields(ctx context.Context, store *engine.Store, text string) error {
 	if text == "" {
 		return nil
 	}
-	unknown, err := store.UnknownFields(ctx, text)
+	unknown, err := engine.UnknownFields(ctx, store, text)
 	if len(unknown) == 0 {
 		return new(damage).note(err) // planning meets the same damage, and reports it
 	}

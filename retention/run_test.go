@@ -138,7 +138,7 @@ func TestMaxSizeTakesTheOldest(t *testing.T) {
 			}
 			f.add("web", lines...)
 			f.sealAll()
-			before, err := f.State()
+			before, err := f.State(t.Context())
 			f.must(err)
 			limit := before.Bytes * 6 / 10
 			f.set(retention.Rule{MaxSize: limit})
@@ -152,7 +152,7 @@ func TestMaxSizeTakesTheOldest(t *testing.T) {
 				t.Errorf("%+v, with the notes %q", last, plan.Notes)
 			}
 			f.apply(plan)
-			after, err := f.State()
+			after, err := f.State(t.Context())
 			f.must(err)
 			if after.Bytes > limit || after.Bytes < limit*85/100 {
 				t.Errorf("%d bytes are left, for a limit of %d", after.Bytes, limit)

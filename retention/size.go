@@ -72,7 +72,7 @@ func (r *run) trim(ctx context.Context, rule Rule, held usage) error {
 		lastInstant[0].MaxID = uint64(id)
 		return append(lastInstant, before(until-1)...)
 	}
-	state, err := r.store.State()
+	state, err := r.store.State(ctx)
 	if err != nil {
 		return err
 	}

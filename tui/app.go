@@ -2,6 +2,7 @@ package tui
 
 import (
 	"cmp"
+	"context"
 	"io"
 	"slices"
 	"time"
@@ -55,7 +56,7 @@ type tab struct {
 const logsTab = 0
 
 func newApp(o Options, runner *pane.Runner, terminal io.Writer, painter *draw.Painter) (*app, error) {
-	state, err := o.Store.State()
+	state, err := o.Store.State(context.Background())
 	if err != nil {
 		return nil, err
 	}

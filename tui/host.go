@@ -63,8 +63,8 @@ func (a *app) Erased(filter engine.Filter) {
 
 func (a *app) Changed() {
 	store := a.env.Store
-	a.env.Runner.Go(func(context.Context) pane.Reply {
-		state, err := store.State()
+	a.env.Runner.Go(func(ctx context.Context) pane.Reply {
+		state, err := store.State(ctx)
 		return func() {
 			if err != nil || state.Generation > a.state.Generation { // the poll may have got further
 				a.observe(state, err)

@@ -81,7 +81,7 @@ func (a *app) watch() {
 	runner.Go(func(ctx context.Context) pane.Reply {
 		failing := false
 		for pane.Sleep(ctx, pollInterval) {
-			state, err := store.State()
+			state, err := store.State(ctx)
 			if err != nil && !failing || err == nil && state.Generation != last {
 				runner.Post(func() { a.observe(state, err) })
 			}

@@ -12,7 +12,7 @@ func FuzzCursor(f *testing.F) {
 		f.Add(seed, int64(-5), uint64(7))
 	}
 	f.Fuzz(func(t *testing.T, text string, nanos int64, id uint64) {
-		made := entry.Cursor{Nanos: nanos, ID: id}
+		made := entry.Cursor{Nanos: nanos, ID: id, Origin: text}
 		if again, err := entry.ParseCursor(made.String()); err != nil || again != made {
 			t.Fatalf("%v reads back as %v, %v", made, again, err)
 		}
@@ -23,7 +23,7 @@ func FuzzCursor(f *testing.F) {
 			}
 			return
 		}
-		if strings.Count(text, ":") != 1 || strings.Trim(text, "0123456789:+-") != "" {
+		if parts := strings.SplitN(text, ":", 3); len(parts) < 2 || strings.Trim(parts[0]+parts[1], "0123456789+-") != "" {
 			t.Fatalf("%q was taken for %v", text, parsed)
 		}
 		if order := parsed.Compare(made); order != -made.Compare(parsed) || order == 0 != (parsed == made) {

@@ -12,6 +12,7 @@ import (
 type Entry struct {
 	ID       uint64 // rises in commit order, and survives every rewrite
 	Nanos    int64  // since the Unix epoch
+	Origin   string // the name of its store where several are read as one, and otherwise ""
 	Instance string
 	Source   string // the file that it came from, or ""
 	Line     []byte // byte for byte what was written, without its last line end
@@ -32,7 +33,7 @@ type Entry struct {
 func (e Entry) Time() time.Time { return time.Unix(0, e.Nanos).UTC() }
 
 // Cursor returns the entry's place in the order of a store.
-func (e Entry) Cursor() Cursor { return Cursor{Nanos: e.Nanos, ID: e.ID} }
+func (e Entry) Cursor() Cursor { return Cursor{Nanos: e.Nanos, ID: e.ID, Origin: e.Origin} }
 
 // Record returns the line with its split.
 func (e Entry) Record() *record.Record { return &record.Record{Line: e.Line, Split: *e.Split} }
@@ -50,5 +51,7 @@ func (e *Entry) SetRecord(r *record.Record) {
 		return r.Value(&scratch, int(slot))
 	}
 	e.Line, e.Split, e.JSON = r.Line, &r.Split, r.Shape.JSON
-	e.User, e.IP, e.Message = string(value(r.Roles.User)), string(record.Address(value(r.Roles.IP))), string(value(r.Roles.Message))
+	e.User = string(value(r.Roles.User)) // one at a time, since they share scratch
+	e.IP = string(record.Address(value(r.Roles.IP)))
+	e.Message = string(value(r.Roles.Message))
 }

@@ -78,7 +78,7 @@ func (c *committer) wasStored(ctx context.Context, a *attempt) (bool, error) {
 }
 
 func (c *committer) try(ctx context.Context, lines []byte) error {
-	before, err := c.store.State()
+	before, err := c.store.State(ctx)
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 var roleNames = [...]string{
-	User: "user", Level: "level", IP: "ip", Message: "message", Instance: "instance", Source: "source",
+	User: "user", Level: "level", IP: "ip", Message: "message", Instance: "instance", Source: "source", Origin: "origin",
 }
 
 // ParseField reads a field as a query names it: a role, a path, a path after a dot, or a path in quotes.
@@ -16,7 +16,7 @@ func ParseField(name string) Field {
 	if name == "msg" {
 		return Field{Role: Message}
 	}
-	for role := User; role <= Source; role++ {
+	for role := User; role <= Origin; role++ {
 		if name == roleNames[role] {
 			return Field{Role: role}
 		}

@@ -1,6 +1,10 @@
 package query
 
 import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/shardlog/shardlog/engine/entry"
@@ -15,8 +19,62 @@ type Filter struct {
 	Level        entry.Level // that or worse
 	Instance     string
 	Shard        string // a shard's id
-	AfterID      uint64 // only ids above it: what was committed since State.LastID
-	MaxID        uint64 // only ids up to it; 0 is unbounded
+
+	// After and Through take only what was stored after one watermark, and up to another. "" is unbounded.
+	After, Through Watermark
+	// AfterID and MaxID do the same by the ids of one store, for code that holds a Store. A MaxID of 0 is unbounded.
+	AfterID, MaxID uint64
+}
+
+// Watermark stands for all that a source had stored at some moment. Only that source can read it.
+type Watermark string
+
+// WatermarkAt returns the watermark of a single store whose last id this is.
+func WatermarkAt(lastID uint64) Watermark { return Watermark(strconv.FormatUint(lastID, 10)) }
+
+// LastID undoes [WatermarkAt].
+func (w Watermark) LastID() (uint64, error) {
+	id, err := strconv.ParseUint(string(w), 10, 64)
+	if err != nil {
+		return 0, fmt.Errorf("the watermark %.60q is not one of this store's", w)
+	}
+	return id, nil
+}
+
+// And returns the filter narrowed by one more term; see [Pipeline.And]. A query with a syntax error stays as it is.
+func (f Filter) And(term *Node) Filter {
+	if pipeline, err := ParsePipeline(f.Query); err == nil {
+		f.Query = pipeline.And(term).String()
+	}
+	return f
+}
+
+// Tree returns the filter's level, users and query as one And, with the cheapest terms first.
+func (f Filter) Tree() (*Node, error) {
+	parsed, err := Parse(f.Query)
+	if err != nil {
+		return nil, err
+	}
+	if slices.Contains(f.Users, "") {
+		return nil, errors.New("a user id is empty; give the id, or leave the filter out")
+	}
+	all := &Node{Op: And}
+	if f.Level != entry.NoLevel {
+		all.Children = append(all.Children, AtLeast(f.Level))
+	}
+	if len(f.Users) > 0 {
+		users := Users(f.Users...)
+		if f.Mentions {
+			users = &Node{Op: Or, Children: []*Node{users, Mentions(f.Users...)}}
+		}
+		all.Children = append(all.Children, users)
+	}
+	if parsed.Op == And {
+		all.Children = append(all.Children, parsed.Children...)
+	} else {
+		all.Children = append(all.Children, parsed)
+	}
+	return all, nil
 }
 
 // Request is an ordered read.

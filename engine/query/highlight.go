@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
@@ -16,11 +15,11 @@ func (n *Node) Highlights(text string) [][2]int {
 		if !positive {
 			return
 		}
-		if role := leaf.Field.Role; role == AnyValue || role == Message || leaf.Test.kind == exact && role != Level {
+		if role := leaf.Field.Role; role == AnyValue || role == Message || leaf.Test.kind == Exact && role != Level {
 			ranges = append(ranges, leaf.Test.ranges(text)...)
 		}
-		for _, spelling := range leaf.spellings {
-			ranges = append(ranges, runRanges(text, []string{strings.ToLower(spelling)})...)
+		for _, spelling := range leaf.OrText {
+			ranges = append(ranges, runRanges(text, []string{fold(spelling)})...)
 		}
 	})
 	slices.SortFunc(ranges, func(a, b [2]int) int { return cmp.Compare(a[0], b[0]) })
@@ -41,11 +40,11 @@ func (t *Test) ranges(text string) (ranges [][2]int) {
 		return nil
 	}
 	switch t.kind {
-	case exact:
+	case Exact:
 		return [][2]int{{0, len(text)}}
-	case wildcard:
-		return runRanges(text, t.texts)
-	case regex:
+	case Wildcard:
+		return runRanges(text, t.folded)
+	case Regex:
 		for _, r := range t.regex.FindAllStringIndex(text, -1) {
 			ranges = append(ranges, [2]int(r))
 		}
@@ -54,25 +53,30 @@ func (t *Test) ranges(text string) (ranges [][2]int) {
 	return ranges
 }
 
-// runRanges finds each lower-case run wherever it stands in text.
+// runRanges finds each folded run wherever it stands in text.
 func runRanges(text string, runs []string) (ranges [][2]int) {
-	lower := strings.ToLower(text)
+	folded := fold(text)
 	for _, run := range runs {
 		// A letter may change its length with its case, so the two texts are walked in step.
-		at, lowerAt := 0, 0
-		advance := func(lowerBytes int) int {
-			for end := lowerAt + lowerBytes; lowerAt < end; {
-				r, size := utf8.DecodeRuneInString(text[at:])
-				at, lowerAt = at+size, lowerAt+utf8.RuneLen(unicode.ToLower(r))
+		var at, foldedAt, letterStart int
+		var letter []byte
+		reach := func(end int) {
+			for foldedAt < end {
+				_, size := utf8.DecodeRuneInString(text[at:])
+				letter = AppendFolded(letter[:0], []byte(text[at:at+size]))
+				letterStart, at, foldedAt = at, at+size, foldedAt+len(letter)
 			}
-			return at
 		}
 		for run != "" {
-			i := strings.Index(lower[lowerAt:], run)
+			i := strings.Index(folded[foldedAt:], run)
 			if i < 0 {
 				break
 			}
-			ranges = append(ranges, [2]int{advance(i), advance(len(run))})
+			found := foldedAt + i
+			reach(found + 1)
+			start := letterStart
+			reach(found + len(run))
+			ranges = append(ranges, [2]int{start, at})
 		}
 	}
 	return ranges

@@ -2,7 +2,6 @@ package query
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/shardlog/shardlog/engine/internal/pattern"
 )
@@ -18,7 +17,7 @@ func Like(example string, exceptions ...string) string {
 
 func likenessTest(example string) *Test {
 	template := pattern.Compile(example)
-	return &Test{kind: likeness, texts: []string{example}, template: template, needle: strings.ToLower(template.Constant())}
+	return &Test{kind: Likeness, texts: []string{example}, template: template, needle: fold(template.Constant())}
 }
 
 func (t *Test) matchLikeness(value []byte) bool { return t.template.Match(value) }

@@ -12,7 +12,7 @@ import (
 )
 
 func mentionTest(ids []string) *Test {
-	t := &Test{kind: mention, texts: ids}
+	t := &Test{kind: Mention, texts: ids}
 	for _, id := range ids {
 		t.unescaped = append(t.unescaped, neverEscaped(id))
 	}

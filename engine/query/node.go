@@ -1,14 +1,16 @@
 package query
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/shardlog/shardlog/engine/entry"
 )
 
 // Users matches the entries of any of these users.
-func Users(ids ...string) *Node { return match(Field{Role: User}, exactTest(ids...)) }
+func Users(ids ...string) *Node { return Equals(Field{Role: User}, ids...) }
 
 // Mentions matches the entries that have one of the ids as a whole word in a value or a key, also under
 // escapes. Only an e-mail address matches in any letter case. Digits that are plainly another number do not.
@@ -27,7 +29,44 @@ func AtLeast(level entry.Level) *Node {
 
 func match(field Field, test *Test) *Node { return &Node{Op: Match, Field: field, Test: test} }
 
-func negate(child *Node) *Node { return &Node{Op: Not, Children: []*Node{child}} }
+// Negate matches the entries that a query does not.
+func Negate(child *Node) *Node { return &Node{Op: Not, Children: []*Node{child}} }
+
+// All matches the entries that every one of the queries does.
+func All(queries ...*Node) *Node { return join(And, flatten(And, queries)) }
+
+// Any matches the entries that some one of the queries does.
+func Any(queries ...*Node) *Node {
+	if len(queries) == 0 {
+		return Negate(All())
+	}
+	return join(Or, mergeExact(flatten(Or, queries)))
+}
+
+// Equals matches the entries that have one of these values in a field.
+func Equals(field Field, values ...string) *Node { return match(field, exactTest(values...)) }
+
+// Phrase matches the entries that hold a text, in any letter case.
+func Phrase(text string) *Node { return match(Field{Role: AnyValue}, substringTest(text)) }
+
+// Has is `field:*`.
+func Has(field Field) *Node { return match(field, &Test{kind: Presence}) }
+
+// Compare matches the entries that have a number in a field which is <, <=, > or >= a finite bound.
+func Compare(field Field, op string, bound float64) *Node {
+	return match(field, &Test{kind: Comparison, order: orderOf(op), bound: bound, texts: []string{strconv.FormatFloat(bound, 'g', -1, 64)}})
+}
+
+func flatten(op Op, nodes []*Node) (flat []*Node) {
+	for _, node := range nodes {
+		if node.Op == op && !node.blank {
+			flat = append(flat, node.Children...)
+		} else {
+			flat = append(flat, node)
+		}
+	}
+	return flat
+}
 
 func join(op Op, children []*Node) *Node {
 	if len(children) == 1 {
@@ -38,22 +77,45 @@ func join(op Op, children []*Node) *Node {
 
 // mergeExact makes one test of the alternatives that want plain values of the same field.
 func mergeExact(alternatives []*Node) []*Node {
+	if len(alternatives) < 2 {
+		return alternatives
+	}
+	type sort struct {
+		field  Field
+		orText bool
+	}
 	var merged []*Node
-	sets := map[Field]*Node{}
+	sets := map[sort]*Node{}
 	for _, node := range alternatives {
-		if node.Op != Match || node.Test.kind != exact {
+		if node.Op != Match || node.Test.kind != Exact {
 			merged = append(merged, node)
-		} else if set := sets[node.Field]; set == nil {
-			merged, sets[node.Field] = append(merged, node), node
-		} else {
-			set.Test.texts = append(set.Test.texts, node.Test.texts...)
-			set.blank, set.spellings = set.blank || node.blank, append(set.spellings, node.spellings...)
+			continue
 		}
+		set := sets[sort{node.Field, node.OrText != nil}]
+		if set == nil {
+			set = Equals(node.Field)
+			merged, sets[sort{node.Field, node.OrText != nil}] = append(merged, set), set
+		}
+		set.Test.texts, set.OrText = append(set.Test.texts, node.Test.texts...), append(set.OrText, node.OrText...)
+		set.blank, set.hint = set.blank || node.blank, cmp.Or(set.hint, node.hint)
 	}
 	for _, set := range sets {
 		set.Test = exactTest(set.Test.texts...)
 	}
 	return merged
+}
+
+// Rewrite returns the query with what replace returns in place of each Match node.
+func (n *Node) Rewrite(replace func(leaf *Node) *Node) *Node {
+	if n.Op == Match {
+		return replace(n)
+	}
+	rewritten := *n
+	rewritten.Children = make([]*Node, len(n.Children))
+	for i, child := range n.Children {
+		rewritten.Children[i] = child.Rewrite(replace)
+	}
+	return &rewritten
 }
 
 // KeyUse is a key that a query looks at.
@@ -103,9 +165,9 @@ func (n *Node) Negations() *Node {
 // Values returns the texts that the query searches for, other than levels: words, and the values of fields.
 func (n *Node) Values() (values []string) {
 	n.walk(true, func(leaf *Node, positive bool) {
-		if t := leaf.Test; positive && leaf.Field.Role != Level && t.kind == exact {
+		if t := leaf.Test; positive && leaf.Field.Role != Level && t.kind == Exact {
 			values = append(values, t.texts...)
-		} else if positive && t.kind != exact && t.needle != "" {
+		} else if positive && t.kind != Exact && t.needle != "" {
 			values = append(values, t.needle)
 		}
 	})
@@ -160,11 +222,11 @@ func (n *Node) maskedTerm() string {
 	switch {
 	case name == "":
 		return "?"
-	case n.Test.kind == presence:
+	case n.Test.kind == Presence:
 		return name + ":*"
-	case n.Test.kind == regex:
+	case n.Test.kind == Regex:
 		return name + ":~?"
-	case n.Test.kind == compare:
+	case n.Test.kind == Comparison:
 		return name + ":" + n.Test.order.String() + "?"
 	}
 	return name + ":?"

@@ -6,11 +6,26 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 )
 
-// Number reads a value that is a decimal number and nothing else, such as -12, 0.5 or 1e3.
-// Hexadecimal, infinities and whatever overflows a float64 are text.
+// Number reads a value that is a decimal number and nothing else, such as -12, 0.5 or 1e3, or a duration
+// such as 250ms or 1m30s, which is a number of milliseconds. Hexadecimal, infinities and whatever
+// overflows a float64 are text.
 func Number(value []byte) (float64, bool) {
+	if number, ok := decimal(value); ok {
+		return number, true
+	}
+	// The parser allocates its errors, so keep from it what is plainly no duration.
+	text := trimSign(view(value))
+	if len(text) < len("0s") || !isDigits(text[:1]) || !strings.Contains("smh", text[len(text)-1:]) || strings.Trim(text, "0123456789.nuµμmsh") != "" {
+		return 0, false
+	}
+	length, err := time.ParseDuration(view(value))
+	return float64(length) / float64(time.Millisecond), err == nil
+}
+
+func decimal(value []byte) (float64, bool) {
 	const exactDigits = 15 // so many fit a float64 unrounded, which makes one division round correctly
 
 	text := view(value)
@@ -82,9 +97,9 @@ func (o order) String() string {
 func comparisonTest(op, text string) (*Test, error) {
 	bound, ok := Number([]byte(text))
 	if !ok {
-		return nil, fmt.Errorf("%s needs a plain number; to match this as text, put it in quotes with its %s", op, op)
+		return nil, fmt.Errorf("%s needs a plain number, or a duration such as 250ms; to match this as text, put it in quotes with its %s", op, op)
 	}
-	return &Test{kind: compare, order: orderOf(op), bound: bound, texts: []string{text}}, nil
+	return &Test{kind: Comparison, order: orderOf(op), bound: bound, texts: []string{text}}, nil
 }
 
 // Interval returns the numbers that pass a comparison, ends included. It agrees with

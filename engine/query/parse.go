@@ -24,23 +24,36 @@ func (e *SyntaxError) Error() string {
 	return fmt.Sprintf("query, column %d: %s", e.Column, e.Problem)
 }
 
-// Parse reads a query. A blank one gives an And with no children. Its errors are *[SyntaxError].
+// Parse reads a query that has no stages. A blank one gives an And with no children. Its errors are *[SyntaxError].
 func Parse(text string) (*Node, error) {
-	if len(text) > MaxBytes {
-		const shown = 40
-		problem := fmt.Sprintf("the query has %d bytes, and the limit is %d; split it", len(text), MaxBytes)
-		return nil, &SyntaxError{Query: text[:shown] + "…", Column: 1, Problem: problem}
-	}
 	p := parser{text: text}
-	return p.query()
+	node, err := p.query()
+	if err != nil || !p.atBar() {
+		return node, err
+	}
+	bar := p.at
+	if _, err := p.stages(); err != nil {
+		return nil, err
+	}
+	return nil, p.errorAt(bar, "only 'shardlog query' and the screen's search take stages; to search for a bar, put it in quotes")
 }
 
+// query reads up to the first stage.
 func (p *parser) query() (*Node, error) {
-	if p.skipSpace(); p.rest() == "" {
+	if len(p.text) > MaxBytes {
+		const shown = 40
+		problem := fmt.Sprintf("the query has %d bytes, and the limit is %d; split it", len(p.text), MaxBytes)
+		return nil, &SyntaxError{Query: p.text[:shown] + "…", Column: 1, Problem: problem}
+	}
+	if p.skipSpace(); p.atStageEnd() {
 		return &Node{Op: And}, nil
 	}
+	return p.filter()
+}
+
+func (p *parser) filter() (*Node, error) {
 	node, err := p.or(nil)
-	if err == nil && p.rest() != "" {
+	if p.open = 0; err == nil && !p.atStageEnd() {
 		return nil, p.errorAt(p.at, "this ) closes nothing; put it in quotes to search for it")
 	}
 	return node, err
@@ -59,6 +72,8 @@ type parser struct {
 	depth int
 	open  int // parentheses that words have opened, as in the pasted `call(a, b)`
 	users []userValue
+
+	columns []Column // of the rows that reach this stage; nil while they are entries
 }
 
 func (p *parser) or(set *subject) (*Node, error) {
@@ -110,7 +125,7 @@ func (p *parser) unary(set *subject) (*Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		return negate(child), nil
+		return Negate(child), nil
 	case p.rest()[0] == '(':
 		return p.group(set)
 	case set != nil:
@@ -125,6 +140,9 @@ func (p *parser) group(set *subject) (*Node, error) {
 	node, err := p.or(set)
 	if err != nil {
 		return nil, err
+	}
+	if p.atBar() {
+		return nil, p.errorAt(p.at, "a stage cannot start inside parentheses; for either of two terms, write OR")
 	}
 	if !p.take(")") {
 		return nil, p.errorAt(start, "this ( is never closed")
@@ -147,7 +165,19 @@ func (p *parser) take(prefix string) bool {
 	return found
 }
 
-func (p *parser) atGroupEnd() bool { return p.rest() == "" || p.rest()[0] == ')' && p.open == 0 }
+func (p *parser) atGroupEnd() bool { return p.atStageEnd() || p.rest()[0] == ')' && p.open == 0 }
+
+func (p *parser) atStageEnd() bool { return p.rest() == "" || p.atBar() }
+
+// atBar reports a bar that starts a stage: one with a space, or an end of the query, on each side.
+func (p *parser) atBar() bool {
+	if !strings.HasPrefix(p.rest(), "|") {
+		return false
+	}
+	before, _ := utf8.DecodeLastRuneInString(p.text[:p.at])
+	after, size := utf8.DecodeRuneInString(p.rest()[1:])
+	return (p.at == 0 || unicode.IsSpace(before)) && (size == 0 || unicode.IsSpace(after))
+}
 
 func (p *parser) atKeyword(keyword string) bool {
 	after, found := strings.CutPrefix(p.rest(), keyword)
@@ -163,7 +193,7 @@ func (p *parser) takeMinus() bool {
 		return false
 	}
 	ahead := *p
-	if _, isNumber := Number([]byte(ahead.word())); isNumber {
+	if _, isNumber := decimal([]byte(ahead.word())); isNumber {
 		return false
 	}
 	return p.take("-")
@@ -194,10 +224,27 @@ func (p *parser) quoted() (string, error) {
 		return "", p.errorAt(start, "this quote is never closed")
 	}
 	p.at += length
-	if strings.HasPrefix(p.rest(), "*") {
-		return "", p.errorAt(p.at, `quoted text takes no wildcard; write * for each space, or use field:~"regex"`)
-	}
 	return p.text[start:p.at], nil
+}
+
+// quotedRuns takes what may follow quoted text: stars, with more quoted text between them, as in "GET /"*" 500".
+func (p *parser) quotedRuns(first string) ([]string, error) {
+	runs := []string{first}
+	for p.take("*") {
+		if endsWord(p.rest()) || p.rest()[0] == '*' {
+			runs = append(runs, "")
+			continue
+		}
+		if p.rest()[0] != '"' {
+			return nil, p.errorAt(p.at, `once some of a wildcard's text is quoted, all of it is, as in "GET /"*"json"`)
+		}
+		quoted, err := p.quoted()
+		if err != nil {
+			return nil, err
+		}
+		runs = append(runs, unquote(quoted))
+	}
+	return runs, nil
 }
 
 func (p *parser) errorAt(offset int, format string, args ...any) error {

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -47,36 +48,59 @@ func isHardwareAddress(text string) bool {
 }
 
 // couldBeText reports whether a condition could as well be text, as main.go:91 and retries=3 could.
-// Only a store can tell, by having the field or not.
 func (n *Node) couldBeText() bool {
-	return n.Op == Match && n.Field.Role == Key && (n.Test.kind == exact || n.Test.kind == wildcard)
+	return n.Op == Match && n.Field.Role == Key && (n.Test.kind == Exact || n.Test.kind == Wildcard)
 }
 
 // Spellings returns those of the query's tests of a key that could as well be text, as they were typed.
 func (n *Node) Spellings(path string) (spellings []string) {
 	n.walk(true, func(leaf *Node, _ bool) {
 		if leaf.Field.Path == path {
-			spellings = append(spellings, leaf.spellings...)
+			spellings = append(spellings, leaf.OrText...)
 		}
 	})
 	return spellings
 }
 
-// OrText returns the query with its tests of these keys widened to also find their own spelling in any value.
-func (n *Node) OrText(paths []string) *Node {
-	if len(n.spellings) > 0 && slices.Contains(paths, n.Field.Path) {
-		either := []*Node{n}
-		for _, spelling := range n.spellings {
-			either = append(either, match(Field{Role: AnyValue}, substringTest(spelling)))
-		}
-		return join(Or, either)
+// AsText returns the search that a Match node makes of an entry which lacks its key; see [Node.OrText].
+func (n *Node) AsText() *Node {
+	phrases := make([]*Node, len(n.OrText))
+	for i, text := range n.OrText {
+		phrases[i] = Phrase(text)
 	}
-	widened := *n
-	widened.Children = make([]*Node, len(n.Children))
-	for i, child := range n.Children {
-		widened.Children[i] = child.OrText(paths)
+	return Any(phrases...)
+}
+
+// FieldsOnly returns the query with tests of keys that never match as text.
+func (n *Node) FieldsOnly() *Node {
+	return n.Rewrite(func(leaf *Node) *Node {
+		strict := *leaf
+		strict.OrText = nil
+		return &strict
+	})
+}
+
+// Hint says what may have been meant by a query that finds nothing, or is "".
+func (n *Node) Hint() (hint string) {
+	n.walk(true, func(leaf *Node, _ bool) { hint = cmp.Or(hint, leaf.doubt, leaf.hint) })
+	return hint
+}
+
+// hintOf describes unquoted text that other languages read as syntax, for [Node.Hint]. A word has the field AnyValue.
+func hintOf(field Field, text string) string {
+	choices := strings.FieldsFunc(text, func(r rune) bool { return r == '|' })
+	switch name := field.String(); {
+	case len(text) == len("5xx") && isDigits(text[:1]) && strings.EqualFold(text[1:], "xx"):
+		return fmt.Sprintf("%q is read as it stands: for that class of codes, write %s:%c*", text, cmp.Or(name, "status"), text[0])
+	case !strings.Contains(text, "|") || len(choices) == 0:
+		return ""
+	case len(choices) == 1 || slices.Contains(stageNames[:], choices[len(choices)-1]):
+		return fmt.Sprintf("%q is read as text: the bar before a stage has a space on each side", text)
+	case name == "":
+		return fmt.Sprintf("%q is read as text: for either, write %s", text, strings.Join(choices, " OR "))
+	default:
+		return fmt.Sprintf("%q is read as one value: for either, write %s:(%s)", text, name, strings.Join(choices, " OR "))
 	}
-	return &widened
 }
 
 // Doubt describes the first word that is searched for as text, although it looks meant as
@@ -100,7 +124,7 @@ func doubtOf(word, name string) string {
 	case op != "" && op == after, name == "" && op != "" && op != ":":
 		advice = "a field's test has no spaces, as in status:500 or took>250"
 	case comparison(op) != "":
-		advice = op + " compares plain numbers; for times, use --since and --until"
+		advice = op + " compares plain numbers, and durations such as 250ms; for times, use --since and --until"
 	default:
 		return ""
 	}

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -33,15 +32,15 @@ func describe(n *Node) string {
 		return "(" + strings.Join(parts, " ") + ")"
 	}
 	switch name, t := n.Field.String(), n.Test; t.kind {
-	case exact:
+	case Exact:
 		return fmt.Sprintf("%s=%v", name, t.texts)
-	case wildcard:
-		return name + "[" + strings.Join(t.texts, "|") + "]"
-	case compare:
+	case Wildcard:
+		return name + "[" + strings.Join(t.folded, "|") + "]"
+	case Comparison:
 		return name + t.order.String() + t.texts[0]
-	case network:
+	case Network:
 		return name + " in " + t.prefix.String()
-	case regex:
+	case Regex:
 		return name + "~" + t.regex.String()
 	default:
 		return name + "?"
@@ -118,12 +117,12 @@ func TestErrorsPointAtTheirColumn(t *testing.T) {
 	check("()", 2, "missing")
 	check("NOT", 4, "missing")
 	check("n:>", 4, "missing")
-	check("n:>=10ms", 5, "plain number")
+	check("n:>=10kB", 5, "plain number")
 	check("level:loud", 7, ".level")
 	check("ip:10.0.0.0/33", 4, "not a network")
 	check(`p:~"[a"`, 4, "missing closing ]")
 	check("s:(a, b)", 7, "OR or AND")
-	check(`"a b"*`, 6, "no wildcard")
+	check(`"a b"*c`, 7, "all of it")
 	check(`f:"a"b`, 6, "space must follow")
 	check(`"":a`, 1, "empty")
 	check(strings.Repeat("(", MaxDepth+1)+"a", MaxDepth+2, "nests")
@@ -145,6 +144,9 @@ func TestMatch(t *testing.T) {
 	type values = []string
 
 	check(of("größe"), values{"GRÖßE", "x Größe y"}, values{"grosse", ""})
+	check(of("STRASSE"), values{"Straße", "STRAẞE", "ſtraſſe"}, values{"strase"})
+	check(of("ΟΔΟΣ"), values{"οδος", "οδοσ"}, values{"οδο"})
+	check(of("f:>200ms"), values{"250ms", "1.5s", "1m30s", "201"}, values{"900µs", "0.2s", "-1s", "5 s", "ms", "1d"})
 	check(of("ok"), values{"O\u212a", "\xffOK"}, values{"o k"})
 	check(of("f:ab*ba"), values{"abba", "AB-BA"}, values{"aba", "xabba", "abbax"})
 	check(of("f:Ab"), values{"Ab"}, values{"ab", "Abc"})
@@ -181,7 +183,7 @@ func checkShortcuts(t rapid.TB, test *Test, value []byte) {
 		t.Errorf("Exact() = %q, but Match(%q) = %v", exact, value, matched)
 	}
 	needle, sufficient := test.Needle()
-	if holds := bytes.Contains(bytes.ToLower(value), []byte(needle)); matched && !holds || sufficient && holds != matched {
+	if holds := strings.Contains(fold(string(value)), needle); matched && !holds || sufficient && holds != matched {
 		t.Errorf("Needle() = %q, %v, but Match(%q) = %v", needle, sufficient, value, matched)
 	}
 	least, most := test.Interval()
@@ -286,7 +288,7 @@ func TestReplaceUsers(t *testing.T) {
 
 func TestDoubtsSyntaxThatIsReadAsText(t *testing.T) {
 	for text, want := range map[string]string{
-		"NOT took>250ms": "plain numbers", "ts>=2026-02-01": "--since", "took > 250": "no spaces", "took >250": "no spaces",
+		"NOT took>250kB": "plain numbers", "ts>=2026-02-01": "--since", "took > 250": "no spaces", "took >250": "no spaces",
 		"level: error": "no spaces", "a = b": "no spaces", "a or b": "operators", "a && b": "operators",
 		`a "or" "b>c"`: "", "took>250 order ::1 https://a/?b=c": "",
 	} {
@@ -303,8 +305,8 @@ func FuzzParse(f *testing.F) {
 		f.Add(text, "A \u212a\xff 10.0.0.1")
 	}
 	f.Fuzz(func(t *testing.T, text, value string) {
-		if got, want := AppendLower(nil, []byte(value)), bytes.ToLower([]byte(value)); !bytes.Equal(got, want) {
-			t.Errorf("AppendLower(%q) = %q, want %q", value, got, want)
+		if got, want := fold(fold(value)), fold(value); got != want {
+			t.Errorf("folding %q twice gives %q, and once %q", value, got, want)
 		}
 		node, err := Parse(text)
 		if err != nil {

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"regexp/syntax"
-	"strings"
-	"unicode"
 )
 
 func regexTest(expression string) (*Test, error) {
@@ -18,18 +16,15 @@ func regexTest(expression string) (*Test, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Test{kind: regex, regex: compiled, needle: requiredText(tree)}, nil
+	return &Test{kind: Regex, texts: []string{expression}, regex: compiled, needle: requiredText(tree)}, nil
 }
 
-// requiredText returns, in lower case, the longest literal that it finds every match must hold.
+// requiredText returns, with its letter case folded, the longest literal that it finds every match must hold.
 func requiredText(re *syntax.Regexp) string {
 	var candidates []string
 	switch re.Op {
 	case syntax.OpLiteral:
 		candidates = []string{string(re.Rune)}
-		if re.Flags&syntax.FoldCase != 0 {
-			candidates = strings.FieldsFunc(candidates[0], foldsApart)
-		}
 	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus, syntax.OpRepeat:
 		if re.Op == syntax.OpRepeat && re.Min == 0 {
 			break
@@ -45,15 +40,5 @@ func requiredText(re *syntax.Regexp) string {
 			longest = candidate
 		}
 	}
-	return strings.ToLower(longest)
-}
-
-// foldsApart reports whether (?i) lets r match a letter with another lower case, as s does the long ſ.
-func foldsApart(r rune) bool {
-	for other := unicode.SimpleFold(r); other != r; other = unicode.SimpleFold(other) {
-		if unicode.ToLower(other) != unicode.ToLower(r) {
-			return true
-		}
-	}
-	return false
+	return fold(longest)
 }

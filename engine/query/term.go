@@ -15,31 +15,53 @@ type subject struct {
 	substring bool // a value may lie anywhere in the field's, rather than be all of it
 }
 
-// term reads a word, a phrase, or a field with its operator and value.
+// term reads a word, a phrase, a regular expression, or a field with its operator and value.
 func (p *parser) term() (*Node, error) {
-	if p.rest()[0] == '"' {
+	if column, found := p.takeColumn(); found {
+		return p.condition(column.Field)
+	}
+	switch {
+	case p.rest()[0] == '"':
 		return p.quotedTerm()
+	case strings.HasPrefix(p.rest(), `~"`):
+		return p.value(subject{field: Field{Role: AnyValue}})
 	}
 	ahead := *p
 	word := ahead.word()
 	name := word[:nameLength(word)]
 	after := word[len(name):]
 	if strings.Trim(name, ".") != "" && operator(after) != "" && !isPasted(name, after) {
-		start := p.at
-		p.at += len(name)
-		node, err := p.condition(ParseField(name))
-		if err == nil && node.couldBeText() && !strings.HasPrefix(after[len(operator(after)):], "(") {
-			node.spellings = []string{p.text[start:p.at]}
-		}
-		return node, err
+		return p.namedTerm(name)
 	}
 	*p = ahead
 	if strings.Trim(word, "*") == "" {
 		return &Node{Op: And, blank: true}, nil
 	}
-	node := match(Field{Role: AnyValue}, wildcardTest(word, false))
+	node := match(Field{Role: AnyValue}, wildcardTest(strings.Split(word, "*"), false))
 	node.blank = name != "" && after != "" && after == operator(after) // as `user:$UNSET` leaves it
-	node.doubt = doubtOf(word, name)
+	node.word, node.doubt, node.hint = word, doubtOf(word, name), hintOf(node.Field, word)
+	return node, nil
+}
+
+// namedTerm reads a condition on a field whose name has no quotes.
+func (p *parser) namedTerm(name string) (*Node, error) {
+	start := p.at
+	field, err := p.resolve(ParseField(name), start)
+	if err != nil {
+		return nil, err
+	}
+	p.at += len(name)
+	op := operator(p.rest())
+	valueStart := p.at + len(op)
+	node, err := p.condition(field)
+	if err != nil || p.text[valueStart] == '(' || p.columns != nil {
+		return node, err
+	}
+	if op == "!=" && node.Children[0].couldBeText() {
+		node.Children[0].OrText = []string{name + ":" + p.text[valueStart:p.at]}
+	} else if node.couldBeText() {
+		node.OrText = []string{p.text[start:p.at]}
+	}
 	return node, nil
 }
 
@@ -52,14 +74,22 @@ func (p *parser) quotedTerm() (*Node, error) {
 	}
 	text := unquote(quoted)
 	if operator(p.rest()) == "" {
-		node := match(Field{Role: AnyValue}, substringTest(text))
-		node.blank = text == ""
+		runs, err := p.quotedRuns(text)
+		if err != nil {
+			return nil, err
+		}
+		node := match(Field{Role: AnyValue}, wildcardTest(runs, false))
+		node.blank = strings.Join(runs, "") == ""
 		return node, nil
 	}
 	if text == "" {
 		return nil, p.errorAt(start, "the field's name is empty")
 	}
-	return p.condition(Field{Path: text})
+	field, err := p.resolve(Field{Path: text}, start)
+	if err != nil {
+		return nil, err
+	}
+	return p.condition(field)
 }
 
 // operator returns the operator that text starts with, or "".
@@ -95,7 +125,7 @@ func (p *parser) condition(field Field) (node *Node, err error) {
 		node, err = p.value(s)
 	}
 	if err == nil && op == "!=" {
-		node = negate(node)
+		node = Negate(node)
 	}
 	return node, err
 }
@@ -105,6 +135,7 @@ type literal struct {
 	op     string // a comparison, "~", "~~" or ""
 	text   string
 	quoted bool
+	runs   []string // of quoted text with stars between, of which text is the first
 }
 
 func (p *parser) value(s subject) (*Node, error) {
@@ -120,11 +151,15 @@ func (p *parser) value(s subject) (*Node, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !endsWord(p.rest()) {
-			return nil, p.errorAt(p.at, `a space must follow the closing quote; write \" for a quote in a value`)
-		}
 		if v.text = unquote(quoted); v.op == "~" {
 			v.text = quoted[1 : len(quoted)-1] // RE2 reads its own escapes
+		} else if v.op == "" {
+			if v.runs, err = p.quotedRuns(v.text); err != nil {
+				return nil, err
+			}
+		}
+		if !endsWord(p.rest()) {
+			return nil, p.errorAt(p.at, `a space must follow the closing quote; write \" for a quote in a value`)
 		}
 	} else if v.text = p.word(); v.text == "" {
 		return nil, p.errorAt(start, "a value is missing here")
@@ -133,11 +168,14 @@ func (p *parser) value(s subject) (*Node, error) {
 	if err != nil {
 		return nil, p.errorAt(start, "%v", err)
 	}
-	if s.field.Role == User && test.kind == exact {
+	if s.field.Role == User && test.kind == Exact {
 		p.users = append(p.users, userValue{v.text, start, p.at})
 	}
 	node := match(s.field, test)
-	node.blank = v.text == ""
+	node.blank = v.text+strings.Join(v.runs, "") == ""
+	if !v.quoted && v.op == "" {
+		node.hint = hintOf(s.field, v.text)
+	}
 	return node, nil
 }
 
@@ -152,17 +190,17 @@ func (s subject) test(v literal) (*Test, error) {
 		return likenessTest(v.text), nil
 	case v.op != "":
 		return comparisonTest(v.op, v.text)
-	case v.quoted && s.substring:
-		return substringTest(v.text), nil
+	case v.quoted && (s.substring || len(v.runs) > 1):
+		return wildcardTest(v.runs, !s.substring), nil
 	case v.quoted:
 		return s.exactTest(v.text), nil
 	case strings.Trim(v.text, "*") == "":
-		return &Test{kind: presence}, nil
+		return &Test{kind: Presence}, nil
 	case s.substring || strings.Contains(v.text, "*"):
-		return wildcardTest(v.text, !s.substring), nil
+		return wildcardTest(strings.Split(v.text, "*"), !s.substring), nil
 	}
 	if prefix, err := netip.ParsePrefix(v.text); err == nil {
-		return &Test{kind: network, prefix: prefix, texts: []string{v.text}}, nil
+		return &Test{kind: Network, prefix: prefix, texts: []string{v.text}}, nil
 	}
 	if s.field.Role == IP && strings.Contains(v.text, "/") {
 		return nil, errors.New("this is not a network; write one like 10.2.0.0/16 or 2001:db8::/32")
@@ -185,7 +223,7 @@ func (s subject) exactTest(text string) *Test {
 
 // levelTest turns any test into the set of levels that pass it, which blocks answer from their counts.
 func levelTest(v literal) (*Test, error) {
-	if strings.HasPrefix(v.op, "~") || v.op == "" && !v.quoted && strings.Contains(v.text, "*") {
+	if strings.HasPrefix(v.op, "~") || len(v.runs) > 1 || v.op == "" && !v.quoted && strings.Contains(v.text, "*") {
 		test, err := subject{}.test(v)
 		if err != nil {
 			return nil, err

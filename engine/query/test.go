@@ -11,25 +11,28 @@ import (
 	"github.com/shardlog/shardlog/engine/record"
 )
 
-type kind uint8
+// Kind says how a test decides.
+type Kind uint8
 
+// The kinds of test, each with its [Test.Operands].
 const (
-	exact    kind = iota // texts are the values, sorted
-	wildcard             // texts are the lower-case runs between the stars
-	mention              // texts are the ids
-	compare              // texts[0] spells bound
-	network              // texts[0] spells prefix
-	likeness             // texts[0] is the example
-	regex
-	presence
+	Exact      Kind = iota // the values that pass, sorted
+	Wildcard               // the runs of text between the stars, of which the first and the last may be empty
+	Mention                // the ids
+	Comparison             // the bound
+	Network                // the prefix
+	Likeness               // the example
+	Regex                  // the expression
+	Presence               // none
 )
 
 // Test decides whether one value passes. It is safe for concurrent use.
 //
 // Match is the definition. The other methods tell an evaluator what it may assume, so that it can call Match less.
 type Test struct {
-	kind   kind
-	texts  []string
+	kind   Kind
+	texts  []string // the operands
+	folded []string // of a wildcard: its runs, with letter case folded
 	needle string
 	order  order
 	bound  float64
@@ -41,10 +44,10 @@ type Test struct {
 }
 
 func exactTest(values ...string) *Test {
-	t := &Test{kind: exact, texts: append([]string{}, values...)}
+	t := &Test{kind: Exact, texts: append([]string{}, values...)}
 	slices.Sort(t.texts)
 	if t.texts = slices.Compact(t.texts); len(t.texts) == 1 {
-		t.needle = strings.ToLower(t.texts[0])
+		t.needle = fold(t.texts[0])
 	}
 	return t
 }
@@ -53,46 +56,52 @@ func exactTest(values ...string) *Test {
 func (t *Test) Match(value []byte) bool {
 	text := view(value)
 	switch t.kind {
-	case exact:
+	case Exact:
 		_, found := slices.BinarySearch(t.texts, text)
 		return found
-	case wildcard:
+	case Wildcard:
 		return t.matchWildcard(value)
-	case mention:
+	case Mention:
 		return t.matchMention(value)
-	case compare:
+	case Comparison:
 		return t.matchComparison(value)
-	case network:
+	case Network:
 		return text == t.texts[0] || t.matchNetwork(value)
-	case likeness:
+	case Likeness:
 		return t.matchLikeness(value)
-	case regex:
+	case Regex:
 		return t.regex.Match(value)
 	default:
 		return true
 	}
 }
 
+// Kind returns how the test decides.
+func (t *Test) Kind() Kind { return t.kind }
+
+// Operands returns what the test holds a value against; see [Kind]. The caller must not change them.
+func (t *Test) Operands() []string { return t.texts }
+
 // Exact returns the only values that pass, sorted, or nil where they cannot be listed.
 func (t *Test) Exact() []string {
-	if t.kind != exact {
+	if t.kind != Exact {
 		return nil
 	}
 	return t.texts
 }
 
-// Needle returns text that every passing value contains once it is in lower case, or "".
+// Needle returns text that every passing value contains once its letter case is folded, or "".
 // It is sufficient when containing it is the whole test.
-func (t *Test) Needle() (lower string, sufficient bool) {
-	return t.needle, t.needle != "" && t.kind == wildcard && len(t.texts) == 3 && t.texts[0] == "" && t.texts[2] == ""
+func (t *Test) Needle() (folded string, sufficient bool) {
+	return t.needle, t.needle != "" && t.kind == Wildcard && len(t.texts) == 3 && t.texts[0] == "" && t.texts[2] == ""
 }
 
 // Numeric reports whether the test is a comparison, which [Test.Interval] can answer.
-func (t *Test) Numeric() bool { return t.kind == compare }
+func (t *Test) Numeric() bool { return t.kind == Comparison }
 
 // Presence reports whether the test is `f:*`, which every value passes.
 // The evaluator then skips JSON null, and also looks at the keys under f.
-func (t *Test) Presence() bool { return t.kind == presence }
+func (t *Test) Presence() bool { return t.kind == Presence }
 
 func (t *Test) matchNetwork(value []byte) bool {
 	// The parser allocates its errors, so keep from it what is plainly no address.

@@ -1,5 +1,7 @@
-// Package query parses the search language into a tree of tests, and decides
-// whether one value passes one test. Applying a tree to entries is block's job.
+// Package query is the search language. A query is a value: a tree of tests and the stages after it,
+// which is parsed from text, composed, walked and printed back. What it matches depends on the entry alone.
+//
+// This package decides whether one value passes one test. The engine applies a tree to entries.
 package query
 
 // Op is what a node does.
@@ -19,10 +21,14 @@ type Node struct {
 	Children []*Node
 	Field    Field
 	Test     *Test
+	// OrText is how a test of a key was typed, where that could as well be text out of a log, as main.go:91 could.
+	// An entry that has no value at the key matches if it holds one of these as a phrase.
+	OrText []string
 
-	blank     bool     // its value was left out or empty
-	doubt     string   // see [Node.Doubt]
-	spellings []string // see [Node.Spellings]
+	word  string // as it was typed, if it is a word
+	blank bool   // its value was left out or empty
+	doubt string // see [Node.Doubt]
+	hint  string // see [Node.Hint]
 }
 
 // Role says where a field's values come from.
@@ -31,7 +37,7 @@ type Role uint8
 // The places that a query can look in.
 const (
 	Key      Role = iota // the values at Field.Path
-	AnyValue             // every value of the line
+	AnyValue             // every value; for a word or a phrase, also the whole of a line that is no JSON object
 	AnyText              // every value and every key of the line
 	User
 	Level // the level's name; an entry with no level has no value
@@ -39,6 +45,7 @@ const (
 	Message
 	Instance
 	Source
+	Origin // the name of the entry's store, where several are read as one
 )
 
 // Field names values of an entry.

@@ -50,7 +50,7 @@ func TestStoresOpenedAtOnceSpareEachOther(t *testing.T) {
 				t.Error(err)
 				return
 			}
-			if _, err := store.State(); err != nil {
+			if _, err := store.State(t.Context()); err != nil {
 				t.Error(err)
 			}
 			if err := store.Remove(); err != nil {

@@ -29,6 +29,7 @@ type arrangement struct {
 	traitNumbers  map[groupTraits]int32
 	shapeMemory   []int32
 	spelling      wire.Writer
+	hasText       bool // some shape is searched as a whole
 }
 
 type arrangedColumn struct {
@@ -40,6 +41,7 @@ type arrangedColumn struct {
 	playing      [len(storedRoles)]int32 // how many values play each role
 	newestStep   int32                   // that leads to it, plus one
 	isTime       bool
+	amongText    bool
 }
 
 // ending says whether a step is the last of its shape.
@@ -102,7 +104,7 @@ func (a *arrangement) reset() {
 	clear(a.shapesBySteps)
 	clear(a.traitNumbers)
 	a.columns, a.steps, a.shapes, a.traits = a.columns[:0], a.steps[:0], a.shapes[:0], a.traits[:0]
-	a.groups, a.shapeMemory, a.newestEnd = a.groups[:0], a.shapeMemory[:0], 0
+	a.groups, a.shapeMemory, a.newestEnd, a.hasText = a.groups[:0], a.shapeMemory[:0], 0, false
 }
 
 func (a *arrangement) traitNumber(traits *groupTraits) int32 {
@@ -120,6 +122,7 @@ func (a *arrangement) shapeNumber(shape *record.Shape) int32 {
 	if known {
 		return number
 	}
+	a.hasText = a.hasText || searchedWhole(shape)
 	start, previous, inline := len(a.shapeMemory), int32(-1), shape.Inline()
 	a.shapeMemory = slices.Grow(a.shapeMemory, len(shape.Slots)+1)
 	for i := range shape.Slots {
@@ -205,6 +208,9 @@ func (a *arrangement) slots(g *arrangedGroup) []int32 {
 }
 
 func (a *arrangement) countValues() {
+	for i := range a.columns {
+		a.columns[i].amongText = a.hasText
+	}
 	for number := range a.groups {
 		g := &a.groups[number]
 		rows, slots, roles := g.to-g.from, a.slots(g), &a.traits[g.traits].roles
@@ -229,6 +235,9 @@ func (c *arrangedColumn) flags() columnFlags {
 	var flags columnFlags
 	if c.rows == c.count {
 		flags = oneToARow
+	}
+	if c.amongText {
+		flags |= amongText
 	}
 	for i, role := range storedRoles {
 		if c.playing[i] > 0 {

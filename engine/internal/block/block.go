@@ -20,6 +20,8 @@ type Rows = column.Marks
 // so it serves one goroutine at a time.
 type Block struct {
 	Info
+	Origin string // what queries of that role see; its opener may set it
+
 	instance string
 	source   io.ReaderAt
 	whole    []byte // all of source, once that has been worth reading

@@ -37,6 +37,10 @@ func (b *Block) traitsOf(field query.Field) iter.Seq2[string, run] {
 		switch field.Role {
 		case query.Instance:
 			yield(b.instance, run{count: int32(b.Count)})
+		case query.Origin:
+			if b.Origin != "" {
+				yield(b.Origin, run{count: int32(b.Count)})
+			}
 		case query.Level:
 			for s := range b.Stretches() {
 				if s.Level != entry.NoLevel && !yield(s.Level.String(), run{row: int32(s.From), count: int32(s.To - s.From)}) {

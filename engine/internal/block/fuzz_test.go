@@ -81,7 +81,8 @@ func readEveryWay(t *testing.T, b *Block) {
 	for _, name := range []string{"user", "level", "ip", "ms", "msg", "id", "time"} {
 		field, counter := query.ParseField(name), &column.Counter{Add: func([]byte, int64) {}}
 		_ = b.Values(field, b.AllRows(), func(int, []byte) {})
-		_ = b.Numbers(field, b.AllRows(), func(int, float64) {})
+		_ = b.Numbers(field, b.AllRows(), func(int, []float64, Rows) {})
+		_ = b.Encode(new(Codes), field, b.AllRows())
 		if b.Tally(field, b.AllRows(), counter) == nil {
 			counter.Flush()
 		}

@@ -29,7 +29,10 @@ func slotOf(role query.Role, roles *record.Roles) int32 {
 // columnFlags say enough about a column for many reads to do without the layout.
 type columnFlags uint8
 
-const oneToARow columnFlags = 1 // no row has two of its values
+const (
+	oneToARow columnFlags = 1      // no row has two of its values
+	amongText columnFlags = 1 << 7 // the block has a line that is searched as a whole; see [searchedWhole]
+)
 
 // somePlay is the flag of a column that has values in a role. It is 0 for what is not a stored role.
 func somePlay(role query.Role) columnFlags {

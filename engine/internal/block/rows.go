@@ -11,9 +11,13 @@ import (
 
 // Ref is a row, and its place in the store's order.
 type Ref struct {
-	entry.Cursor
-	Row int32
+	Nanos int64
+	ID    uint64
+	Row   int32
 }
+
+// Cursor returns the row's place.
+func (r Ref) Cursor() entry.Cursor { return entry.Cursor{Nanos: r.Nanos, ID: r.ID} }
 
 // Refs returns rows in order, oldest first.
 func (b *Block) Refs(rows Rows) (refs []Ref, err error) {
@@ -24,7 +28,7 @@ func (b *Block) Refs(rows Rows) (refs []Ref, err error) {
 	}
 	times, ids := b.loadTimes(), b.loadIDs()
 	refs = make([]Ref, 0, count)
-	add := func(row int) { refs = append(refs, Ref{entry.Cursor{Nanos: times[row], ID: ids[row]}, int32(row)}) }
+	add := func(row int) { refs = append(refs, Ref{times[row], ids[row], int32(row)}) }
 
 	// A log is nearly in time order as it was written, so placing rows by id leaves little to sort.
 	if span := b.MaxID - b.MinID + 1; span <= 4*uint64(count) {
@@ -46,7 +50,7 @@ func (b *Block) Refs(rows Rows) (refs []Ref, err error) {
 	for row := range rows.All() {
 		add(row)
 	}
-	slices.SortFunc(refs, func(x, y Ref) int { return x.Compare(y.Cursor) })
+	slices.SortFunc(refs, func(x, y Ref) int { return x.Cursor().Compare(y.Cursor()) })
 	return refs, nil
 }
 

@@ -75,8 +75,24 @@ func (b *Block) narrow(rows Rows, q *query.Node) {
 			rows.Remove(unmatched)
 		}
 	case query.Match:
-		copy(rows, b.match(rows, q.Field, q.Test))
+		matched := b.match(rows, q.Field, q.Test)
+		if q.OrText != nil {
+			matched.Add(b.matchAsText(rows, q))
+		}
+		copy(rows, matched)
 	}
+}
+
+// matchAsText returns those of the rows that lack a test's key, and hold the test as it was typed.
+func (b *Block) matchAsText(rows Rows, q *query.Node) Rows {
+	lacking := b.decoder.CopyMarks(rows)
+	for c := range b.columnsOf(q.Field, false) {
+		for r := range b.runsOf(c, q.Field) {
+			clear(r.ofRows(lacking))
+		}
+	}
+	b.narrow(lacking, q.AsText())
+	return lacking
 }
 
 // match returns those of the rows in which some value of a field passes a test.
@@ -89,6 +105,9 @@ func (b *Block) match(rows Rows, field query.Field, test *query.Test) Rows {
 	}
 	if field.Role == query.AnyText {
 		b.matchKeys(matched, rows, test)
+	}
+	if field.Role == query.AnyValue && test.Kind() == query.Wildcard {
+		b.matchLines(matched, rows, test)
 	}
 	probe := probeOf(test)
 	for c := range b.columnsOf(field, test.Presence()) {

@@ -1,7 +1,6 @@
 package block
 
 import (
-	"math"
 	"slices"
 
 	"github.com/shardlog/shardlog/engine/internal/column"
@@ -79,16 +78,19 @@ func (b *Block) eachValue(field query.Field, rows Rows, visit func(row int, valu
 	}
 }
 
-// Numbers visits every value of a field in the rows that is a number.
-func (b *Block) Numbers(field query.Field, rows Rows, visit func(row int, number float64)) (err error) {
+// Numbers visits a field's values in the rows as numbers, which are NaN where a value is none.
+// Each visit is of some adjacent rows from row on, and marks says which of them are in the set.
+func (b *Block) Numbers(field query.Field, rows Rows, visit func(row int, numbers []float64, marks Rows)) (err error) {
 	defer column.Catch(&err)
 	for c := range b.columnsOf(field, false) {
-		numbers := b.column(c).Numbers()
+		var numbers []float64
 		for r := range b.runsOf(c, field) {
-			for at := range r.ofRows(rows).All() {
-				if number := numbers[int(r.value)+at]; !math.IsNaN(number) {
-					visit(int(r.row)+at, number)
-				}
+			marks := r.ofRows(rows)
+			if numbers == nil && marks.Any() {
+				numbers = b.column(c).Numbers()
+			}
+			if numbers != nil {
+				visit(int(r.row), numbers[r.value:][:r.count], marks)
 			}
 		}
 	}

@@ -60,6 +60,9 @@ func (c *Counter) find(before, after []byte, width int) int {
 	})
 }
 
+// Empty reports that no count is held back.
+func (c *Counter) Empty() bool { return len(c.serials) == 0 }
+
 // Distinct reports that Flush would tell of no value twice.
 func (c *Counter) Distinct() bool { return len(c.serials) <= 1 }
 

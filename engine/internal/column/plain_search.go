@@ -46,9 +46,17 @@ func (p *plain) Narrow(marks Marks, probe *Probe) {
 func (p *Probe) paysToSearch(marks Marks) bool { return p.Needle != "" && marks.Count() > len(marks)/8 }
 
 // disguisesOf returns texts of which a value has at least one, if it holds the needle only once it is
-// decoded and lower-cased.
+// decoded and its letter case is folded.
 func disguisesOf(needle string) []string {
-	disguises := []string{`\u`, "\u212a", "\u0130"} // the Kelvin sign and the dotted capital I become ASCII
+	disguises := []string{`\u`}
+	for _, folds := range [...]struct{ from, to string }{
+		{"\u212a", "k"}, {"\u0130", "i"}, {"ß", "s"}, {"\u1e9e", "s"}, {"\u017f", "s"},
+		{"\xef\xac", "filst"}, // the start of the ligatures
+	} {
+		if strings.ContainsAny(needle, folds.to) {
+			disguises = append(disguises, folds.from)
+		}
+	}
 	if strings.ContainsFunc(needle, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' || r == '/' }) {
 		disguises[0] = `\`
 	}

@@ -14,7 +14,7 @@ import (
 type Probe struct {
 	Match      func(decoded []byte) bool
 	Exact      []string // just these values pass
-	Needle     string   // every value that passes holds this, once it is lower-cased
+	Needle     string   // every value that passes holds this, once its letter case is folded
 	Sufficient bool     // and every value that holds it passes
 
 	Numeric     bool // a number under 2^53 passes just when it is within these
@@ -38,11 +38,15 @@ func Unsummarized() Summary {
 
 // MayPass reports whether some value could pass, going by the alphabet and the length.
 func (s *Summary) MayPass(probe *Probe) bool {
+	alphabet := s.Alphabet
+	if alphabet&beyondASCII != 0 {
+		alphabet |= symbolsOf("flst") // what ß, the long s and the ligatures fold to
+	}
 	fits := func(text string) bool {
 		needed := symbolsOf(text)
-		// Decoding and lower-casing may lengthen a character, but never one that ends up as ASCII.
+		// Decoding and folding may lengthen a character, but never one that ends up as ASCII.
 		short := needed&beyondASCII != 0 || len(text) <= s.Word || len(text) <= s.Longest && len(longestWord(text)) <= s.Word
-		return short && needed&^s.Alphabet == 0
+		return short && needed&^alphabet == 0
 	}
 	if probe.Exact != nil {
 		return slices.ContainsFunc(probe.Exact, fits)

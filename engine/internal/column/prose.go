@@ -139,7 +139,7 @@ func (c *prose) keepHolders(marks Marks, word string) {
 	holding, needle := c.decoder.AllMarks(c.vocabulary.count), []byte(word)
 	var lower []byte
 	c.vocabulary.Narrow(holding, &Probe{Needle: word, Match: func(v []byte) bool {
-		lower = query.AppendLower(lower[:0], v)
+		lower = query.AppendFolded(lower[:0], v)
 		return bytes.Contains(lower, needle)
 	}})
 	holders := c.decoder.NoMarks(c.count)

@@ -108,7 +108,7 @@ func (t *trimmer) lacksNeedle(r *record.Record) bool {
 	if len(t.needles) == 0 || len(r.Extra) > 0 || bytes.IndexByte(r.Line, '\\') >= 0 {
 		return false
 	}
-	t.lower = query.AppendLower(t.lower[:0], r.Line)
+	t.lower = query.AppendFolded(t.lower[:0], r.Line)
 	return slices.ContainsFunc(t.needles, func(needle []byte) bool { return !bytes.Contains(t.lower, needle) })
 }
 

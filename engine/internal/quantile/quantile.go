@@ -6,7 +6,7 @@ package quantile
 
 import (
 	"math"
-	"slices"
+	"math/bits"
 )
 
 const (
@@ -17,7 +17,7 @@ const (
 
 	keptBits = 8 // of the fraction's 52
 	dropped  = 1<<(52-keptBits) - 1
-	few      = 64      // numbers that are cheaper in a list than in a map
+	few      = 64      // distinct numbers that are not worth coarsening
 	sumScale = 1 << 64 // dividing by it loses no digits, and keeps the sum from overflowing
 )
 
@@ -26,65 +26,61 @@ type Sketch struct {
 	Count    int64
 	Min, Max float64
 
-	list      []float64        // the numbers, while they are few
-	cells     map[uint64]int64 // by a number's bits
-	ignored   uint64           // the bits that no longer tell cells apart
 	sum, lost float64
+	cells     []cell // a hash table with linear probing
+	used      int
+	ignored   uint64 // the bits that no longer tell cells apart
+}
+
+// cell counts the numbers that have these bits. A count of zero is a free place.
+type cell struct {
+	bits  uint64
+	count int64
 }
 
 // Add takes a number.
 func (s *Sketch) Add(number float64) {
-	s.include(1, number, number)
-	s.addToSum(number / sumScale)
-	s.place(number)
-}
-
-func (s *Sketch) place(number float64) {
-	if s.cells == nil && len(s.list) < few {
-		s.list = append(s.list, number)
-		return
-	}
-	s.leaveList()
+	s.AddToTotals(number)
 	s.addCell(math.Float64bits(number), 1)
 }
 
-func (s *Sketch) leaveList() {
-	if s.cells == nil {
-		s.cells = map[uint64]int64{}
-		for _, number := range s.list {
-			s.cells[math.Float64bits(number)]++
-		}
-		s.list = nil
-	}
+// AddToTotals takes a number into a sketch that will be asked for no percentile.
+func (s *Sketch) AddToTotals(number float64) {
+	s.include(1, number, number)
+	s.addToSum(number / sumScale)
 }
 
-// Merge takes all that another sketch, which is not empty, has taken.
+// Merge takes all that another sketch has taken.
 func (s *Sketch) Merge(other *Sketch) {
+	if other.Count == 0 {
+		return
+	}
 	s.include(other.Count, other.Min, other.Max)
 	s.addToSum(other.sum)
 	s.lost += other.lost
-	for _, number := range other.list {
-		s.place(number)
+	if !other.Exact() && s.Exact() {
+		s.rehash(len(s.cells), dropped)
 	}
-	if other.cells != nil {
-		s.leaveList()
-	}
-	if !other.Exact() {
-		s.Coarsen()
-	}
-	for bits, count := range other.cells {
-		s.addCell(bits, count)
+	// Cells that come in the order of a larger table would all collide in a smaller one.
+	s.reserve(s.used + other.used)
+	for _, c := range other.cells {
+		if c.count > 0 {
+			s.addCell(c.bits, c.count)
+		}
 	}
 }
 
 func (s *Sketch) include(count int64, least, most float64) {
-	if s.Count == 0 {
-		s.Min, s.Max = least, most
+	if least < s.Min || s.Count == 0 {
+		s.Min = least
 	}
-	s.Count, s.Min, s.Max = s.Count+count, min(s.Min, least), max(s.Max, most)
+	if most > s.Max || s.Count == 0 {
+		s.Max = most
+	}
+	s.Count += count
 }
 
-// addToSum keeps what rounding loses, so that the mean does not depend on the order of the numbers.
+// addToSum keeps what rounding loses, so that the sum does not depend on the order of the numbers.
 func (s *Sketch) addToSum(x float64) {
 	sum := s.sum + x
 	taken := sum - s.sum
@@ -92,53 +88,116 @@ func (s *Sketch) addToSum(x float64) {
 	s.sum = sum
 }
 
-func (s *Sketch) addCell(bits uint64, count int64) {
-	if s.cells[bits&^s.ignored] += count; len(s.cells) > exactLimit {
+func (s *Sketch) addCell(number uint64, count int64) {
+	if 4*s.used >= 3*len(s.cells) {
+		s.rehash(max(2*len(s.cells), 2), s.ignored)
+	}
+	if s.place(number&^s.ignored, count); s.used > exactLimit && s.Exact() {
 		s.Coarsen()
 	}
 }
 
-// Coarsen gives up exactness for room, unless the numbers are few.
-func (s *Sketch) Coarsen() {
-	if s.cells == nil || !s.Exact() {
-		return
+func (s *Sketch) place(number uint64, count int64) {
+	cells := s.cells
+	at, _ := bits.Mul64((number^number>>32)*0x9e3779b97f4a7c15, uint64(len(cells)))
+	for cells[at].bits != number && cells[at].count != 0 {
+		at = (at + 1) & uint64(len(cells)-1)
 	}
-	cells := map[uint64]int64{}
-	for bits, count := range s.cells {
-		cells[bits&^dropped] += count
+	if cells[at].count == 0 {
+		s.used++
 	}
-	s.cells, s.ignored = cells, dropped
+	cells[at] = cell{number, cells[at].count + count}
 }
 
-// Exact reports whether the quantiles are exact. The count, mean and extremes always are.
+// reserve makes room for so many cells in all.
+func (s *Sketch) reserve(cells int) {
+	if 4*cells > 3*len(s.cells) {
+		s.rehash(1<<bits.Len(uint(cells*4/3)), s.ignored)
+	}
+}
+
+func (s *Sketch) rehash(size int, ignored uint64) {
+	old := s.cells
+	s.cells, s.used, s.ignored = make([]cell, size), 0, ignored
+	clear(s.cells) // a fresh page that is read before it is written faults twice
+	for _, c := range old {
+		if c.count > 0 {
+			s.place(c.bits&^ignored, c.count)
+		}
+	}
+}
+
+// Coarsen gives up exactness for room, unless few numbers differ.
+func (s *Sketch) Coarsen() {
+	if s.used <= few || !s.Exact() {
+		return
+	}
+	old := s.cells
+	s.cells, s.used, s.ignored = nil, 0, dropped
+	for _, c := range old {
+		if c.count > 0 {
+			s.addCell(c.bits, c.count)
+		}
+	}
+}
+
+// Exact reports whether the quantiles are exact. The count, sum and extremes always are.
 func (s *Sketch) Exact() bool { return s.ignored == 0 }
 
 // Cells measures the sketch's memory, in counters.
-func (s *Sketch) Cells() int { return len(s.cells) + len(s.list)/2 }
+func (s *Sketch) Cells() int { return s.used }
+
+// Sum returns the sum, which is infinite if no float64 holds it.
+func (s *Sketch) Sum() float64 { return (s.sum + s.lost) * sumScale }
 
 // Mean returns the mean.
 func (s *Sketch) Mean() float64 {
 	return min(max((s.sum+s.lost)/float64(s.Count)*sumScale, s.Min), s.Max)
 }
 
-// Percentiles returns, for each of some rising percentages, the least number that so many of the numbers do not exceed.
-func (s *Sketch) Percentiles(percents ...int64) []float64 {
-	numbers := append(make([]float64, 0, len(s.list)+len(s.cells)), s.list...)
-	for bits := range s.cells {
-		numbers = append(numbers, math.Float64frombits(bits))
+// Percentile returns the least number that so many percent of the numbers do not exceed.
+// It heeds three decimals of the percentage.
+func (s *Sketch) Percentile(percent float64) float64 {
+	const whole = 100_000
+	high, low := bits.Mul64(uint64(math.Round(percent*whole/100)), uint64(s.Count))
+	rank, rest := bits.Div64(high, low, whole)
+	if rest > 0 || rank == 0 {
+		rank++
 	}
-	slices.Sort(numbers)
+	cells := make([]cell, 0, s.used)
+	for _, c := range s.cells {
+		if c.count > 0 {
+			cells = append(cells, c)
+		}
+	}
+	number := selectRank(cells, int64(rank))
+	if number != 0 {
+		number = math.Float64frombits(math.Float64bits(number) | (s.ignored+1)/2) // the middle of the cell
+	}
+	return min(max(number, s.Min), s.Max)
+}
 
-	found := make([]float64, 0, len(percents))
-	var seen int64
-	for _, number := range numbers {
-		bits := math.Float64bits(number)
-		if number != 0 {
-			number = math.Float64frombits(bits | (s.ignored+1)/2) // the middle of the cell
+// selectRank is quickselect, for numbers that each count several times. The least has rank 1.
+func selectRank(cells []cell, rank int64) (pivot float64) {
+	for len(cells) > 0 {
+		last := len(cells) - 1
+		cells[last/2], cells[last] = cells[last], cells[last/2]
+		pivot = math.Float64frombits(cells[last].bits)
+		less, below := 0, int64(0)
+		for i, c := range cells[:last] {
+			if math.Float64frombits(c.bits) < pivot {
+				cells[i], cells[less] = cells[less], c
+				less, below = less+1, below+c.count
+			}
 		}
-		for seen += max(s.cells[bits], 1); len(found) < len(percents) && seen*100 >= percents[len(found)]*s.Count; {
-			found = append(found, min(max(number, s.Min), s.Max))
+		switch through := below + cells[last].count; {
+		case rank <= below:
+			cells = cells[:less]
+		case rank <= through:
+			return pivot
+		default:
+			cells, rank = cells[less:last], rank-through
 		}
 	}
-	return found
+	return pivot
 }

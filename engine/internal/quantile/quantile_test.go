@@ -25,11 +25,10 @@ func TestPercentilesKeepTheirBound(t *testing.T) {
 		if whole.Exact() != exact || whole.Count != int64(count) || whole.Min != numbers[0] || whole.Max != numbers[count-1] {
 			t.Errorf("exact %v, count %d, from %v to %v", whole.Exact(), whole.Count, whole.Min, whole.Max)
 		}
-		percents := []int64{1, 50, 95, 99, 100}
-		for i, got := range whole.Percentiles(percents...) {
-			want := numbers[(int(percents[i])*count+99)/100-1]
+		for _, percent := range []int{1, 50, 95, 99, 100} {
+			got, want := whole.Percentile(float64(percent)), numbers[(percent*count+99)/100-1]
 			if exact && got != want || math.Abs(got-want) > RelativeError*math.Abs(want) {
-				t.Errorf("p%d = %v, want %v", percents[i], got, want)
+				t.Errorf("p%d = %v, want %v", percent, got, want)
 			}
 		}
 	}

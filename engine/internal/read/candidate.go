@@ -1,6 +1,7 @@
 package read
 
 import (
+	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/internal/block"
 	"github.com/shardlog/shardlog/engine/internal/store"
 )
@@ -28,7 +29,7 @@ func (sel *Selector) Candidates(p *store.OpenPart) ([]Candidate, error) {
 		if ofUsers != nil && !ofUsers[number] || !sel.Bounds.Overlaps(&info.Extent) {
 			continue
 		}
-		if count, _ := sel.LevelMatches(info); count > 0 {
+		if levels, _ := sel.LevelMatches(info); levels != [entry.Levels]int64{} {
 			found = append(found, Candidate{info, p, number, sel})
 		}
 	}

@@ -213,8 +213,8 @@ func (m *merger) readRun(c Candidate) (run []entry.Entry, err error) {
 		if !m.request.OldestFirst {
 			slices.Reverse(refs)
 		}
-		refs = refs[sort.Search(len(refs), func(i int) bool { return !m.passed(refs[i].Cursor) }):]
-		refs = refs[:min(m.wanted, sort.Search(len(refs), func(i int) bool { return beyond(refs[i].Cursor) }))]
+		refs = refs[sort.Search(len(refs), func(i int) bool { return !m.passed(refs[i].Cursor()) }):]
+		refs = refs[:min(m.wanted, sort.Search(len(refs), func(i int) bool { return beyond(refs[i].Cursor()) }))]
 		run, err = b.Entries(refs, m.request.LinesOnly)
 		return err
 	})

@@ -1,7 +1,6 @@
 package read
 
 import (
-	"errors"
 	"math"
 	"slices"
 
@@ -22,37 +21,39 @@ type Selector struct {
 
 // Compile checks a filter, and readies it.
 func Compile(f query.Filter) (*Selector, error) {
-	parsed, err := query.Parse(f.Query)
+	all, err := f.Tree()
 	if err != nil {
 		return nil, store.Invalid(err)
 	}
-	if slices.Contains(f.Users, "") {
-		return nil, store.Invalid(errors.New("a user id is empty; give the id, or leave the filter out"))
-	}
-	all := &query.Node{Op: query.And} // the cheapest terms go first
-	if f.Level != entry.NoLevel {
-		all.Children = append(all.Children, query.AtLeast(f.Level))
-	}
-	if len(f.Users) > 0 {
-		users := query.Users(f.Users...)
-		if f.Mentions {
-			users = &query.Node{Op: query.Or, Children: []*query.Node{users, query.Mentions(f.Users...)}}
-		}
-		all.Children = append(all.Children, users)
-	}
-	if parsed.Op == query.And {
-		all.Children = append(all.Children, parsed.Children...)
-	} else {
-		all.Children = append(all.Children, parsed)
-	}
 	sel := &Selector{Filter: f, Bounds: BoundsOf(f), Tree: all}
+	if err := sel.applyWatermarks(); err != nil {
+		return nil, store.Invalid(err)
+	}
 	if users, only := all.NamedUsers(); only {
 		sel.users = users
 	}
 	return sel, nil
 }
 
-// BoundsOf returns the times and ids that a filter allows.
+func (sel *Selector) applyWatermarks() error {
+	if sel.After != "" {
+		id, err := sel.After.LastID()
+		if err != nil {
+			return err
+		}
+		sel.Bounds.MinID = max(sel.Bounds.MinID, min(id, math.MaxUint64-1)+1)
+	}
+	if sel.Through != "" {
+		id, err := sel.Through.LastID()
+		if err != nil {
+			return err
+		}
+		sel.Bounds.MaxID = min(sel.Bounds.MaxID, id)
+	}
+	return nil
+}
+
+// BoundsOf returns the times and ids that a filter allows, but for its watermarks.
 func BoundsOf(f query.Filter) block.Bounds {
 	b := block.Unbounded()
 	if !f.Since.IsZero() {
@@ -79,10 +80,9 @@ func (sel *Selector) Covers(e *block.Extent) bool {
 	return len(sel.Tree.Children) == 0 && sel.Bounds.Holds(e)
 }
 
-// LevelMatches bounds a block's matches by its level counts. exact says that no term is about anything else.
-func (sel *Selector) LevelMatches(info *block.Info) (count int64, exact bool) {
-	exact = sel.Bounds.Holds(&info.Extent)
-	levels := info.Levels
+// LevelMatches bounds a block's matches of each level by its counts. exact says that no term is about anything else.
+func (sel *Selector) LevelMatches(info *block.Info) (levels [entry.Levels]int64, exact bool) {
+	levels, exact = info.Levels, sel.Bounds.Holds(&info.Extent)
 	for _, term := range sel.Tree.Children {
 		if term.Op != query.Match || term.Field.Role != query.Level || term.Test.Exact() == nil {
 			exact = false
@@ -94,8 +94,5 @@ func (sel *Selector) LevelMatches(info *block.Info) (count int64, exact bool) {
 			}
 		}
 	}
-	for _, n := range levels {
-		count += n
-	}
-	return count, exact
+	return levels, exact
 }

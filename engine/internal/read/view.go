@@ -5,9 +5,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync/atomic"
 
-	"github.com/shardlog/shardlog/engine/internal/block"
 	"github.com/shardlog/shardlog/engine/internal/registry"
 	"github.com/shardlog/shardlog/engine/internal/store"
 )
@@ -19,7 +17,7 @@ type Reader struct{ *store.Store }
 type View struct {
 	State  *registry.State
 	Damage store.DamageLog
-	// Covered counts the matches in the parts that [Reader.ViewUncovered] left out.
+	// Covered counts the matches in the parts that were left out because they match whole.
 	Covered int64
 
 	parts      []*store.OpenPart
@@ -34,11 +32,7 @@ func (s Reader) View(ctx context.Context, sel *Selector, use func(*View) error) 
 	return s.view(ctx, sel, false, use)
 }
 
-// ViewUncovered is View without the parts that match whole, which the registry can count.
-func (s Reader) ViewUncovered(ctx context.Context, sel *Selector, use func(*View) error) error {
-	return s.view(ctx, sel, true, use)
-}
-
+// view can leave out the parts that match whole, which the registry can count.
 func (s Reader) view(ctx context.Context, sel *Selector, skipCovered bool, use func(*View) error) error {
 	return s.Snapshot(ctx, func(state *registry.State) error {
 		v := &View{State: state}
@@ -96,23 +90,4 @@ func (v *View) Scan(ctx context.Context, visit func(worker int, c Candidate) err
 		c := v.candidates[i]
 		return v.Damage.Absorb(v.State, c.part.Part, visit(worker, c))
 	})
-}
-
-// Count returns how many entries match.
-func (s Reader) Count(ctx context.Context, sel *Selector) (int64, error) {
-	var total atomic.Int64
-	err := s.ViewUncovered(ctx, sel, func(v *View) error {
-		total.Store(v.Covered)
-		return v.Scan(ctx, func(_ int, c Candidate) error {
-			if count, exact := sel.LevelMatches(c.Info); exact {
-				total.Add(count)
-				return nil
-			}
-			return c.Read(func(_ *block.Block, rows block.Rows) error {
-				total.Add(int64(rows.Count()))
-				return nil
-			})
-		})
-	})
-	return total.Load(), err
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -45,21 +43,7 @@ type Damage struct {
 	From    time.Time `json:"from"`
 	To      time.Time `json:"to"`
 	Problem string    `json:"problem"`
-}
-
-// DamageError comes with a usable result, which may lack entries of the named shards.
-type DamageError struct{ Shards []Damage }
-
-func (e *DamageError) Error() string {
-	var text strings.Builder
-	for _, d := range e.Shards {
-		if d.From.IsZero() {
-			fmt.Fprintf(&text, "%s is unreadable: %s; ", d.Shard, d.Problem)
-			continue
-		}
-		fmt.Fprintf(&text, "shard %s (%s to %s) is unreadable: %s; ", d.Shard, d.From.Format(time.RFC3339), d.To.Format(time.RFC3339), d.Problem)
-	}
-	return text.String() + "run shardlog check --repair"
+	Origin  string    `json:"origin,omitempty"` // of the shard's store, where several are read as one
 }
 
 // IsDamage reports whether an error of reading says that a file is lost or wrong.
@@ -83,7 +67,7 @@ func (l *DamageLog) Absorb(state *registry.State, p *registry.Part, err error) e
 	if errors.Is(err, fs.ErrNotExist) {
 		problem = "its table is missing"
 	}
-	l.Add(p.ID, Damage{ShardName(p, state.ShardID(p)), TimeOf(p.MinNanos), TimeOf(p.MaxNanos), problem})
+	l.Add(p.ID, Damage{Shard: ShardName(p, state.ShardID(p)), From: TimeOf(p.MinNanos), To: TimeOf(p.MaxNanos), Problem: problem})
 	return nil
 }
 
@@ -118,7 +102,7 @@ func (l *DamageLog) Or(err error) error {
 	if err != nil || len(l.byPart) == 0 {
 		return err
 	}
-	return &DamageError{l.List()}
+	return &PartialError{Shards: l.List()}
 }
 
 // ShardName returns <instance>:<YYYY-MM>:shard:<id>.

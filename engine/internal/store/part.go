@@ -65,6 +65,7 @@ func (p *OpenPart) WithBlock(number int, use func(*block.Block) error) error {
 		return err
 	}
 	defer b.Close()
+	b.Origin = p.store.Origin
 	return use(b)
 }
 

@@ -21,6 +21,7 @@ type Options struct {
 	ReadOnly  bool
 	Temporary bool
 	Now       func() time.Time
+	Origin    string
 }
 
 // Store is a store's folder. It is safe for concurrent use, and holds no file open between calls.

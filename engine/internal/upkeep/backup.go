@@ -42,7 +42,7 @@ func (s *Keeper) Backup(ctx context.Context, dir string, progress store.Progress
 	}
 	report, err := (&Keeper{Store: target}).Check(ctx, "", nil)
 	if err == nil && len(report.Damaged) > 0 {
-		return &store.DamageError{Shards: report.Damaged}
+		return &store.PartialError{Shards: report.Damaged}
 	}
 	return err
 }

@@ -47,7 +47,7 @@ func (m *Model) name() string { return query.Field{Path: m.path}.String() }
 func (m *Model) Sync(draw.Size) {
 	store, scope := m.env.Store, m.env.Scope()
 	m.fields.Want(m.env, scope.Key(), func(ctx context.Context) ([]engine.FieldCount, error) {
-		return store.Fields(ctx, scope.Filter)
+		return engine.Fields(ctx, store, scope.Filter)
 	})
 	if !m.fields.Ready || len(m.fields.Value) == 0 {
 		m.values.Stop()
@@ -62,14 +62,14 @@ func (m *Model) Sync(draw.Size) {
 	name := m.name()
 	m.values.Want(m.env, name+scope.Key(), func(ctx context.Context) ([]engine.ValueCount, error) {
 		pane.Sleep(ctx, settle)
-		return store.Top(ctx, scope.Filter, name, topValues)
+		return engine.Top(ctx, store, scope.Filter, name, topValues)
 	})
 	if !m.values.Ready || !slices.ContainsFunc(m.values.Value, isNumber) {
 		m.stats.Stop()
 		return
 	}
 	m.stats.Want(m.env, name+scope.Key(), func(ctx context.Context) ([]engine.Stats, error) {
-		return store.Stats(ctx, scope.Filter, name, "")
+		return engine.StatsOf(ctx, store, scope.Filter, name, "")
 	})
 }
 

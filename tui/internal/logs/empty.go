@@ -56,6 +56,6 @@ func (m *Model) readUnknownFields(scope pane.Scope) {
 	}
 	store := m.env.Store
 	m.unknown.Want(m.env, scope.Query, func(ctx context.Context) ([]engine.UnknownField, error) {
-		return store.UnknownFields(ctx, scope.Query)
+		return engine.UnknownFields(ctx, store, scope.Query)
 	})
 }

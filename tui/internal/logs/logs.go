@@ -175,7 +175,7 @@ func (m *Model) readFiles() {
 	}
 	store := m.env.Store
 	m.files.Want(m.env, "files", func(ctx context.Context) ([]engine.ValueCount, error) {
-		return store.Top(ctx, engine.Filter{}, "source", 2)
+		return engine.Top(ctx, store, engine.Filter{}, "source", 2)
 	})
 	for _, file := range m.files.Value {
 		m.table.meet(file.Value)

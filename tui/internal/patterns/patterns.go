@@ -33,7 +33,7 @@ func (m *Model) Sync(draw.Size) {
 		m.scope, m.cursor = key, pane.Cursor{}
 	}
 	m.patterns.Want(m.env, m.scope, func(ctx context.Context) ([]engine.Pattern, error) {
-		return store.Patterns(ctx, scope.Filter, topPatterns)
+		return engine.Patterns(ctx, store, scope.Filter, topPatterns)
 	})
 }
 

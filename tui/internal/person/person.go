@@ -38,7 +38,7 @@ func (p *page) filter() engine.Filter { return engine.Filter{Users: []string{p.u
 func (p *page) Sync(size draw.Size) {
 	env, user, filter := p.env, p.user, p.filter()
 	p.profile.Want(env, "profile", func(ctx context.Context) (engine.Profile, error) {
-		return env.Store.Profile(ctx, engine.Filter{}, user)
+		return engine.ProfileOf(ctx, env.Store, engine.Filter{}, user)
 	})
 	width := draw.DialogWidth(size, pageWidth)
 	p.chart.Want(env, strconv.Itoa(width), func(ctx context.Context) (timeline.Chart, error) {

@@ -61,7 +61,7 @@ func (c *completer) complete(env pane.Env, scope pane.Scope, text string) {
 func (c *completer) completeField(env pane.Env, scope pane.Scope, word string) {
 	c.fields.Want(env, scope.Key(), func(ctx context.Context) ([]engine.FieldCount, error) {
 		pane.Sleep(ctx, typingPause)
-		return env.Store.Fields(ctx, scope.Filter)
+		return engine.Fields(ctx, env.Store, scope.Filter)
 	})
 	word = strings.ToLower(word)
 	for role := query.User; role <= query.Source; role++ {
@@ -93,7 +93,7 @@ func (c *completer) completeValue(env pane.Env, scope pane.Scope, field, prefix 
 	}
 	c.values.Want(env, field+scope.Key(), func(ctx context.Context) ([]engine.ValueCount, error) {
 		pane.Sleep(ctx, typingPause)
-		return env.Store.Top(ctx, scope.Filter, field, 4*shownOptions)
+		return engine.Top(ctx, env.Store, scope.Filter, field, 4*shownOptions)
 	})
 	for _, value := range c.values.Value {
 		if strings.HasPrefix(value.Value, prefix) && len(value.Value) < query.MaxBytes/2 {
