@@ -2,11 +2,13 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"time"
 
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/internal/read"
+	"github.com/shardlog/shardlog/engine/query"
 )
 
 // Follow yields the matches that are stored after the watermark f.After, at most a page at a time, until
@@ -20,13 +22,13 @@ func Follow(ctx context.Context, source Source, f Filter) iter.Seq2[[]entry.Entr
 		defer ticker.Stop()
 		for missing := ""; ; {
 			state, err := source.State(ctx)
-			if !Failed(err) && state.Watermark != f.After {
-				f.Through = state.Watermark
+			f.Through = Advance(f.After, state.Watermark, err)
+			if f.Through != f.After {
 				more, readErr := yieldPages(source.Entries(ctx, Request{Filter: f, OldestFirst: true}), yield)
 				if !more {
 					return
 				}
-				f.After, err = f.Through, JoinErrors(err, readErr)
+				f.After, err = Advance(f.After, f.Through, readErr), JoinErrors(err, readErr)
 			}
 			switch {
 			case ctx.Err() != nil:
@@ -64,4 +66,28 @@ func yieldPages(entries iter.Seq2[entry.Entry, error], yield func([]entry.Entry,
 		}
 	}
 	return len(page) == 0 || yield(page, nil), err
+}
+
+// Advance returns how far a reader has come that went from one watermark to another, and met err.
+// A host that err names stays where it was, so that its entries are read when it is back.
+func Advance(from, to Watermark, err error) Watermark {
+	partial, usable := errors.AsType[*PartialError](err)
+	if err != nil && !usable {
+		return from
+	}
+	if err == nil || len(partial.Hosts) == 0 {
+		return to
+	}
+	before, beforeErr := from.ByOrigin()
+	reached, reachedErr := to.ByOrigin()
+	if beforeErr != nil || reachedErr != nil {
+		return from
+	}
+	for _, host := range partial.Hosts {
+		delete(reached, host.Origin)
+		if held := before[host.Origin]; held != "" {
+			reached[host.Origin] = held
+		}
+	}
+	return query.JoinWatermarks(reached)
 }

@@ -43,7 +43,8 @@ type Options struct {
 	Again  bool // import what the instance already holds, too
 	Eager  bool // a screen is waiting: commit the first entries at once, and keep no last line waiting
 
-	Stdin io.Reader // os.Stdin when nil
+	Stdin   io.Reader            // os.Stdin when nil
+	Streams map[string]io.Reader // by path, what is read in place of a file of that name
 
 	// These may be nil. They are called from one goroutine at a time.
 	Progress func(Progress)
@@ -95,7 +96,7 @@ func Import(ctx context.Context, store *engine.Store, paths []string, o Options)
 	} else if !o.DryRun {
 		return Summary{}, engine.ErrNoStore
 	}
-	stored, streams := splitStreams(paths)
+	stored, streams := j.splitStreams(paths)
 	run := j.importAll
 	if o.Follow {
 		run = j.followAll

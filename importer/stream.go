@@ -42,6 +42,9 @@ func (j *job) importStream(ctx context.Context, path string) error {
 		if path == Stdin {
 			return io.NopCloser(j.Stdin), nil
 		}
+		if stream, given := j.Streams[path]; given {
+			return io.NopCloser(stream), nil
+		}
 		return os.Open(path)
 	})
 	err = f.readStream(&source{path: path}, p)

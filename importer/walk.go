@@ -20,10 +20,10 @@ type input struct {
 }
 
 // splitStreams sets apart what can be read only once: standard input, pipes and devices.
-func splitStreams(paths []string) (stored, streams []string) {
+func (j *job) splitStreams(paths []string) (stored, streams []string) {
 	for _, path := range paths {
 		info, err := disk.Stat(path)
-		if path != Stdin && (err != nil || info.IsFolder || info.IsRegular) {
+		if path != Stdin && j.Streams[path] == nil && (err != nil || info.IsFolder || info.IsRegular) {
 			stored = append(stored, path)
 		} else if !slices.Contains(streams, path) {
 			streams = append(streams, path)
