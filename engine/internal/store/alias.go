@@ -1,0 +1,4 @@
+package store
+
+// DamageError is the earlier name of PartialError.
+type DamageError = PartialError
