@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/shardlog/shardlog/engine/entry"
 )
 
 var roleNames = [...]string{
@@ -38,6 +40,22 @@ func (f Field) String() string {
 		return "." + f.Path
 	}
 	return f.Path
+}
+
+// RoleValue returns an entry's value in a role, or "".
+func RoleValue(e *entry.Entry, role Role) string {
+	return [...]string{
+		User: e.User, Level: e.Level.String(), IP: e.IP, Message: e.Message, Instance: e.Instance, Source: e.Source, Origin: e.Origin,
+	}[role]
+}
+
+// Lacks matches the entries that have no value at a field. Unlike `NOT field:*`, it takes null for a value, and an object for none.
+func Lacks(field Field) *Node {
+	if field.Role != Key {
+		return Negate(Has(field))
+	}
+	anything, _ := regexTest("^")
+	return Negate(match(field, anything))
 }
 
 // nameLength returns the length of the unquoted field name that text starts with.

@@ -56,8 +56,7 @@ func (n *Node) printMatch() (text string, loosest Op) {
 	case n.OrText == nil:
 		return n.printTest(), Match
 	case slices.ContainsFunc(n.OrText, func(text string) bool { return !standsAlone(text) }):
-		lacksKey := Negate(match(n.Field, &Test{kind: Regex, texts: []string{"^"}}))
-		return Any(n.FieldsOnly(), All(lacksKey, n.AsText())).print()
+		return Any(n.FieldsOnly(), All(Lacks(n.Field), n.AsText())).print()
 	case len(n.OrText) > 1:
 		return strings.Join(n.OrText, " OR "), Or
 	}

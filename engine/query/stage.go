@@ -40,6 +40,27 @@ func (p *Pipeline) MakesRows() bool {
 	})
 }
 
+// Streams reports whether what becomes of an entry depends on no other, so that the query can be followed.
+func (p *Pipeline) Streams() bool {
+	return !slices.ContainsFunc(p.Stages, func(stage Stage) bool {
+		switch stage.(type) {
+		case *Extract, *Where:
+			return false
+		}
+		return true
+	})
+}
+
+// Extracted returns the names of the fields that the stages make.
+func (p *Pipeline) Extracted() (names []string) {
+	for _, stage := range p.Stages {
+		if extract, ok := stage.(*Extract); ok {
+			names = append(names, extract.Names...)
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
 // And returns the pipeline narrowed to the entries that also match a term. The term
 // goes before the stages, unless it is about a field that one of them extracts.
 func (p *Pipeline) And(term *Node) *Pipeline {
