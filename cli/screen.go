@@ -120,10 +120,12 @@ func (a *app) runScreen(ctx context.Context, o screenOptions, paths []string) er
 		return a.browseFiles(ctx, screen, paths, o.imports)
 	}
 	go tempstore.Sweep() //nolint:errcheck // what it cannot finish, the next start tries again
-	if screen.Store, err = a.openStore(); err != nil {
+	store, err := a.openStore()
+	if err != nil {
 		return err
 	}
-	screen.Flags = []tui.Flag{{Name: "store", Value: absolute(screen.Store.Dir())}}
+	screen.Source, screen.Title = store, store.Dir()
+	screen.Flags = []tui.Flag{{Name: "store", Value: absolute(store.Dir())}}
 	return tui.Run(ctx, screen)
 }
 
@@ -183,11 +185,11 @@ func (a *app) browseFiles(ctx context.Context, screen tui.Options, paths []strin
 		return err
 	}
 	defer func() { err = errors.Join(err, store.Remove()) }()
-	screen.Store = store.Store
+	screen.Source = store.Store
 	o.Instance, o.Zone, o.Stdin, o.Eager = screen.Filter.Instance, a.zone, a.stdin, true
 	screen.Temporary, screen.Title = true, title(paths)
 	screen.Load = func(ctx context.Context, report func(tui.Loading)) error {
-		return load(ctx, screen.Store, paths, o, report)
+		return load(ctx, store.Store, paths, o, report)
 	}
 	return tui.Run(ctx, screen)
 }

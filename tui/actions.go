@@ -46,7 +46,7 @@ func (a *app) appActions() []pane.Action {
 	actions := []pane.Action{
 		pane.Act("Export the matches", func() { export.Open(a.env, a.logs.Request(), a.logs.Columns()) }, "S").Hinted("export"),
 		pane.Act("Copy this view as a command", a.copyCommand, "Y"),
-		pane.Act("Delete or anonymize", a.askErase, "D").Hinted("delete").When(a.env.Writable()),
+		pane.Act("Delete or anonymize", a.askErase, "D").Hinted("delete").When(a.env.Erasable()),
 		pane.Act("", a.explainNoErase, "D"),
 		pane.Act("Look up a user", func() { filters.AskUser(a.env, "Look up a user", func(user string) { person.Open(a.env, user) }) }),
 		pane.Act("Save this view", a.askViewName),
@@ -100,17 +100,20 @@ func (a *app) askErase() {
 }
 
 func (a *app) explainNoErase() {
-	if a.env.Temporary {
+	switch {
+	case a.env.Temporary:
 		a.Notify("This store is a temporary copy, which is removed when you quit")
-	} else {
+	case a.env.ReadOnly():
 		a.Notify("This store is open read-only")
+	default:
+		a.Notify("The screen cannot erase in this store; use shardlog delete")
 	}
 }
 
 func (a *app) askViewName() {
 	picker.Open(a.env, picker.Options{Title: "Save this view", Placeholder: "a name", Typed: func(name string) (picker.Item, error) {
 		return picker.Item{Label: "Save as " + name, Note: filters.Describe(a.scope, a.env.Zone), Pick: func() {
-			if a.env.Writable() {
+			if a.memory.Lasts() {
 				a.Notify("Saved " + name + "; : opens it")
 			} else {
 				a.Notify("Saved " + name + " until you quit; : opens it")
@@ -137,7 +140,7 @@ func (a *app) palette() {
 			items = append(items, picker.Item{Label: action.Help().Desc, Note: action.Help().Key, Pick: action.Do})
 		}
 	}
-	if a.env.Writable() {
+	if a.env.Erasable() {
 		items = append(items, a.eraseChoices()...)
 	}
 	picker.Open(a.env, picker.Options{Title: "Commands", Placeholder: "type to narrow", Items: slices.Concat(items, last)})

@@ -2,9 +2,9 @@ package tui
 
 import (
 	"cmp"
-	"context"
 	"io"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -42,9 +42,14 @@ type app struct {
 	trail
 
 	notice  draw.Line
-	damaged bool // a read since the last commit lacked a shard, which must outlast the notice
+	failed  bool // the notice is of an error
 	loading string
 	loadErr error
+
+	lack     lack
+	polling  pane.Trouble
+	attempt  int
+	retrying atomic.Bool // tells the watcher that the lack may pass
 }
 
 type tab struct {
@@ -56,13 +61,15 @@ type tab struct {
 const logsTab = 0
 
 func newApp(o Options, runner *pane.Runner, terminal io.Writer, painter *draw.Painter) (*app, error) {
-	state, err := o.Store.State(context.Background())
-	if err != nil {
+	state, err := o.Source.State(runner.Context())
+	if !pane.Usable(err) {
 		return nil, err
 	}
-	a := &app{title: cmp.Or(o.Title, o.Store.Dir()), flags: o.Flags, terminal: terminal, painter: painter, state: state}
+	a := &app{title: o.Title, flags: o.Flags, terminal: terminal, painter: painter, state: state}
 	a.scope = pane.Scope{Filter: o.Filter}
-	a.env = pane.Env{Host: a, Store: o.Store, Zone: cmp.Or(o.Zone, time.Local), Runner: runner, Temporary: o.Temporary}
+	a.env = pane.Env{Host: a, Source: o.Source, Zone: cmp.Or(o.Zone, time.Local), Runner: runner, Temporary: o.Temporary}
+	a.env.Store, _ = o.Source.(*engine.Store)
+	a.polling.Set(a, err)
 	a.memory = recall.New(a.env, o.History)
 	a.logs = logs.New(a.env, a.memory, cmp.Or(o.PageSize, engine.DefaultPageSize))
 	a.tabs = []tab{
@@ -70,8 +77,11 @@ func newApp(o Options, runner *pane.Runner, terminal io.Writer, painter *draw.Pa
 		{"Fields", fields.New(a.env, a.logs.ToggleColumn, a.logs.WhyEmpty), true},
 		{"Patterns", patterns.New(a.env, a.logs.Total, a.logs.WhyEmpty), true},
 	}
-	if !o.Temporary {
-		a.tabs = append(a.tabs, tab{"Shards", shards.New(a.env), false}, tab{"Retention", rules.New(a.env), false})
+	if inspector, ok := o.Source.(engine.Inspector); ok && !o.Temporary {
+		a.tabs = append(a.tabs, tab{"Shards", shards.New(a.env, inspector), false})
+	}
+	if a.env.Store != nil && !o.Temporary {
+		a.tabs = append(a.tabs, tab{"Retention", rules.New(a.env), false})
 	}
 	if o.Load != nil {
 		a.load(o.Load)
@@ -150,6 +160,8 @@ func (a *app) actions() []pane.Action {
 }
 
 func (a *app) sync() {
+	a.lack = lack{}
+	a.polling.Report(a)
 	for dialog := pane.Dialog(nil); dialog != a.dialog(); { // one may close, or open another
 		if dialog = a.dialog(); dialog != nil {
 			dialog.Sync(a.dialogSize())
@@ -160,4 +172,7 @@ func (a *app) sync() {
 		a.tabs[a.tab].Sync(a.bodySize())
 	}
 	a.memory.Sync()
+	if wasRetrying := a.retrying.Swap(a.lack.mayPass()); wasRetrying && !a.lack.mayPass() && a.failed {
+		a.notice = nil // the error has passed
+	}
 }

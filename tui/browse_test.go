@@ -21,7 +21,7 @@ func openShop(t *testing.T) (*driver, *engine.Store) {
 	t.Helper()
 	t.Parallel()
 	store := newStore(t, shop()...)
-	return start(t, Options{Store: store, PageSize: 50}, large), store
+	return start(t, Options{Source: store, PageSize: 50}, large), store
 }
 
 // The cursor and its number agree with an index into a slice, through a window far smaller than the list.
@@ -34,7 +34,7 @@ func TestMovingAgreesWithASlice(t *testing.T) {
 	}
 	store := newStore(t, lines...)
 	rapid.Check(t, func(t *rapid.T) {
-		d := start(t, Options{Store: store, PageSize: 8}, small)
+		d := start(t, Options{Source: store, PageSize: 8}, small)
 		row, oldestFirst := 0, false
 		for range 4 {
 			steps := rapid.IntRange(1, 40).Draw(t, "steps")
@@ -83,7 +83,7 @@ func TestCompletionAndHistory(t *testing.T) {
 	d.press("/", "serv", "tab", "or", "tab", "enter")
 	d.shows("/ service:orders", "30 matches")
 
-	later := start(t, Options{Store: store}, small)
+	later := start(t, Options{Source: store}, small)
 	later.press("/", "up", "enter")
 	later.shows("/ service:orders", "30 matches")
 }
@@ -110,7 +110,7 @@ func TestDamageStaysInSight(t *testing.T) {
 	if err := os.RemoveAll(filepath.Join(store.Dir(), "shards", "2026-02")); err != nil {
 		t.Fatal(err)
 	}
-	d := start(t, Options{Store: store}, large)
+	d := start(t, Options{Source: store}, large)
 	d.shows("default:2026-02:shard:", "2026-03-31")
 	d.press("j")
 	d.shows("incomplete: damage")
@@ -151,7 +151,7 @@ func TestSteppingAndJumping(t *testing.T) {
 
 func TestTheListComesBackAsItWasLeft(t *testing.T) {
 	t.Parallel()
-	d := start(t, Options{Store: newStore(t, shop()...)}, small)
+	d := start(t, Options{Source: newStore(t, shop()...)}, small)
 	d.press("pgdown", "jjjjjjjjj")
 	before := d.text()
 	for _, keys := range [][]string{{"enter", "enter"}, {"/", "pool", "esc"}, {"enter", "*", "esc"}, {"c", "G", "esc"}} {
@@ -169,7 +169,7 @@ func TestTheUserPageChartsEveryStep(t *testing.T) {
 			lines = append(lines, fmt.Sprintf(`{"time":%q,"userId":"ada"}`, today.AddDate(0, 0, day-100).Format(time.RFC3339)))
 		}
 	}
-	d := start(t, Options{Store: newStore(t, lines...)}, small)
+	d := start(t, Options{Source: newStore(t, lines...)}, small)
 	d.press("U")
 	d.shows("┤█")
 }
@@ -183,7 +183,7 @@ func TestErrorsAndMarksBeyondTheWindow(t *testing.T) {
 	d.press("e")
 	d.shows("No error below")
 
-	later := start(t, Options{Store: store, PageSize: 50}, small)
+	later := start(t, Options{Source: store, PageSize: 50}, small)
 	for _, n := range []int{389, 0, 389} {
 		later.press("M")
 		later.isOn(fmt.Sprintf(`"n":%d}`, n))
@@ -207,7 +207,7 @@ func TestFollowingARequestAndItsContext(t *testing.T) {
 func TestFilteringFromDetailsKeepsAnOrTogether(t *testing.T) {
 	d, _ := openShop(t)
 	d.press("/", "pool OR slow", "enter", "enter", "j", "-")
-	d.shows("/ (pool OR slow) -.level:warn", "30 matches")
+	d.shows("/ (pool OR slow) NOT .level:warn", "30 matches")
 }
 
 func TestFieldsAndPatternsFilter(t *testing.T) {
@@ -245,7 +245,7 @@ func TestCursorStaysOnItsEntryUnlessFollowing(t *testing.T) {
 func TestTemporaryStoreFillsAndOffersNoDelete(t *testing.T) {
 	t.Parallel()
 	store := newStore(t)
-	d := start(t, Options{Store: store, Temporary: true, Load: func(ctx context.Context, report func(Loading)) error {
+	d := start(t, Options{Source: store, Temporary: true, Load: func(ctx context.Context, report func(Loading)) error {
 		report(Loading{Status: "50%"})
 		return store.Append(ctx, engine.DefaultInstance, []byte(shop()[0]), []byte(shop()[1]))
 	}}, large)
@@ -259,7 +259,7 @@ func TestSavedViews(t *testing.T) {
 	d, store := openShop(t)
 	d.press("/", "cart", "enter", "u", "bob", "enter", "t", "30d", "enter", "2", "f", "ms", "enter", "C", ":", "save this", "enter", "Bob lately", "enter")
 
-	later := start(t, Options{Store: store}, large)
+	later := start(t, Options{Source: store}, large)
 	later.press(":", "lately", "enter")
 	later.shows("/ cart", "user bob", "since 2026-03-03 09:00", "  ms  MESSAGE")
 	later.press(":", "discard", "enter", ":")
@@ -282,7 +282,7 @@ func TestMouse(t *testing.T) {
 
 func TestShardsVerifySealAndBrowse(t *testing.T) {
 	t.Parallel()
-	d := start(t, Options{Store: newStore(t, shop()[:40]...)}, large)
+	d := start(t, Options{Source: newStore(t, shop()[:40]...)}, large)
 	d.press("4")
 	d.shows("default:2026-01", "active", "Top users")
 	d.press("v")
@@ -355,7 +355,7 @@ func BenchmarkKey(b *testing.B) {
 		{"details-160x48", large, []string{"enter"}, "J", "K"},
 	} {
 		b.Run(bench.name, func(b *testing.B) {
-			d := start(b, Options{Store: store}, bench.size)
+			d := start(b, Options{Source: store}, bench.size)
 			d.press(bench.setUp...)
 			keys, run := [2]tea.KeyMsg{keyMsg(bench.down), keyMsg(bench.up)}, 5000
 			if bench.down == "pgdown" {

@@ -58,8 +58,8 @@ func launch(t failer, o Options, size draw.Size) *driver {
 	if o.Title == "" {
 		o.Title = "/var/lib/shardlog"
 	}
-	if o.Flags == nil {
-		o.Flags = []Flag{{Name: "store", Value: o.Store.Dir()}}
+	if _, local := o.Source.(*engine.Store); local && o.Flags == nil {
+		o.Flags = []Flag{{Name: "store", Value: o.Source.(*engine.Store).Dir()}}
 	}
 	var err error
 	if d.app, err = newApp(o, runner, &d.terminal, draw.NewPainter(true)); err != nil {

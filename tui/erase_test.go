@@ -55,7 +55,7 @@ func TestDeleteByUserCoversAllTime(t *testing.T) {
 func TestDeleteTakesAProposedUserExactly(t *testing.T) {
 	t.Parallel()
 	store := newStore(t, `{"userId":"ada"}`, `{"userId":"a\u001bda "}`)
-	d := start(t, Options{Store: store}, small)
+	d := start(t, Options{Source: store}, small)
 	d.press("U", "D", "enter", "delete", "enter")
 	wantCount(t, store, ada, 1)
 	wantCount(t, store, engine.Filter{}, 1)
@@ -79,7 +79,7 @@ func TestDeleteByFilterTakesWhatWasPreviewed(t *testing.T) {
 	d.press("D", "filter", "enter")
 	d.shows("there is no filter")
 	d.press("L", "warn", "enter", "D", "filter", "enter")
-	d.shows("level:>=warn", "60 to delete")
+	d.shows("matching `level:", "60 to delete")
 	add(t, store, `{"time":"2026-03-01T00:00:00Z","level":"error","msg":"after the preview"}`)
 	d.press("delete", "enter", "enter")
 	d.shows("1 match", "after the preview")
@@ -125,7 +125,7 @@ func TestAnErasedUserIsNeverRememberedAgain(t *testing.T) {
 	if text := remembered(t, store); strings.Count(text, "ada") != 2 {
 		t.Fatalf("before the delete, the cache holds:\n%s", text)
 	}
-	other := start(t, Options{Store: store}, small)
+	other := start(t, Options{Source: store}, small)
 
 	d.press("D", "enter", "enter", "delete", "enter", "enter", "esc", "esc", "esc", "X")
 	d.press("/", "ctrl+r")
@@ -170,7 +170,7 @@ func TestDeleteByTimeKeepsTheSavedViews(t *testing.T) {
 func TestReadOnlyRemembersInMemoryAndOffersNoDelete(t *testing.T) {
 	t.Parallel()
 	store := copyOf(t, newStore(t, shop()...), engine.Options{ReadOnly: true})
-	d := start(t, Options{Store: store}, large)
+	d := start(t, Options{Source: store}, large)
 	d.press("/", "pool", "enter", "m", "X", "/", "up", "enter")
 	d.shows("30 matches", "read-only")
 	d.press(":", "delete")
@@ -211,7 +211,7 @@ func TestCopyingTheCommandLine(t *testing.T) {
 }
 
 func TestCopyingAShardFilter(t *testing.T) {
-	d := start(t, Options{Store: newStore(t, shop()[:40]...)}, large)
+	d := start(t, Options{Source: newStore(t, shop()[:40]...)}, large)
 	d.press("4", "o")
 	if got := d.copied("Y"); !strings.Contains(got, " --shard=") {
 		t.Errorf("copied %s", got)

@@ -58,13 +58,13 @@ func (a *app) header() draw.Line {
 		}
 		line = line.Join(label.OnClick(func() { a.tab = i }))
 	}
-	facts := draw.Text(draw.Muted, "  "+a.env.Store.Now().In(a.env.Zone).Format("MST")+" ")
+	facts := draw.Text(draw.Muted, "  "+a.env.Now().In(a.env.Zone).Format("MST")+" ")
 	switch {
 	case a.env.Temporary && a.size.Width < roomy:
 		facts = draw.Text(draw.Caution, "  temp").Join(facts) // the file's name needs the room
 	case a.env.Temporary:
 		facts = draw.Text(draw.Caution, "  temporary").Join(facts)
-	case a.env.Store.ReadOnly():
+	case a.env.ReadOnly():
 		facts = draw.Text(draw.Caution, "  read-only").Join(facts)
 	}
 	room := a.size.Width - line.Width() - facts.Width() - 1
@@ -96,10 +96,7 @@ func (a *app) count() draw.Line {
 }
 
 func (a *app) filterBar() draw.Line {
-	count := a.count()
-	if a.damaged {
-		count = draw.Text(draw.Danger.Badge(), " incomplete: damage ").Join(draw.Space(1), count)
-	}
+	count := a.lack.badge(a.size.Width / 3).Join(a.count())
 	bar := filters.Bar(a.env, a.size.Width-count.Width(), a.search).Join(count)
 	if !a.tabs[a.tab].scoped {
 		return bar.Restyle(func(draw.Style) draw.Style { return draw.Muted })

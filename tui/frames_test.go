@@ -63,7 +63,7 @@ func TestFrames(t *testing.T) {
 	after := func(store *engine.Store, name string, keys ...string) {
 		frames(t, name, func(t *testing.T, size draw.Size) *driver {
 			// Temporary, or read-only, would change the frame; a copy keeps the history apart.
-			d := start(t, Options{Store: copyOf(t, store, engine.Options{})}, size)
+			d := start(t, Options{Source: copyOf(t, store, engine.Options{})}, size)
 			d.press(keys...)
 			return d
 		})
@@ -114,20 +114,20 @@ func TestFrames(t *testing.T) {
 		key := fmt.Sprint(i + 1)
 		after(empty, "empty-"+view, key)
 		frames(t, "loading-"+view, func(t *testing.T, size draw.Size) *driver {
-			d := launch(t, Options{Store: full}, size)
+			d := launch(t, Options{Source: full}, size)
 			d.send(keyMsg(key))
 			return d
 		})
 	}
 	for i, view := range []string{"logs", "fields", "patterns"} {
 		frames(t, "error-"+view, func(t *testing.T, size draw.Size) *driver {
-			d := start(t, Options{Store: full, Filter: engine.Filter{Query: "a OR"}}, size)
+			d := start(t, Options{Source: full, Filter: engine.Filter{Query: "a OR"}}, size)
 			d.press(fmt.Sprint(i + 1))
 			return d
 		})
 	}
 	frames(t, "error-import", func(t *testing.T, size draw.Size) *driver {
-		return start(t, Options{Store: empty, Temporary: true, Title: "app.log", Load: func(context.Context, func(Loading)) error {
+		return start(t, Options{Source: empty, Temporary: true, Title: "app.log", Load: func(context.Context, func(Loading)) error {
 			return errors.New("open app.log: permission denied")
 		}}, size)
 	})
@@ -154,7 +154,7 @@ func TestAnyInputLeavesASoundFrame(t *testing.T) {
 	keys := strings.Fields(`j k G g h l ctrl+d pgup enter enter enter esc esc tab up down backspace / t u L I x X [ ] ! z Z @
 		c e E m M N ' U F o w y Y S D : ? 1 2 3 4 5 + - * C J K f v V r R 東 level: ( "`)
 	rapid.Check(t, func(t *rapid.T) {
-		d := launch(t, Options{Store: store, PageSize: 8}, small)
+		d := launch(t, Options{Source: store, PageSize: 8}, small)
 		for range 25 {
 			switch rapid.IntRange(0, 11).Draw(t, "event") {
 			case 0:

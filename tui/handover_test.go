@@ -14,7 +14,7 @@ func TestMarksMakeATimeline(t *testing.T) {
 		`{"time":"2026-03-01T10:00:02Z","msg":"three `+"```"+` ticks \u001b[2J"}`,
 		`{"time":"2026-03-01T10:00:01Z","msg":"soon erased"}`,
 		`{"time":"2026-03-01T10:00:00Z","msg":"deploy"}`)
-	d := start(t, Options{Store: store}, large)
+	d := start(t, Options{Source: store}, large)
 	d.press("m", "j", "N", "odd", "enter", "j", "N", "it starts here", "enter")
 	d.shows("[it starts here] deploy")
 	if _, err := store.Delete(t.Context(), engine.Filter{Query: "soon"}); err != nil {
@@ -26,7 +26,7 @@ func TestMarksMakeATimeline(t *testing.T) {
 		"## 2026-03-01 10:00:01.000 UTC: odd\n\nThis entry is no longer in the store.\n\n" +
 		"## 2026-03-01 10:00:02.000 UTC\n\nFrom `default`:\n\n" +
 		"````\n" + `{"time":"2026-03-01T10:00:02Z","msg":"three ` + "```" + ` ticks \u001b[2J"}` + "\n````\n"
-	later := start(t, Options{Store: store}, small)
+	later := start(t, Options{Source: store}, small)
 	later.press("'")
 	if got := later.copied("y"); got != want {
 		t.Errorf("the timeline is\n%s", got)
@@ -43,7 +43,7 @@ func TestMarksMakeATimeline(t *testing.T) {
 
 func TestATemporaryStoreCopiesACommandForItsFiles(t *testing.T) {
 	t.Parallel()
-	d := start(t, Options{Store: newStore(t, shop()...), Temporary: true, Flags: []Flag{
+	d := start(t, Options{Source: newStore(t, shop()...), Temporary: true, Flags: []Flag{
 		{Name: "file", Value: "/var/log/my app.log"}, {Name: "file", Value: "/var/log/b.log"}, {Name: "user-field", Value: "who"},
 	}}, large)
 	d.lacks("Shards")
@@ -62,7 +62,7 @@ func TestHistoryOutlivesATemporaryStoreButNotAnErasure(t *testing.T) {
 		Receipts: usual.Receipts,
 	}
 	onFiles := func() *driver {
-		return start(t, Options{Store: newStore(t, shop()[:8]...), Temporary: true, History: history}, small)
+		return start(t, Options{Source: newStore(t, shop()[:8]...), Temporary: true, History: history}, small)
 	}
 	onFiles().press("m", "/", "cart", "enter", "X", "/", "user:ada", "enter")
 
@@ -71,7 +71,7 @@ func TestHistoryOutlivesATemporaryStoreButNotAnErasure(t *testing.T) {
 	d.press("/", "ctrl+r")
 	d.shows("user:ada", "cart")
 
-	start(t, Options{Store: usual, History: history}, large).press("jjj", "D", "enter", "enter", "delete", "enter")
+	start(t, Options{Source: usual, History: history}, large).press("jjj", "D", "enter", "enter", "delete", "enter")
 	onFiles().press("/", "ada", "enter")
 	d = onFiles()
 	d.press("/", "ctrl+r")

@@ -31,10 +31,10 @@ func (a *app) Close() {
 	}
 }
 
-func (a *app) Notify(text string) { a.notice = draw.Text(draw.Accent, text) }
+func (a *app) Notify(text string) { a.notice, a.failed = draw.Text(draw.Accent, text), false }
 
 func (a *app) Fail(err error) {
-	a.damaged = a.damaged || pane.Usable(err)
+	a.failed = true
 	a.notice = draw.Text(draw.Danger, "✗ ").Add(draw.Style{Color: draw.Red}, strings.ReplaceAll(err.Error(), "\n", "; "))
 }
 
@@ -62,11 +62,11 @@ func (a *app) Erased(filter engine.Filter) {
 }
 
 func (a *app) Changed() {
-	store := a.env.Store
+	source := a.env.Source
 	a.env.Runner.Go(func(ctx context.Context) pane.Reply {
-		state, err := store.State(ctx)
+		state, err := source.State(ctx)
 		return func() {
-			if err != nil || state.Generation > a.state.Generation { // the poll may have got further
+			if !pane.Usable(err) || state.Generation >= a.state.Generation { // the poll may have got further
 				a.observe(state, err)
 			}
 		}
@@ -75,9 +75,8 @@ func (a *app) Changed() {
 
 // observe takes a state in. The panes compare its generation with that of what they show.
 func (a *app) observe(state engine.State, err error) {
-	if err != nil {
-		a.Fail(err)
-		return
+	a.polling.Set(a, err)
+	if pane.Usable(err) {
+		a.state = state
 	}
-	a.state, a.damaged = state, a.damaged && state.Generation == a.state.Generation
 }

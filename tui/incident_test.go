@@ -26,7 +26,7 @@ func TestTheSpikeKeyGoesToWhereTheErrorsBegan(t *testing.T) {
 			lines = append(lines, lineAt(began.Add(time.Duration(minute)*time.Minute+time.Duration(i)*time.Second), "error", fmt.Sprintf("failure %d.%d", minute, i)))
 		}
 	}
-	d := start(t, Options{Store: newStore(t, lines...)}, small)
+	d := start(t, Options{Source: newStore(t, lines...)}, small)
 	for _, keys := range []string{"!", "z!", "z", "!"} {
 		d.typeAhead(keys)
 		d.isOn("failure 0.0")
@@ -47,7 +47,7 @@ func TestFollowingShowsArrivalsBehindAClockThatIsAhead(t *testing.T) {
 			ahead = append(ahead, lineAt(today.Add(2*time.Hour+time.Duration(i)*time.Second), "info", "from the future"))
 		}
 		store := newStore(t, ahead...)
-		d := start(t, Options{Store: store, PageSize: 20}, small)
+		d := start(t, Options{Source: store, PageSize: 20}, small)
 		d.press(order + "F")
 		arrive := func(after time.Duration, message string) {
 			add(t, store, lineAt(today.Add(after), "info", message))
@@ -70,7 +70,7 @@ func TestFollowingShowsArrivalsBehindAClockThatIsAhead(t *testing.T) {
 
 func TestAnIDIsFoundUnderAnyKey(t *testing.T) {
 	t.Parallel()
-	d := start(t, Options{Store: newStore(t,
+	d := start(t, Options{Source: newStore(t,
 		`{"time":"2026-03-01T10:00:05Z","requestId":"req-12","status":500}`,
 		`{"time":"2026-03-01T10:00:04Z","trace":{"rid":"req-12"},"took":500}`,
 		`{"time":"2026-03-01T10:00:03Z","msg":"retrying [req-12] now"}`,

@@ -36,7 +36,7 @@ func TestPicture(t *testing.T) {
 		t.Fatal(err)
 	}
 	store := newStore(t, strings.Split(strings.TrimSpace(string(sample)), "\n")...)
-	d := start(t, Options{Store: store}, draw.Size{Width: 150, Height: 36})
+	d := start(t, Options{Source: store}, draw.Size{Width: 150, Height: 36})
 	d.press("/", "pool OR http.status:<400", "enter", "t", "2026-03", "enter", "!", "e", "enter", "jjjj")
 	d.shows("ERROR")
 	if !*picture {

@@ -37,15 +37,15 @@ func importFiles(t *testing.T, files ...string) *engine.Store {
 
 func TestRowsNameTheirFilesWhenThereAreSeveral(t *testing.T) {
 	line := func(message string) string { return lineAt(today, "info", message) + "\n" }
-	d := start(t, Options{Store: importFiles(t, "web/app.log", line("one"), "jobs/app.log", line("two"), "db.log", line("three"))}, small)
+	d := start(t, Options{Source: importFiles(t, "web/app.log", line("one"), "jobs/app.log", line("two"), "db.log", line("three"))}, small)
 	d.shows("SOURCE", "INFO  web/app.log", "INFO  jobs/app.log two", "INFO  db.log")
 
-	start(t, Options{Store: importFiles(t, "app.log", line("one"))}, small).lacks("SOURCE")
+	start(t, Options{Source: importFiles(t, "app.log", line("one"))}, small).lacks("SOURCE")
 }
 
 func TestALineOfATraceCanBeFilteredOn(t *testing.T) {
 	t.Parallel()
-	d := start(t, Options{Store: newStore(t,
+	d := start(t, Options{Source: newStore(t,
 		lineAt(today, "error", "failed\n\tat Pool.get(Pool.java:88)\n\tat Cart.add(Cart.java:12)"),
 		lineAt(today.Add(-time.Second), "error", "failed again\n\tat Pool.get(Pool.java:88)"),
 		lineAt(today.Add(-time.Minute), "error", "failed elsewhere"),
@@ -72,7 +72,7 @@ func TestLargeEntriesAreHeldAbridgedAndShownWhole(t *testing.T) {
 		add(t, store, fmt.Sprintf(`{"time":%q,"body":%q,"msg":"upload %d","last":"end-%d"}`, today.Format(time.RFC3339), strings.Repeat("x", size), i, i))
 	}
 	before := liveBytes()
-	d := start(t, Options{Store: store}, large)
+	d := start(t, Options{Source: store}, large)
 	if held := liveBytes() - before; held > entries*size/4 {
 		t.Errorf("the screen holds %d bytes", held)
 	}
@@ -100,7 +100,7 @@ java.sql.SQLException: no connection
 
 func TestEveryRowOfTheDetailsFindsItsEntry(t *testing.T) {
 	store := importFiles(t, server()...)
-	d := start(t, Options{Store: store}, large)
+	d := start(t, Options{Source: store}, large)
 	for range 5 {
 		line := d.copied("y")
 		for row := range 16 {

@@ -20,7 +20,7 @@ func TestRunOnATerminal(t *testing.T) {
 	if dir := os.Getenv(storeVariable); dir != "" {
 		store, err := engine.Open(dir, engine.Options{})
 		if err == nil {
-			err = Run(t.Context(), Options{Store: store})
+			err = Run(t.Context(), Options{Source: store})
 		}
 		if err != nil {
 			t.Fatal(err)

@@ -10,6 +10,7 @@ package tui
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"time"
 
@@ -24,12 +25,13 @@ import (
 
 // Options say what the screen opens on.
 type Options struct {
-	Store     *engine.Store
+	// Source is what the screen reads. It offers erasing, shards and the rest where the source is capable of them.
+	Source    engine.Source
 	Filter    engine.Filter
 	Zone      *time.Location // nil is the machine's
 	PageSize  int            // 0 is engine.DefaultPageSize
 	Temporary bool           // the store goes away on exit, so nothing offers to change it
-	Title     string         // names the store in the header; "" is its folder
+	Title     string         // names the store in the header
 
 	// Flags make a command read the same entries, such as --store=DIR, or --file=PATH for each file.
 	Flags []Flag
@@ -75,18 +77,27 @@ func Run(ctx context.Context, o Options) error {
 	return errors.Join(err, app.loadErr)
 }
 
-// watch polls the store, and wakes the screen only when something has changed.
+// watch polls the source, and wakes the screen only when something has changed or a read is to be tried again.
 func (a *app) watch() {
-	store, runner, last := a.env.Store, a.env.Runner, a.state.Generation
+	source, runner, last := a.env.Source, a.env.Runner, a.state.Generation
 	runner.Go(func(ctx context.Context) pane.Reply {
-		failing := false
-		for pane.Sleep(ctx, pollInterval) {
-			state, err := store.State(ctx)
-			if err != nil && !failing || err == nil && state.Generation != last {
+		for lastErr := "unknown"; pane.Sleep(ctx, pollInterval); {
+			state, err := source.State(ctx)
+			if fmt.Sprint(err) != lastErr || pane.Usable(err) && state.Generation != last {
 				runner.Post(func() { a.observe(state, err) })
 			}
-			if failing = err != nil; !failing {
+			if lastErr = fmt.Sprint(err); pane.Usable(err) {
 				last = state.Generation
+			} else {
+				pane.Sleep(ctx, retryInterval)
+			}
+		}
+		return func() {}
+	})
+	runner.Go(func(ctx context.Context) pane.Reply {
+		for pane.Sleep(ctx, retryInterval) {
+			if a.retrying.Load() {
+				runner.Post(a.retry)
 			}
 		}
 		return func() {}

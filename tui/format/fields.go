@@ -81,6 +81,8 @@ func roleValue(e entry.Entry, role query.Role) string {
 		return e.Message
 	case query.Instance:
 		return e.Instance
+	case query.Origin:
+		return e.Origin
 	case query.Source:
 		return e.Source
 	default:

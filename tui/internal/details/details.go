@@ -124,9 +124,9 @@ func (m *Model) Actions() []pane.Action {
 	}
 	scope, line := m.env.Scope(), m.rows[m.cursor.Index].text
 	return append([]pane.Action{
-		pane.Act("Filter for this value", func() { m.env.Adjust(scope.And(f.term(line))) }, "+").Hinted("filter"),
-		pane.Act("Filter against this value", func() { m.env.Adjust(scope.Without(f.term(line))) }, "-").Hinted("exclude"),
-		pane.Act("This value alone; an id anywhere", func() { m.env.Browse(pane.Scope{}.And(f.termAnywhere(line))) }, "*").Hinted("only this"),
+		pane.Act("Filter for this value", func() { m.env.Adjust(scope.And(pane.Term(f.term(line)))) }, "+").Hinted("filter"),
+		pane.Act("Filter against this value", func() { m.env.Adjust(scope.Without(pane.Term(f.term(line)))) }, "-").Hinted("exclude"),
+		pane.Act("This value alone; an id anywhere", func() { m.env.Browse(pane.Scope{}.And(pane.Term(f.termAnywhere(line)))) }, "*").Hinted("only this"),
 		pane.Act("Make this field a column", func() { m.toggleColumn(f.name) }, "C").Hinted("column").When(f.name != ""),
 		pane.Act("Copy this value", func() { m.env.Copy("the value", f.value) }, "v"),
 	}, pane.Motions(m.cursor.Page(), m.move, m.move)...)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/when"
 	"github.com/shardlog/shardlog/retention"
 	"github.com/shardlog/shardlog/tui/internal/draw"
@@ -80,7 +81,7 @@ func byFilter(env pane.Env, action retention.Action) {
 		return
 	}
 	if scope.Level != entry.NoLevel { // the plan must say in full that it takes the worse levels too
-		scope = scope.And("level:>=" + scope.Level.String())
+		scope = scope.And(query.AtLeast(scope.Level))
 		scope.Level = entry.NoLevel
 	}
 	request(env, retention.Request{Action: action, Filter: scope.Filter}, nil)

@@ -49,9 +49,9 @@ func (d *dialog) start() {
 	if options.Kind == format.CSV {
 		options.Fields = fieldsWith(d.columns)
 	}
-	store, request, progress := d.env.Store, d.request, d.meter.Watch(d.env.Runner)
+	source, request, progress := d.env.Source, d.request, d.meter.Watch(d.env.Runner)
 	d.job.Start(d.env.Runner, func(ctx context.Context) pane.Reply {
-		written, err := write(ctx, store, request, path, options, progress)
+		written, err := write(ctx, source, request, path, options, progress)
 		return func() {
 			if !pane.Usable(err) {
 				d.problem = err
@@ -67,8 +67,8 @@ func (d *dialog) start() {
 }
 
 func (d *dialog) Sync(draw.Size) {
-	store, filter := d.env.Store, d.request.Filter
-	d.total.Want(d.env, "count", func(ctx context.Context) (int64, error) { return store.Count(ctx, filter) })
+	source, filter := d.env.Source, d.request.Filter
+	d.total.Want(d.env, "count", func(ctx context.Context) (int64, error) { return engine.Count(ctx, source, filter) })
 }
 
 func (d *dialog) Stop() {

@@ -40,7 +40,7 @@ func resolve(typed string) (string, error) {
 
 // Name proposes a name for a new file.
 func Name(env pane.Env, stem, ending string) string {
-	return stem + "-" + env.Store.Now().In(env.Zone).Format("20060102-150405") + ending
+	return stem + "-" + env.Now().In(env.Zone).Format("20060102-150405") + ending
 }
 
 // create makes a new file that only its owner can read.
@@ -80,14 +80,14 @@ func writeText(name, text string) (path string, err error) {
 }
 
 // write puts the matches in a new file. If it cannot finish the file, it removes it.
-func write(ctx context.Context, store *engine.Store, request engine.Request, path string, options format.Options, progress engine.Progress) (written int64, err error) {
+func write(ctx context.Context, source engine.Source, request engine.Request, path string, options format.Options, progress engine.Progress) (written int64, err error) {
 	file, err := create(path)
 	if err != nil {
 		return 0, err
 	}
 	request.LinesOnly = options.LinesOnly()
 	writer := format.NewWriter(file, options)
-	for e, readErr := range store.Entries(ctx, request) {
+	for e, readErr := range source.Entries(ctx, request) {
 		if err = readErr; err == nil {
 			err = writer.Write(e)
 		}

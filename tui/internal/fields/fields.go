@@ -3,6 +3,7 @@ package fields
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -29,6 +30,7 @@ type Model struct {
 	fields pane.Read[[]engine.FieldCount]
 	values pane.Read[[]engine.ValueCount]
 	stats  pane.Read[[]engine.Stats]
+	spread pane.Read[distribution]
 
 	field, value pane.Cursor
 	path         string // of the selected field, which stays selected as the list changes
@@ -43,15 +45,16 @@ func New(env pane.Env, toggleColumn func(field string), whyEmpty func(draw.Size)
 // name returns the selected field as a query says it.
 func (m *Model) name() string { return query.Field{Path: m.path}.String() }
 
-// Sync reads the fields, then the selected one's values, then its statistics if they are numbers.
-func (m *Model) Sync(draw.Size) {
-	store, scope := m.env.Store, m.env.Scope()
+// Sync reads the fields, then the selected one's values, then its statistics and distribution if they are numbers.
+func (m *Model) Sync(size draw.Size) {
+	source, scope := m.env.Source, m.env.Scope()
 	m.fields.Want(m.env, scope.Key(), func(ctx context.Context) ([]engine.FieldCount, error) {
-		return engine.Fields(ctx, store, scope.Filter)
+		return engine.Fields(ctx, source, scope.Filter)
 	})
 	if !m.fields.Ready || len(m.fields.Value) == 0 {
 		m.values.Stop()
 		m.stats.Stop()
+		m.spread.Stop()
 		return
 	}
 	if i := slices.IndexFunc(m.fields.Value, func(f engine.FieldCount) bool { return f.Name == m.path }); i >= 0 {
@@ -62,14 +65,23 @@ func (m *Model) Sync(draw.Size) {
 	name := m.name()
 	m.values.Want(m.env, name+scope.Key(), func(ctx context.Context) ([]engine.ValueCount, error) {
 		pane.Sleep(ctx, settle)
-		return engine.Top(ctx, store, scope.Filter, name, topValues)
+		return engine.Top(ctx, source, scope.Filter, name, topValues)
 	})
 	if !m.values.Ready || !slices.ContainsFunc(m.values.Value, isNumber) {
 		m.stats.Stop()
+		m.spread.Stop()
 		return
 	}
 	m.stats.Want(m.env, name+scope.Key(), func(ctx context.Context) ([]engine.Stats, error) {
-		return engine.StatsOf(ctx, store, scope.Filter, name, "")
+		return engine.StatsOf(ctx, source, scope.Filter, name, "")
+	})
+	if !m.stats.Ready || len(m.stats.Value) == 0 || !(m.stats.Value[0].Min < m.stats.Value[0].Max) {
+		m.spread.Stop()
+		return
+	}
+	stats, width := m.stats.Value[0], valuesWidth(size)-4-draw.ScaleWidth
+	m.spread.Want(m.env, fmt.Sprint(name, scope.Key(), width), func(ctx context.Context) (distribution, error) {
+		return readDistribution(ctx, source, scope.Filter, name, stats, width)
 	})
 }
 
@@ -96,8 +108,8 @@ func (m *Model) Actions() []pane.Action {
 	}
 	if m.onValues {
 		return slices.Concat([]pane.Action{
-			pane.Act("Filter for this value", func() { m.filter("") }, "enter", "+").Hinted("filter"),
-			pane.Act("Filter against this value", func() { m.filter("-") }, "-").Hinted("exclude"),
+			pane.Act("Filter for this value", func() { m.filter(pane.Scope.And) }, "enter", "+").Hinted("filter"),
+			pane.Act("Filter against this value", func() { m.filter(pane.Scope.Without) }, "-").Hinted("exclude"),
 			pane.Act("Back to the fields", func() { m.onValues = false }, "esc", "h", "left").Hinted("fields"),
 		}, both, m.value.Actions(len(m.values.Value)))
 	}
@@ -107,13 +119,13 @@ func (m *Model) Actions() []pane.Action {
 	}
 	return slices.Concat([]pane.Action{
 		pane.Act("Go to the values", func() { m.onValues = true }, "enter", "l", "right").Hinted("values"),
-		pane.Act("Filter for having this field", func() { m.env.Browse(m.env.Scope().And(m.name() + ":*")) }, "+"),
+		pane.Act("Filter for having this field", func() { m.env.Browse(m.env.Scope().And(query.Has(query.Field{Path: m.path}))) }, "+"),
 	}, both, pane.Motions(m.field.Page(), move, move))
 }
 
-func (m *Model) filter(sign string) {
+func (m *Model) filter(narrow func(pane.Scope, *query.Node) pane.Scope) {
 	if m.values.Ready && m.value.Index < len(m.values.Value) {
-		m.env.Browse(m.env.Scope().And(sign + query.Term(m.name(), m.values.Value[m.value.Index].Value)))
+		m.env.Browse(narrow(m.env.Scope(), pane.Term(query.Term(m.name(), m.values.Value[m.value.Index].Value))))
 	}
 }
 
@@ -137,9 +149,11 @@ func (m *Model) View(size draw.Size) []draw.Line {
 	if placeholder != nil {
 		return draw.Panel("Fields", true).Around(placeholder, size)
 	}
-	left := draw.Size{Width: min(size.Width*2/5, 56), Height: size.Height}
+	left := draw.Size{Width: size.Width - valuesWidth(size), Height: size.Height}
 	return draw.Beside(m.fieldsView(left), m.valuesView(draw.Size{Width: size.Width - left.Width, Height: size.Height}))
 }
+
+func valuesWidth(size draw.Size) int { return size.Width - min(size.Width*2/5, 56) }
 
 func (m *Model) fieldsView(size draw.Size) []draw.Line {
 	fields, inner := m.fields.Value, size.Inner()
@@ -168,7 +182,7 @@ func (m *Model) valuesView(size draw.Size) []draw.Line {
 	if len(values) == topValues {
 		box.Note = draw.Text(draw.Muted, "the "+strconv.Itoa(topValues)+" commonest")
 	}
-	lines := m.statsView(inner.Width - 2)
+	lines := m.statsView(draw.Size{Width: inner.Width - 2, Height: inner.Height})
 	inner.Height -= len(lines)
 	longest := 0
 	for _, v := range values {
@@ -187,7 +201,7 @@ func (m *Model) valuesView(size draw.Size) []draw.Line {
 				Join(draw.Text(draw.Muted, draw.Percent(values[i].Count, whole)).Right(5))
 		},
 		Focus: func() { m.onValues = true },
-		Open:  func() { m.filter("") },
+		Open:  func() { m.filter(pane.Scope.And) },
 	})...)
 	if m.onValues {
 		box.Status = m.value.Position(len(values))
@@ -195,11 +209,11 @@ func (m *Model) valuesView(size draw.Size) []draw.Line {
 	return box.Around(lines, size)
 }
 
-func (m *Model) statsView(width int) []draw.Line {
+func (m *Model) statsView(size draw.Size) []draw.Line {
 	if !m.stats.Ready || len(m.stats.Value) == 0 || m.stats.Value[0].Count == 0 {
 		return nil
 	}
-	s := m.stats.Value[0]
+	s, width := m.stats.Value[0], size.Width
 	about := ""
 	if s.RelativeError > 0 {
 		about = "≈"
@@ -215,5 +229,13 @@ func (m *Model) statsView(width int) []draw.Line {
 	add("p95", about, s.P95)
 	add("p99", about, s.P99)
 	add("max", "", s.Max)
-	return draw.Indent([]draw.Line{names, numbers, draw.Repeat(draw.Muted, "─", width)}, 1)
+	lines := []draw.Line{names, numbers}
+	if chart := (draw.Size{Width: width, Height: min(size.Height/5, 6)}); s.Min < s.Max && chart.Height >= 2 {
+		var bars []draw.Line // their room is kept while they are read, so that the values do not jump
+		if m.spread.Ready && m.spread.Err == nil {
+			bars = m.spread.Value.draw(chart)
+		}
+		lines = append(lines, draw.Fill(bars, chart.Height+1)...)
+	}
+	return draw.Indent(append(lines, draw.Repeat(draw.Muted, "─", width)), 1)
 }

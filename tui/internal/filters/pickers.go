@@ -21,7 +21,7 @@ func pickValue(env pane.Env, scope pane.Scope, title, role string, style draw.St
 	picker.Open(env, picker.Options{
 		Title: title, Placeholder: "type to narrow", Items: first,
 		Load: func(ctx context.Context) ([]picker.Item, error) {
-			values, err := engine.Top(ctx, env.Store, scope.Filter, role, listedValues)
+			values, err := engine.Top(ctx, env.Source, scope.Filter, role, listedValues)
 			items := make([]picker.Item, len(values))
 			for i, v := range values {
 				items[i] = picker.Item{Label: v.Value, Style: style, Count: v.Count, Pick: func() { pick(v.Value) }}
@@ -82,7 +82,7 @@ func PickLevel(env pane.Env) {
 	picker.Open(env, picker.Options{
 		Title: "Level, or worse", Placeholder: "type to narrow", Items: dropping(env, "Any level", scope), Rows: entry.Levels,
 		Load: func(ctx context.Context) ([]picker.Item, error) {
-			values, err := engine.Top(ctx, env.Store, scope.Filter, "level", entry.Levels)
+			values, err := engine.Top(ctx, env.Source, scope.Filter, "level", entry.Levels)
 			var items []picker.Item
 			var count int64
 			for level := entry.Fatal; level >= entry.Trace; level-- {
@@ -106,7 +106,7 @@ func PickLevel(env pane.Env) {
 func PickTime(env pane.Env) {
 	scope, newest := env.Scope(), env.State().Newest
 	typed := func(text string) (picker.Item, error) {
-		since, until, err := when.ParseRange(text, env.Store.Now(), env.Zone)
+		since, until, err := when.ParseRange(text, env.Now(), env.Zone)
 		timed := scope.Between(since, until)
 		timed.Period = text
 		return picker.Item{Label: text, Note: timed.Span(env.Zone), Pick: func() { narrow(env, timed) }}, err
@@ -120,7 +120,7 @@ func PickTime(env pane.Env) {
 			recent = append(recent, picker.Item{Label: preset[0], Note: preset[1], Pick: item.Pick})
 		}
 	}
-	if !newest.IsZero() && env.Store.Now().Sub(newest) > time.Hour {
+	if !newest.IsZero() && env.Now().Sub(newest) > time.Hour {
 		for _, preset := range []struct {
 			name   string
 			length time.Duration

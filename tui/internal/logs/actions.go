@@ -164,7 +164,7 @@ func (m *Model) askTime() {
 		Title:       "Jump to a time",
 		Placeholder: "09:30   2026-03-14 09:30   yesterday   2h",
 		Typed: func(text string) (picker.Item, error) {
-			now := m.env.Store.Now()
+			now := m.env.Now()
 			if e, ok := m.list().selected(); ok && clockAlone.MatchString(text) {
 				now = e.Time() // the day that is on the screen, which is seldom today in an imported file
 			}
@@ -193,7 +193,7 @@ func (m *Model) copyEntry(e item) {
 	}
 	env := m.env
 	env.Runner.Go(func(ctx context.Context) pane.Reply {
-		whole, found, err := pane.EntryAt(ctx, env.Store, e.Cursor())
+		whole, found, err := pane.EntryAt(ctx, env.Source, e.Cursor())
 		return func() {
 			if found {
 				env.Copy("the entry", string(whole.Line))

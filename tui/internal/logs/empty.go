@@ -54,8 +54,8 @@ func (m *Model) readUnknownFields(scope pane.Scope) {
 	if len(m.matches.items) > 0 || m.matches.err != nil || len(m.table.search.Paths()) == 0 {
 		return
 	}
-	store := m.env.Store
+	source := m.env.Source
 	m.unknown.Want(m.env, scope.Query, func(ctx context.Context) ([]engine.UnknownField, error) {
-		return engine.UnknownFields(ctx, store, scope.Query)
+		return engine.UnknownFields(ctx, source, scope.Query)
 	})
 }

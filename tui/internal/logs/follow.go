@@ -21,22 +21,22 @@ const (
 // takeArrivals adds what has been stored since the window was read, at the window's newest end.
 func (l *list) takeArrivals() {
 	l.refreshing = true
-	source, state, rest := l.source, l.env.State(), time.Until(l.restUntil)
-	source.filter.AfterID = l.state.LastID
+	reader, state, rest := l.reader, l.env.State(), time.Until(l.restUntil)
+	reader.filter.After = l.state.Watermark
 	l.job.Start(l.env.Runner, func(ctx context.Context) pane.Reply {
 		pane.Sleep(ctx, rest)
 		start := time.Now()
-		arrivals, err := source.page(ctx, entry.Cursor{}, -source.later())
+		arrivals, err := reader.page(ctx, entry.Cursor{}, -reader.later())
 		restUntil := time.Now().Add(time.Since(start))
 		return func() {
 			l.refreshing, l.restUntil = false, restUntil
 			switch {
 			case l.following != followingArrivals: // the next sync refreshes the window around the cursor
-			case !pane.Usable(err):
-				l.replace(l.window, l.newest(), l.state, err)
-				l.state.Generation = state.Generation
+			case l.keepsThrough(err, state):
+			case !pane.Usable(err): // the watermark is no longer one of this source's
+				l.reopen(l.newest())
 			default:
-				l.replace(l.window.with(l.source, arrivals, l.rows/2), l.newest(), state, err)
+				l.replace(l.window.with(l.reader, arrivals, l.rows/2), l.newest(), state, err)
 			}
 		}
 	})
@@ -45,10 +45,10 @@ func (l *list) takeArrivals() {
 // with returns a window that ends with the newest matches, and with arrivals added. They take their
 // places by time, unless that would put one behind more than tolerance rows: then a file's clock is
 // ahead, or another's is late, and from there on the rows are in the order in which they arrived.
-func (w window) with(s source, arrivals page, tolerance int) window {
+func (w window) with(r reader, arrivals page, tolerance int) window {
 	newestFirst := func(a, b item) int { return b.Cursor().Compare(a.Cursor()) }
 	held, hasOlder := slices.Clone(w.items), w.moreBelow
-	if s.oldestFirst {
+	if r.oldestFirst {
 		slices.Reverse(held)
 		hasOlder = w.moreAbove
 	}
@@ -67,16 +67,16 @@ func (w window) with(s source, arrivals page, tolerance int) window {
 	if items = append(items, held...); !byArrival {
 		slices.SortFunc(items, newestFirst)
 	}
-	limit := windowPages * s.pageSize
+	limit := windowPages * r.pageSize
 	if arrivals.hasMore { // the arrivals that were not read leave a gap behind those that were
 		limit = slices.IndexFunc(items, func(it item) bool { return it.Cursor() == oldest.Cursor() }) + 1
 	}
 	hasOlder = hasOlder || arrivals.hasMore || len(items) > limit
 	w = window{items: items[:min(len(items), limit)], moreBelow: hasOlder, byArrival: byArrival}
-	if s.oldestFirst {
+	if r.oldestFirst {
 		slices.Reverse(w.items)
 		w.moreAbove, w.moreBelow = hasOlder, false
 	}
-	w.chooseBase(s)
+	w.chooseBase(r)
 	return w
 }

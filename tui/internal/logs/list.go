@@ -13,13 +13,14 @@ import (
 // list is a cursor in a window, which it moves along the matches and keeps fresh.
 type list struct {
 	env pane.Env
-	source
+	reader
 	window
 
-	at, top int // the selected row, and the first on the screen
-	rows    int // that the screen had room for when it was last drawn
-	owed    int // rows that the cursor is to move as soon as they are read
-	err     error
+	at, top int   // the selected row, and the first on the screen
+	rows    int   // that the screen had room for when it was last drawn
+	owed    int   // rows that the cursor is to move as soon as they are read
+	err     error // why there are no items
+	trouble pane.Trouble
 
 	job        pane.Job // one read at a time, so that each finds the window as it left it
 	opening    *target  // where the read under way will put the cursor; the rows shown are stale till then
@@ -59,7 +60,7 @@ func (l *list) settled() bool { return l.opening == nil && !l.seeking }
 
 // goTo moves the cursor, and reads only if it must.
 func (l *list) goTo(t target) {
-	if row, held := l.find(l.source, t); held && l.opening == nil {
+	if row, held := l.find(l.reader, t); held && l.opening == nil {
 		l.at, l.owed = row, 0
 		return
 	}
@@ -69,13 +70,13 @@ func (l *list) goTo(t target) {
 // landOn chooses the row of the screen that the cursor is on, or will be once the window is reopened.
 func (l *list) landOn(row int) { l.top = l.at - row }
 
-// reopen replaces the window, as it must after any change to the source.
+// reopen replaces the window, as it must after any change to the reader.
 func (l *list) reopen(t target) {
 	l.opening, l.seeking, l.refreshing, l.owed = &t, false, false, 0
 	l.above.Stop()
-	source, state := l.source, l.env.State()
+	reader, state := l.reader, l.env.State()
 	l.job.Start(l.env.Runner, func(ctx context.Context) pane.Reply {
-		w, err := source.open(ctx, t)
+		w, err := reader.open(ctx, t)
 		return func() { l.replace(w, t, state, err) }
 	})
 }
@@ -87,20 +88,33 @@ func (l *list) refresh() {
 		where = l.newest
 	}
 	l.refreshing = true
-	source, state, t, rest := l.source, l.env.State(), where(), time.Until(l.restUntil)
+	reader, state, t, rest := l.reader, l.env.State(), where(), time.Until(l.restUntil)
 	l.job.Start(l.env.Runner, func(ctx context.Context) pane.Reply {
 		pane.Sleep(ctx, rest)
 		start := time.Now()
-		w, err := source.open(ctx, t)
+		w, err := reader.open(ctx, t)
 		restUntil := time.Now().Add(time.Since(start))
 		return func() {
 			l.refreshing, l.restUntil = false, restUntil
+			if l.keepsThrough(err, state) {
+				return
+			}
 			// If the cursor has left what was read, the next sync reads again.
-			if _, held := w.find(source, where()); held {
+			if _, held := w.find(reader, where()); held {
 				l.replace(w, where(), state, err)
 			}
 		}
 	})
+}
+
+// keepsThrough reports that a read has failed for a reason that may pass. The rows then stay as they are until the next try.
+func (l *list) keepsThrough(err error, state engine.State) bool {
+	if pane.Usable(err) || !pane.MayPass(err) || len(l.items) == 0 {
+		return false
+	}
+	l.trouble.Set(l.env, err)
+	l.state.Generation = state.Generation
+	return true
 }
 
 func (l *list) replace(w window, t target, state engine.State, err error) {
@@ -108,11 +122,9 @@ func (l *list) replace(w window, t target, state engine.State, err error) {
 	l.window, l.state, l.err = w, state, nil
 	l.opening, l.opened, l.stuck = nil, true, false
 	l.version++
-	l.at, _ = l.find(l.source, t)
+	l.at, _ = l.find(l.reader, t)
 	l.top = max(l.at-screenRow, 0)
-	if err != nil {
-		l.env.Fail(err)
-	}
+	l.trouble.Set(l.env, err)
 	if len(l.items) == 0 { // even damage, since "no match" would then be a guess
 		l.err = err
 	}
@@ -135,7 +147,9 @@ func (l *list) move(rows int) {
 
 // sync starts the most urgent read: a page that the cursor nears, then a refresh, then the count of the rows above.
 func (l *list) sync(following following) {
-	if l.following = following; l.job.Busy() && !l.refreshing {
+	l.following = following
+	due := l.trouble.Report(l.env) && !l.refreshing
+	if l.job.Busy() && !l.refreshing {
 		return
 	}
 	margin, state := l.pageSize/2, l.env.State()
@@ -143,7 +157,9 @@ func (l *list) sync(following following) {
 	switch {
 	case l.byArrival && following != followingArrivals:
 		l.reopen(l.here())
-	case changed && following == followingArrivals && state.Count >= l.state.Count && (l.byArrival || state.LastID != l.state.LastID):
+	case due:
+		l.refresh()
+	case changed && following == followingArrivals && state.Count >= l.state.Count && (l.byArrival || state.Watermark != l.state.Watermark):
 		l.takeArrivals()
 	case l.byArrival:
 		if changed { // entries were erased
@@ -157,21 +173,21 @@ func (l *list) sync(following following) {
 		l.refresh()
 	}
 	if base := l.base; base != nil {
-		store := l.store
+		source := l.source
 		l.above.Want(l.env, pane.Scope{Filter: *base}.Key(), func(ctx context.Context) (int64, error) {
-			return store.Count(ctx, *base)
+			return engine.Count(ctx, source, *base)
 		})
 	}
 }
 
 func (l *list) fetch(from entry.Cursor, towards direction) {
 	l.refreshing = false
-	source := l.source
+	reader := l.reader
 	l.job.Start(l.env.Runner, func(ctx context.Context) pane.Reply {
-		page, err := source.page(ctx, from, towards)
+		page, err := reader.page(ctx, from, towards)
 		return func() {
-			if err != nil {
-				l.env.Fail(err)
+			if err != nil { // success does not make up for what an earlier page lacks
+				l.trouble.Set(l.env, err)
 			}
 			if !pane.Usable(err) {
 				l.stuck, l.owed = true, 0
@@ -223,7 +239,7 @@ func (l *list) seekError(towards direction) {
 // and puts it in the middle of the screen.
 func (l *list) seekErrorFrom(findPlace func(context.Context) (entry.Cursor, error), towards direction) {
 	l.refreshing, l.seeking = false, true
-	errors := l.source
+	errors := l.reader
 	errors.filter.Level, errors.pageSize = max(l.filter.Level, entry.Error), 1
 	l.job.Start(l.env.Runner, func(ctx context.Context) pane.Reply {
 		var page page

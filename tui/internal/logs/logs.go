@@ -47,7 +47,7 @@ func New(env pane.Env, memory *recall.Memory, pageSize int) *Model {
 	return &Model{
 		env: env, memory: memory, timeline: timeline.New(env),
 		table:   table{zone: env.Zone},
-		matches: &list{env: env, source: source{store: env.Store, pageSize: pageSize}},
+		matches: &list{env: env, reader: reader{source: env.Source, pageSize: pageSize}},
 	}
 }
 
@@ -170,12 +170,12 @@ func (m *Model) Sync(size draw.Size) {
 
 // readFiles finds out whether a temporary store has several files, of which the rows in sight may be from one.
 func (m *Model) readFiles() {
-	if !m.env.Temporary || m.table.sources.several() {
+	if !m.env.Temporary || m.table.files.several() {
 		return
 	}
-	store := m.env.Store
+	source := m.env.Source
 	m.files.Want(m.env, "files", func(ctx context.Context) ([]engine.ValueCount, error) {
-		return engine.Top(ctx, store, engine.Filter{}, "source", 2)
+		return engine.Top(ctx, source, engine.Filter{}, "source", 2)
 	})
 	for _, file := range m.files.Value {
 		m.table.meet(file.Value)
@@ -197,9 +197,9 @@ func (m *Model) syncDetails() {
 	}
 	e := it.Entry
 	if it.abridged {
-		store, place := m.env.Store, it.Cursor()
+		source, place := m.env.Source, it.Cursor()
 		m.whole.Want(m.env, place.String(), func(ctx context.Context) (entry.Entry, error) {
-			e, _, err := pane.EntryAt(ctx, store, place)
+			e, _, err := pane.EntryAt(ctx, source, place)
 			return e, err
 		})
 		if m.whole.Value.Cursor() == place {
@@ -239,9 +239,9 @@ func (m *Model) rescope(scope pane.Scope, key string) {
 
 func (m *Model) enterContext(e item) {
 	m.leaveContext()
-	source := m.matches.source
-	source.filter = engine.Filter{}
-	m.context = &list{env: m.env, source: source, window: window{items: []item{e}}, opened: true}
+	reader := m.matches.reader
+	reader.filter = engine.Filter{}
+	m.context = &list{env: m.env, reader: reader, window: window{items: []item{e}}, opened: true}
 	m.context.landOn(m.matches.rows / 2)
 	m.context.reopen(target{e.Cursor(), down})
 	m.anchor, m.details, m.follow = e.Cursor(), nil, false

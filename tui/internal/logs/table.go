@@ -21,14 +21,15 @@ const (
 
 // The cells that any row may have, before those of the chosen columns. One that no row has filled takes no room.
 const (
-	sourceCell = iota
+	originCell = iota
+	sourceCell
 	userCell
 	fixedCells
 )
 
-var fixedHeadings = [fixedCells]string{"SOURCE", "USER"}
+var fixedHeadings = [fixedCells]string{"ORIGIN", "SOURCE", "USER"}
 
-// table turns entries into rows: time, level, file, user, the chosen columns, then
+// table turns entries into rows: time, level, store, file, user, the chosen columns, then
 // the message with every other field dimmed behind it.
 type table struct {
 	zone    *time.Location
@@ -38,10 +39,10 @@ type table struct {
 	years   bool // the store spans so long that a date needs its year
 	pan     int  // cells of the message that are scrolled out to the left
 
-	sources sources
-	widths  []int // of the cells; they only grow, so that scrolling does not shake them
-	levels  bool  // a row has had one
-	cache   map[entry.Cursor]row
+	files  files
+	widths []int // of the cells; they only grow, so that scrolling does not shake them
+	levels bool  // a row has had one
+	cache  map[entry.Cursor]row
 }
 
 // row is the costly part of drawing an entry.
@@ -64,7 +65,7 @@ func (t *table) reset() {
 
 // meet notes the file of an entry that may be shown.
 func (t *table) meet(source string) {
-	if t.sources.meet(source) {
+	if t.files.meet(source) {
 		t.forget()
 	}
 }
@@ -79,9 +80,10 @@ func (t *table) row(e item) row {
 		return r
 	}
 	r := row{cells: make([]draw.Line, fixedCells), body: t.body(e)}
+	r.cells[originCell] = draw.Text(draw.Good, e.Origin)
 	r.cells[userCell] = t.marked(nil, draw.Person, e.User)
-	if t.sources.several() {
-		r.cells[sourceCell] = t.sources.name(e.Source)
+	if t.files.several() {
+		r.cells[sourceCell] = t.files.name(e.Source)
 	}
 	for i, cell := range r.cells {
 		if len(cell) > 0 {

@@ -2,8 +2,8 @@ package logs
 
 import (
 	"context"
-	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/shardlog/shardlog/engine"
@@ -18,10 +18,10 @@ const (
 	pageBytes = 32 << 20
 )
 
-// source reads the matches of a filter in the order of the list.
+// reader reads the matches of a filter in the order of the list.
 // It is a value, so that a read can take it off the update loop.
-type source struct {
-	store       *engine.Store
+type reader struct {
+	source      engine.Source
 	filter      engine.Filter
 	oldestFirst bool
 	pageSize    int
@@ -43,33 +43,33 @@ const (
 )
 
 // later returns the way that time runs.
-func (s source) later() direction {
-	if s.oldestFirst {
+func (r reader) later() direction {
+	if r.oldestFirst {
 		return down
 	}
 	return up
 }
 
 // compare is negative when a is shown above b.
-func (s source) compare(a, b entry.Cursor) int {
-	if s.oldestFirst {
+func (r reader) compare(a, b entry.Cursor) int {
+	if r.oldestFirst {
 		return a.Compare(b)
 	}
 	return b.Compare(a)
 }
 
 // page reads on from a cursor, or from the far end if that is zero.
-func (s source) page(ctx context.Context, from entry.Cursor, towards direction) (p page, err error) {
-	request := engine.Request{Filter: s.filter, Cursor: from, OldestFirst: towards == s.later(), Limit: s.pageSize + 1}
+func (r reader) page(ctx context.Context, from entry.Cursor, towards direction) (p page, err error) {
+	request := engine.Request{Filter: r.filter, Cursor: from, OldestFirst: towards == r.later(), Limit: r.pageSize + 1}
 	read := 0
-	for e, readErr := range s.store.Entries(ctx, request) {
+	for e, readErr := range r.source.Entries(ctx, request) {
 		if err = readErr; err != nil {
 			break
 		}
-		if p.hasMore = len(p.items) == s.pageSize; p.hasMore {
+		if p.hasMore = len(p.items) == r.pageSize; p.hasMore {
 			continue // an error may follow the last entry
 		}
-		p.items, read = append(p.items, itemOf(e, s.columns)), read+len(e.Line)
+		p.items, read = append(p.items, itemOf(e, r.columns)), read+len(e.Line)
 		if p.hasMore = read > pageBytes; p.hasMore {
 			break
 		}
@@ -80,15 +80,23 @@ func (s source) page(ctx context.Context, from entry.Cursor, towards direction) 
 	return p, err
 }
 
+// justAbove returns the cursor from which a read downwards starts with the entry at c.
+func (r reader) justAbove(c entry.Cursor) entry.Cursor {
+	if r.oldestFirst {
+		return c.JustBefore()
+	}
+	return c.JustAfter()
+}
+
 // target is where a cursor is to go: to an entry's place, or else to an end of the list.
 type target struct {
 	place entry.Cursor
 	side  direction // the end; or, if no entry is at the place, the neighbour to take
 }
 
-// justBefore returns a place between the entries before t and those from t on.
+// justBefore returns a place between the entries before t and those from t on. No entry has the id 0.
 func justBefore(t time.Time) entry.Cursor {
-	return entry.Cursor{Nanos: t.UnixNano() - 1, ID: math.MaxUint64 - 1}
+	return entry.Cursor{Nanos: t.UnixNano()}.JustBefore()
 }
 
 // window is a run of neighbouring matches.
@@ -105,42 +113,43 @@ type window struct {
 }
 
 // open reads a window around a target.
-func (s source) open(ctx context.Context, t target) (window, error) {
+func (r reader) open(ctx context.Context, t target) (window, error) {
 	var above, below page
-	var errAbove, err error
+	var err error
 	switch {
-	case !t.place.IsZero():
-		below, err = s.page(ctx, pane.Including(t.place, s.oldestFirst), down)
-		above, errAbove = s.page(ctx, t.place, up)
+	case !t.place.IsZero(): // both ways at once, so that a distant source costs one round trip
+		var errAbove error
+		var reading sync.WaitGroup
+		reading.Go(func() { above, errAbove = r.page(ctx, t.place, up) })
+		below, err = r.page(ctx, r.justAbove(t.place), down)
+		reading.Wait()
+		err = engine.JoinErrors(err, errAbove)
 	case t.side == down:
-		above, err = s.page(ctx, entry.Cursor{}, up)
+		above, err = r.page(ctx, entry.Cursor{}, up)
 	default:
-		below, err = s.page(ctx, entry.Cursor{}, down)
-	}
-	if errAbove != nil && pane.Usable(err) {
-		err = errAbove
+		below, err = r.page(ctx, entry.Cursor{}, down)
 	}
 	if !pane.Usable(err) {
 		return window{}, err
 	}
 	w := window{items: slices.Concat(above.items, below.items), moreAbove: above.hasMore, moreBelow: below.hasMore}
-	w.chooseBase(s)
+	w.chooseBase(r)
 	return w, err
 }
 
 // chooseBase looks for a step in time between two rows, since a count can end only at one.
-func (w *window) chooseBase(s source) {
+func (w *window) chooseBase(r reader) {
 	if w.placed = !w.moreAbove; w.placed {
 		return
 	}
-	filter := s.filter
+	filter := r.filter
 	if !w.moreBelow {
 		w.base, w.shift, w.placed = &filter, -int64(len(w.items)), true
 		return
 	}
 	for i := 1; i < len(w.items); i++ {
 		if above, below := w.items[i-1], w.items[i]; above.Nanos != below.Nanos {
-			if s.oldestFirst {
+			if r.oldestFirst {
 				filter.Until = below.Time()
 			} else {
 				filter.Since = above.Time()
@@ -152,7 +161,7 @@ func (w *window) chooseBase(s source) {
 }
 
 // find returns the row of a target, and whether the window is sure to hold it.
-func (w *window) find(s source, t target) (row int, held bool) {
+func (w *window) find(r reader, t target) (row int, held bool) {
 	last := max(len(w.items)-1, 0)
 	if t.place.IsZero() {
 		if t.side == down {
@@ -165,7 +174,7 @@ func (w *window) find(s source, t target) (row int, held bool) {
 		return max(row, 0), row >= 0
 	}
 	row, exact := slices.BinarySearchFunc(w.items, t.place, func(e item, c entry.Cursor) int {
-		return s.compare(e.Cursor(), c)
+		return r.compare(e.Cursor(), c)
 	})
 	held = exact || (row > 0 || !w.moreAbove) && (row < len(w.items) || !w.moreBelow)
 	if !exact && t.side == up {

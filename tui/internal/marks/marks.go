@@ -54,14 +54,14 @@ func AskNote(env pane.Env, memory *recall.Memory, place entry.Cursor) {
 func (d *dialog) Sync(draw.Size) {
 	d.marks = d.memory.Marks()
 	d.cursor.Move(0, len(d.marks))
-	store, places := d.env.Store, make([]entry.Cursor, len(d.marks))
+	source, places := d.env.Source, make([]entry.Cursor, len(d.marks))
 	for i, mark := range d.marks {
 		places[i] = mark.Place
 	}
 	d.excerpts.Want(d.env, fmt.Sprint(places), func(ctx context.Context) (map[entry.Cursor]excerpt, error) {
 		excerpts := map[entry.Cursor]excerpt{}
 		for _, place := range places {
-			e, found, err := pane.EntryAt(ctx, store, place)
+			e, found, err := pane.EntryAt(ctx, source, place)
 			if !pane.Usable(err) {
 				return nil, err
 			}

@@ -31,9 +31,13 @@ type excerpt struct {
 func excerptOf(e entry.Entry) excerpt {
 	text := draw.Start(string(e.Line[:min(len(e.Line), excerptBytes+1)]), excerptBytes)
 	headline, _, _ := strings.Cut(cmp.Or(format.RowOf(e).Headline, text), "\n")
+	source := cmp.Or(e.Source, e.Instance)
+	if e.Origin != "" {
+		source = e.Origin + ":" + source
+	}
 	return excerpt{
 		level: e.Level, headline: strings.Clone(draw.Start(headline, headlineBytes)),
-		source: cmp.Or(e.Source, e.Instance), text: text, omitted: len(e.Line) - len(text),
+		source: source, text: text, omitted: len(e.Line) - len(text),
 	}
 }
 

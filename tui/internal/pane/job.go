@@ -22,6 +22,9 @@ type Runner struct {
 // NewRunner returns a runner whose work ends with ctx.
 func NewRunner(ctx context.Context) *Runner { return &Runner{ctx: ctx, replies: make(chan Reply)} }
 
+// Context is that of all the work.
+func (r *Runner) Context() context.Context { return r.ctx }
+
 // Next is the command that waits for a reply.
 func (r *Runner) Next() tea.Msg {
 	select {

@@ -52,6 +52,10 @@ type Host interface {
 	Close()
 	Notify(text string)
 	Fail(err error)
+	// Lacks reports the error that came with something on the screen. It holds until the next event.
+	Lacks(err error)
+	// Attempt rises when it is time to try failed reads again.
+	Attempt() int
 	// Copy puts text on the terminal's clipboard, and says what it was.
 	Copy(what, text string)
 
@@ -64,11 +68,29 @@ type Host interface {
 // Env is what every pane is given. It never changes.
 type Env struct {
 	Host
-	Store     *engine.Store
+	Source    engine.Source
+	Store     *engine.Store // for erasing; nil unless Source is a store on this machine
 	Zone      *time.Location
 	Runner    *Runner
 	Temporary bool
 }
 
-// Writable reports whether the screen may offer to change the store.
-func (e Env) Writable() bool { return !e.Temporary && !e.Store.ReadOnly() }
+// Now returns the present, by the source's clock if it has one.
+func (e Env) Now() time.Time {
+	if clock, ok := e.Source.(interface{ Now() time.Time }); ok {
+		return clock.Now()
+	}
+	return time.Now()
+}
+
+// ReadOnly reports that the source was opened to refuse changes.
+func (e Env) ReadOnly() bool {
+	source, ok := e.Source.(interface{ ReadOnly() bool })
+	return ok && source.ReadOnly()
+}
+
+// Writable reports whether the screen may offer to change the source.
+func (e Env) Writable() bool { return !e.Temporary && !e.ReadOnly() }
+
+// Erasable reports whether the screen may offer to erase.
+func (e Env) Erasable() bool { return e.Writable() && e.Store != nil }

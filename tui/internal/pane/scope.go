@@ -7,6 +7,7 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/query"
+	"github.com/shardlog/shardlog/tui/internal/draw"
 )
 
 // Scope is the filter that all views share.
@@ -50,22 +51,43 @@ func Exact(bound time.Time) string {
 	return bound.UTC().Format(time.RFC3339Nano)
 }
 
-// And returns the scope with one more query term.
-func (s Scope) And(term string) Scope {
-	text := strings.TrimSpace(s.Query)
-	if tree, err := query.Parse(text); err == nil && tree.Op == query.Or {
-		text = "(" + text + ")"
-	}
-	s.Query = strings.TrimSpace(text + " " + term)
+// And returns the scope with one more term in its query.
+func (s Scope) And(term *query.Node) Scope {
+	s.Filter = s.Filter.And(term)
 	return s
 }
 
-// Without returns the scope less the entries that a query matches.
-func (s Scope) Without(term string) Scope {
-	if tree, err := query.Parse(term); err != nil || tree.Op != query.Match {
-		term = "(" + term + ")"
+// Without returns the scope less the entries that a term matches.
+func (s Scope) Without(term *query.Node) Scope { return s.And(query.Negate(term)) }
+
+// Term reads a query that the engine has spelled for a value or a pattern. One that is past
+// a query's limits becomes a search for its start, which finds nothing, rather than no filter at all.
+func Term(spelled string) *query.Node {
+	term, err := query.Parse(spelled)
+	if err != nil {
+		return query.Phrase(draw.Start(spelled, 100))
 	}
-	return s.And("-" + term)
+	return term
+}
+
+// Pipeline returns the scope's query, parsed. One with a syntax error is blank here, and each read reports the error.
+func (s Scope) Pipeline() *query.Pipeline {
+	pipeline, err := query.ParsePipeline(s.Query)
+	if err != nil {
+		return &query.Pipeline{Filter: query.All()}
+	}
+	return pipeline
+}
+
+// WithoutStages returns the scope of the entries that go into the query's stages.
+func (s Scope) WithoutStages() Scope {
+	if !strings.Contains(s.Query, "|") { // this runs for every event, and a query may be long
+		return s
+	}
+	if pipeline := s.Pipeline(); len(pipeline.Stages) > 0 {
+		s.Query = pipeline.Filter.String()
+	}
+	return s
 }
 
 // Span spells the bounds for people, with no more of each than it needs.

@@ -28,12 +28,12 @@ func New(env pane.Env, total func() (int64, bool), whyEmpty func(draw.Size) []dr
 
 // Sync reads the patterns.
 func (m *Model) Sync(draw.Size) {
-	store, scope := m.env.Store, m.env.Scope()
+	source, scope := m.env.Source, m.env.Scope()
 	if key := scope.Key(); key != m.scope {
 		m.scope, m.cursor = key, pane.Cursor{}
 	}
 	m.patterns.Want(m.env, m.scope, func(ctx context.Context) ([]engine.Pattern, error) {
-		return engine.Patterns(ctx, store, scope.Filter, topPatterns)
+		return engine.Patterns(ctx, source, scope.Filter, topPatterns)
 	})
 }
 
@@ -45,11 +45,13 @@ func (m *Model) Actions() []pane.Action {
 	term := m.patterns.Value[m.cursor.Index].Query
 	return append([]pane.Action{
 		pane.Act("Filter for this pattern", m.browse, "enter", "+").Hinted("filter"),
-		pane.Act("Hide this pattern", func() { m.env.Adjust(m.env.Scope().Without(term)) }, "-").Hinted("hide"),
+		pane.Act("Hide this pattern", func() { m.env.Adjust(m.env.Scope().Without(pane.Term(term))) }, "-").Hinted("hide"),
 	}, m.cursor.Actions(len(m.patterns.Value))...)
 }
 
-func (m *Model) browse() { m.env.Browse(m.env.Scope().And(m.patterns.Value[m.cursor.Index].Query)) }
+func (m *Model) browse() {
+	m.env.Browse(m.env.Scope().And(pane.Term(m.patterns.Value[m.cursor.Index].Query)))
+}
 
 // View draws the patterns, the commonest first.
 func (m *Model) View(size draw.Size) []draw.Line {

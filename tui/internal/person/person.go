@@ -38,7 +38,7 @@ func (p *page) filter() engine.Filter { return engine.Filter{Users: []string{p.u
 func (p *page) Sync(size draw.Size) {
 	env, user, filter := p.env, p.user, p.filter()
 	p.profile.Want(env, "profile", func(ctx context.Context) (engine.Profile, error) {
-		return engine.ProfileOf(ctx, env.Store, engine.Filter{}, user)
+		return engine.ProfileOf(ctx, env.Source, engine.Filter{}, user)
 	})
 	width := draw.DialogWidth(size, pageWidth)
 	p.chart.Want(env, strconv.Itoa(width), func(ctx context.Context) (timeline.Chart, error) {
@@ -66,8 +66,8 @@ func (p *page) Actions() []pane.Action {
 			p.env.Browse(pane.Scope{Filter: p.filter()})
 		}, "enter").Hinted("browse"),
 		pane.Act("Export their entries", func() { export.Open(p.env, engine.Request{Filter: p.filter()}, nil) }, "S").Hinted("export"),
-		pane.Act("Delete their entries", destroy(retention.Delete), "D").Hinted("delete").When(p.env.Writable()),
-		pane.Act("Anonymize their entries", destroy(retention.Anonymize), "A").Hinted("anonymize").When(p.env.Writable()),
+		pane.Act("Delete their entries", destroy(retention.Delete), "D").Hinted("delete").When(p.env.Erasable()),
+		pane.Act("Anonymize their entries", destroy(retention.Anonymize), "A").Hinted("anonymize").When(p.env.Erasable()),
 		pane.Act("Close", p.env.Close, "esc", "q").Hinted("close"),
 	}, p.text.Actions()...)
 }

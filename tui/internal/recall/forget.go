@@ -38,9 +38,12 @@ func (m *Memory) barred(key, value string) bool {
 // namesErasedUser asks the receipts, which know of earlier runs and of other processes:
 // looking for a user to see that they are gone must not put their id back on disk.
 func (m *Memory) namesErasedUser(ctx context.Context, text string) (bool, error) {
-	receiptsOf := m.env.Store.Receipts
-	if m.borrowed && m.shared.Receipts != nil {
-		receiptsOf = m.shared.Receipts
+	receiptsOf := m.shared.Receipts
+	if eraser, ok := m.env.Source.(engine.Eraser); ok && !m.env.Temporary {
+		receiptsOf = eraser.Receipts
+	}
+	if receiptsOf == nil {
+		return false, nil
 	}
 	receipts, err := receiptsOf("")
 	if !slices.ContainsFunc(receipts, func(r engine.Receipt) bool { return len(r.UserHashes) > 0 }) {

@@ -59,18 +59,23 @@ type Memory struct {
 
 // New returns the memory of a store, which is empty until Sync has read it.
 func New(env pane.Env, shared Shared) *Memory {
-	m := &Memory{env: env, shared: shared, borrowed: env.Temporary, items: map[string]cache.Item{}, turn: make(chan struct{})}
+	m := &Memory{env: env, shared: shared, items: map[string]cache.Item{}, turn: make(chan struct{})}
+	_, keeps := env.Source.(engine.ViewKeeper)
+	m.borrowed = env.Temporary || !keeps
 	m.durable = env.Writable() || m.borrowed
 	close(m.turn)
 	return m
 }
+
+// Lasts reports whether a view that is saved will outlive the screen.
+func (m *Memory) Lasts() bool { return m.durable && (!m.borrowed || m.shared.Open != nil) }
 
 // open returns the cache, or nil if there is none.
 func (m *Memory) open(create bool) (*cache.Cache, error) {
 	if m.borrowed {
 		return m.shared.open(create)
 	}
-	return cache.Open(m.env.Store.Disk(), m.env.Store.Now), nil
+	return m.env.Source.(engine.ViewKeeper).Cache(), nil
 }
 
 func (s Shared) open(create bool) (*cache.Cache, error) {
@@ -153,7 +158,7 @@ func (m *Memory) set(key, value string, ttl time.Duration) bool {
 	}
 	item := cache.Item{Key: key, Value: []byte(value)}
 	if ttl > 0 {
-		item.Expires = m.env.Store.Now().Add(ttl)
+		item.Expires = m.env.Now().Add(ttl)
 	}
 	m.items[key] = item
 	m.write(key, func(ctx context.Context, c *cache.Cache) error {

@@ -61,10 +61,10 @@ func (c *completer) complete(env pane.Env, scope pane.Scope, text string) {
 func (c *completer) completeField(env pane.Env, scope pane.Scope, word string) {
 	c.fields.Want(env, scope.Key(), func(ctx context.Context) ([]engine.FieldCount, error) {
 		pane.Sleep(ctx, typingPause)
-		return engine.Fields(ctx, env.Store, scope.Filter)
+		return engine.Fields(ctx, env.Source, scope.Filter)
 	})
 	word = strings.ToLower(word)
-	for role := query.User; role <= query.Source; role++ {
+	for role := query.User; role <= query.Origin; role++ {
 		if name := (query.Field{Role: role}).String(); strings.HasPrefix(name, word) {
 			c.options = append(c.options, option{name, "role", name + ":"})
 		}
@@ -93,7 +93,7 @@ func (c *completer) completeValue(env pane.Env, scope pane.Scope, field, prefix 
 	}
 	c.values.Want(env, field+scope.Key(), func(ctx context.Context) ([]engine.ValueCount, error) {
 		pane.Sleep(ctx, typingPause)
-		return engine.Top(ctx, env.Store, scope.Filter, field, 4*shownOptions)
+		return engine.Top(ctx, env.Source, scope.Filter, field, 4*shownOptions)
 	})
 	for _, value := range c.values.Value {
 		if strings.HasPrefix(value.Value, prefix) && len(value.Value) < query.MaxBytes/2 {

@@ -17,6 +17,8 @@ import (
 // Model is the view.
 type Model struct {
 	env    pane.Env
+	source engine.Inspector
+	keeper keeper // nil where the source has no upkeep
 	rows   pane.Read[[]row]
 	detail pane.Read[engine.ShardDetail]
 
@@ -31,6 +33,12 @@ type Model struct {
 	verified map[string]bool // by shard: whether it was sound
 }
 
+// keeper is a source whose shards can be verified and sealed.
+type keeper interface {
+	Check(ctx context.Context, id string, progress engine.Progress) (engine.Report, error)
+	Seal(ctx context.Context, id string) error
+}
+
 // row is a registry, with its shards' figures summed, or one of its shards.
 type row struct {
 	engine.ShardInfo
@@ -41,8 +49,9 @@ type row struct {
 func (r row) isShard() bool { return r.ID != "" }
 
 // New returns the view.
-func New(env pane.Env) *Model {
-	return &Model{env: env, cursor: pane.Cursor{Index: 1}, verified: map[string]bool{}} // row 1 is the newest shard
+func New(env pane.Env, source engine.Inspector) *Model {
+	keeper, _ := source.(keeper)
+	return &Model{env: env, source: source, keeper: keeper, cursor: pane.Cursor{Index: 1}, verified: map[string]bool{}} // row 1 is the newest shard
 }
 
 // rowsOf lists each instance's newest month first.
@@ -71,9 +80,9 @@ func (m *Model) selected() row { return m.rows.Value[m.cursor.Index] }
 
 // Sync reads the registries, and the selected shard if its detail is on the screen.
 func (m *Model) Sync(size draw.Size) {
-	store := m.env.Store
+	source := m.source
 	m.rows.Want(m.env, "registries", func(context.Context) ([]row, error) {
-		registries, err := store.Registries()
+		registries, err := source.Registries()
 		return rowsOf(registries), err
 	})
 	if len(m.rows.Value) == 0 {
@@ -86,7 +95,7 @@ func (m *Model) Sync(size draw.Size) {
 		m.move(0)
 	}
 	if r := m.selected(); r.isShard() && (m.inDetail || size.Width >= sideBySide) && m.rows.Current(m.env) {
-		m.detail.Want(m.env, r.ID, func(ctx context.Context) (engine.ShardDetail, error) { return store.Shard(ctx, r.ID) })
+		m.detail.Want(m.env, r.ID, func(ctx context.Context) (engine.ShardDetail, error) { return source.Shard(ctx, r.ID) })
 	}
 }
 
@@ -100,14 +109,14 @@ func (m *Model) Actions() []pane.Action {
 	if len(m.rows.Value) == 0 {
 		return nil
 	}
-	r := m.selected()
+	r, ready := m.selected(), m.keeper != nil && !m.job.Busy()
 	actions := []pane.Action{
 		pane.Act("Back to the list", func() { m.inDetail = false }, "esc", "h", "left").Hinted("back").When(m.inDetail),
 		pane.Act("Inspect", m.inspect, "enter", "l", "right").Hinted("inspect").When(!m.inDetail),
 		pane.Act("Browse its entries", m.browse, "o").Hinted("browse"),
-		pane.Act("Verify this shard", func() { m.verify(r.ID) }, "v").Hinted("verify").When(r.isShard() && !m.job.Busy()),
-		pane.Act("Verify the whole store", func() { m.verify("") }, "V").Hinted("verify all").When(!m.job.Busy()),
-		pane.Act("Seal this shard", m.seal, "s").Hinted("seal").When(r.Status == active && m.env.Writable() && !m.job.Busy()),
+		pane.Act("Verify this shard", func() { m.verify(r.ID) }, "v").Hinted("verify").When(r.isShard() && ready),
+		pane.Act("Verify the whole store", func() { m.verify("") }, "V").Hinted("verify all").When(ready),
+		pane.Act("Seal this shard", m.seal, "s").Hinted("seal").When(r.Status == active && m.env.Writable() && ready),
 	}
 	if m.inDetail {
 		return append(actions, m.text.Actions()...)
@@ -133,10 +142,10 @@ func (m *Model) browse() {
 
 // verify checks one shard, or with no id all.
 func (m *Model) verify(id string) {
-	store, progress, rows := m.env.Store, m.meter.Watch(m.env.Runner), m.rows.Value
+	keeper, progress, rows := m.keeper, m.meter.Watch(m.env.Runner), m.rows.Value
 	m.doing = "verifying"
 	m.job.Start(m.env.Runner, func(ctx context.Context) pane.Reply {
-		report, err := store.Check(ctx, id, progress)
+		report, err := keeper.Check(ctx, id, progress)
 		return func() {
 			if err != nil {
 				m.env.Fail(err)
@@ -157,10 +166,10 @@ func (m *Model) verify(id string) {
 }
 
 func (m *Model) seal() {
-	store, id := m.env.Store, m.selected().ID
+	keeper, id := m.keeper, m.selected().ID
 	m.doing, m.meter = "sealing", pane.Meter{}
 	m.job.Start(m.env.Runner, func(ctx context.Context) pane.Reply {
-		err := store.Seal(ctx, id)
+		err := keeper.Seal(ctx, id)
 		return func() {
 			m.env.Changed()
 			if m.env.Notify("Sealed " + id); err != nil {

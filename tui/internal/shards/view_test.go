@@ -49,7 +49,7 @@ func TestFrames(t *testing.T) {
 	} {
 		for _, size := range []draw.Size{{Width: 80, Height: 24}, {Width: 160, Height: 48}} {
 			t.Run(fmt.Sprintf("%s-%dx%d", name, size.Width, size.Height), func(t *testing.T) {
-				m := New(pane.Env{Host: stillHost{}, Zone: time.UTC})
+				m := New(pane.Env{Host: stillHost{}, Zone: time.UTC}, nil)
 				m.rows.Value, m.rows.Ready, m.detail.Value, m.detail.Ready = rowsOf(registries()), true, detail, true
 				arrange(m)
 				var frame strings.Builder

@@ -8,31 +8,31 @@ import (
 	"github.com/shardlog/shardlog/tui/internal/draw"
 )
 
-// namedSources bounds the files whose names are told apart. The others go by their last part.
-const namedSources = 256
+// namedFiles bounds the files whose names are told apart. The others go by their last part.
+const namedFiles = 256
 
-// sources gives the files that entries came from short names, once there are several.
-type sources struct{ names map[string]draw.Line }
+// files gives the files that entries came from short names, once there are several.
+type files struct{ names map[string]draw.Line }
 
-func (s *sources) several() bool { return len(s.names) > 1 }
+func (f *files) several() bool { return len(f.names) > 1 }
 
 // meet takes a file in, and reports whether it was new, so that the others' names may have changed.
-func (s *sources) meet(path string) bool {
-	if _, known := s.names[path]; known || path == "" || len(s.names) >= namedSources {
+func (f *files) meet(path string) bool {
+	if _, known := f.names[path]; known || path == "" || len(f.names) >= namedFiles {
 		return false
 	}
-	paths := append(slices.Collect(maps.Keys(s.names)), path)
+	paths := append(slices.Collect(maps.Keys(f.names)), path)
 	slices.Sort(paths)
 	colours := []draw.Color{draw.Cyan, draw.Blue, draw.Green, draw.Magenta}
-	s.names = make(map[string]draw.Line, len(paths))
+	f.names = make(map[string]draw.Line, len(paths))
 	for i, path := range paths {
-		s.names[path] = draw.Text(draw.Style{Color: colours[i%len(colours)]}, shortName(path, paths))
+		f.names[path] = draw.Text(draw.Style{Color: colours[i%len(colours)]}, shortName(path, paths))
 	}
 	return true
 }
 
-func (s *sources) name(path string) draw.Line {
-	if name, known := s.names[path]; known {
+func (f *files) name(path string) draw.Line {
+	if name, known := f.names[path]; known {
 		return name
 	}
 	return draw.Text(draw.Plain, shortName(path, nil))
