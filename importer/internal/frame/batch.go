@@ -37,7 +37,7 @@ func (f *Framer) openBatch() (outcome, bool) {
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF) && !f.atEnd():
 		return starved, true
-	case err != nil || f.documents.flawed:
+	case err != nil:
 		return skipped, false
 	case events == 0:
 		return found, f.takeBatch(value)

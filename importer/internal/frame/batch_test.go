@@ -31,6 +31,7 @@ func TestOTLPBatches(t *testing.T) {
 func TestCloudWatchBatches(t *testing.T) {
 	const context = `"owner":"1","logGroup":"g","logStream":"s"}`
 	checkFraming(t, subscription+"\n", `1:{"id":"1","message":"a",`+context, `1:{"id":"2","message":"b",`+context)
+	checkFraming(t, `{"logGroup":"g","logEvents":[{"a":NaN,},],}`, `1:{"a":NaN,"logGroup":"g"}`)
 	checkFraming(t, eventsPage+"after\n", `3:{"message":"a","ingestionTime":1}`, `7:{"message":"b"}`, "12:after")
 }
 

@@ -49,8 +49,7 @@ func (f *Framer) match(at int, tokens ...string) (end int, undecided bool) {
 type documentReader struct {
 	framer      *Framer
 	from, limit int
-	read        int  // after a failure, how far the value reached
-	flawed      bool // the last value is not strictly JSON
+	read        int // after a failure, how far the value reached
 	decoder     jsontext.Decoder
 	compact     []byte
 }
@@ -76,7 +75,7 @@ func (f *Framer) value(at, limit int) ([]byte, error) {
 		f.documents = &documentReader{framer: f}
 	}
 	r := f.documents
-	r.from, r.read, r.limit, r.flawed = at, 0, limit, false
+	r.from, r.read, r.limit = at, 0, limit
 	r.decoder.Reset(r, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	_, err := r.decoder.ReadValue()
 	if err == nil {
@@ -100,6 +99,5 @@ func (f *Framer) value(at, limit int) ([]byte, error) {
 	if r.compact = appendCompact(r.compact[:0], value); !syntax.IsObject(r.compact) {
 		return nil, errBroken
 	}
-	r.flawed = true
 	return value, nil
 }

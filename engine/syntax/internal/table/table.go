@@ -19,11 +19,12 @@ const maxColumns = 10_000 // the last takes the rest of a wider row
 type Table struct {
 	names     []string
 	delimiter byte
+	spaced    bool // the header has a space after each delimiter, and so such spaces are no part of a cell
 }
 
 // New returns a table. A column whose name is empty goes by its number, as in column3.
 func New(names []string, delimiter byte) *Table {
-	t := &Table{slices.Clone(names), delimiter}
+	t := &Table{names: slices.Clone(names), delimiter: delimiter}
 	for i, name := range names {
 		if name == "" {
 			t.names[i] = numbered(i)
@@ -45,14 +46,21 @@ func ReadHeader(line []byte) (t *Table, likely bool) {
 		}
 	}
 	t = New(names, delimiter)
+	t.spaced = isSpaced(line, delimiter)
 	named := slices.DeleteFunc(names, func(name string) bool { return name == "" })
 	slices.Sort(named)
 	return t, !slices.ContainsFunc(named, isNoName) && len(slices.Compact(named)) >= max(2, len(t.names)/2)
 }
 
+func isSpaced(header []byte, delimiter byte) bool {
+	count := bytes.Count(header, []byte{delimiter})
+	return count > 0 && count == bytes.Count(header, []byte{delimiter, ' '})
+}
+
 func headerNames(line []byte, delimiter byte) (names []string) {
+	t := Table{delimiter: delimiter, spaced: isSpaced(line, delimiter)}
 	for at := 0; at <= len(line) && len(names) < maxColumns; {
-		c := cellAt(line, at, delimiter)
+		c := t.cellAt(line, at)
 		names, at = append(names, strings.TrimSpace(string(c.appendText(nil, line)))), c.next
 	}
 	return names
@@ -74,7 +82,7 @@ func (t *Table) Delimiter() byte { return t.delimiter }
 // Cells counts a row's cells, and reports whether the last is in quotes that are still open.
 func (t *Table) Cells(row []byte) (count int, open bool) {
 	for at := 0; at <= len(row); count++ {
-		c := cellAt(row, at, t.delimiter)
+		c := t.cellAt(row, at)
 		at, open = c.next, c.open
 	}
 	return count, open
@@ -83,7 +91,7 @@ func (t *Table) Cells(row []byte) (count int, open bool) {
 // Scan adds a row's cells.
 func Scan(d *draft.Draft, t *Table, row []byte) {
 	for at, column := 0, 0; at <= len(row); column++ {
-		c := cellAt(row, at, t.delimiter)
+		c := t.cellAt(row, at)
 		if column == maxColumns {
 			c = cell{start: at, end: len(row), next: len(row) + 1}
 		}
@@ -111,8 +119,11 @@ type cell struct {
 }
 
 // cellAt takes a cell as it stands unless quotes enclose all of it.
-func cellAt(row []byte, start int, delimiter byte) cell {
-	at := start
+func (t *Table) cellAt(row []byte, start int) cell {
+	for t.spaced && draft.Peek(row, start) == ' ' {
+		start++
+	}
+	at, delimiter := start, t.delimiter
 	for doubled := false; draft.Peek(row, start) == '"'; doubled = true {
 		length := bytes.IndexByte(row[at+1:], '"')
 		if length < 0 {
