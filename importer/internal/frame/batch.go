@@ -37,6 +37,8 @@ func (f *Framer) openBatch() (outcome, bool) {
 	switch {
 	case errors.Is(err, io.ErrUnexpectedEOF) && !f.atEnd():
 		return starved, true
+	case err != nil && events == 0:
+		return f.giveUp(err), true
 	case err != nil:
 		return skipped, false
 	case events == 0:

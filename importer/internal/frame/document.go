@@ -153,7 +153,9 @@ func (f *Framer) bracketIsText(first int) (text, undecided bool) {
 		return false, f.end == Growing
 	case f.framing == inLines:
 		_, err := f.value(first-1, syntax.MaxLineBytes)
-		return err != nil, errors.Is(err, io.ErrUnexpectedEOF) && !f.atEnd()
+		if err != nil {
+			return true, f.giveUp(err) == starved
+		}
 	}
 	return false, false
 }

@@ -6,6 +6,7 @@
 package frame
 
 import (
+	"cmp"
 	"errors"
 	"io"
 
@@ -18,6 +19,8 @@ type Options struct {
 	Sink    Sink           // may be nil
 	Syntax  syntax.Options // what the user has said about the log
 	Format1 bool           // cut the text as format 1 did, which knew no continuations, tables or batches
+
+	NoContinuations bool // join only the parts of a cut line
 }
 
 // A Sink is shown each byte of the text once, in order, some time after it has been consumed.
@@ -59,8 +62,9 @@ type Framer struct {
 	tables     bool           // the text may be a table
 	madeParser *syntax.Parser // few texts need one
 
-	dropping bool // the line at pos has lost its start, for being too long
-	holding  bool // the record at pos is whole unless more of it comes
+	dropping bool  // the line at pos has lost its start, for being too long
+	holding  bool  // the record at pos is whole unless more of it comes
+	heldEnd  int64 // where the lines that it has so far end
 
 	framing    framing
 	plainUntil int64 // a broken document reaches this far: look for no other in it
@@ -69,7 +73,6 @@ type Framer struct {
 	header  *header // of the table that the text is in, or nil
 	piece   piece
 	members []span // the lines of the record that is being gathered
-	streams []streamEnd
 	trace   trace
 	scratch []byte
 
@@ -107,7 +110,7 @@ func (f *Framer) Retry() { f.err = nil }
 
 // Next returns the first record that has not been accepted, or false if there is none for now.
 func (f *Framer) Next() (*Record, bool) {
-	f.holding = false
+	f.holding, f.heldEnd = false, 0
 	for !f.found {
 		var step outcome
 		switch {
@@ -148,6 +151,10 @@ const (
 
 // Holding reports that [Framer.Next] has kept a record back only because the text is [Growing].
 func (f *Framer) Holding() bool { return f.holding }
+
+// HeldEnd returns the offset up to which the text has added to a held record. Where streams are
+// interleaved, the text can go on growing while this stays the same: the record's writer has paused.
+func (f *Framer) HeldEnd() int64 { return cmp.Or(f.heldEnd, f.base+int64(len(f.buf))) }
 
 // Pending reports that the text stops inside a record, or after one that is held.
 func (f *Framer) Pending() bool {

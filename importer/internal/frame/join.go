@@ -1,8 +1,6 @@
 package frame
 
 import (
-	"slices"
-
 	"github.com/shardlog/shardlog/engine/syntax"
 )
 
@@ -73,31 +71,32 @@ func (f *Framer) standsAlone(line []byte, next int) bool {
 // it takes their records too, since a position can lie only where no record is open.
 func (f *Framer) join() outcome {
 	f.piece.reset()
-	f.streams = f.streams[:0]
+	var joinedTo map[uint64]int // how far the lines of each stream have been put into records
 	var last span
 	for at, line := 0, f.lines+1; at == 0 || at < last.next; line++ {
 		first, _ := f.lineAt(at, syntax.MaxLineBytes)
 		at = first.next
 		g := gatherer{Framer: f, first: first, head: openEnvelope(f.text(first))}
-		stream := slices.IndexFunc(f.streams, func(s streamEnd) bool { return s.stream == g.head.stream })
-		if stream < 0 {
-			stream, f.streams = len(f.streams), append(f.streams, streamEnd{stream: g.head.stream})
-		}
-		if first.start < f.streams[stream].end || first.start > 0 && g.head.stream == 0 {
-			continue
+		if first.start < joinedTo[g.head.stream] || first.start > 0 && g.head.stream == 0 {
+			continue // a bare line among wrapped ones is always a continuation
 		}
 		if !g.gather() {
+			f.heldEnd = f.offset() + int64(f.members[len(f.members)-1].next)
 			f.piece.reset()
 			return starved
 		}
 		f.piece.records = append(f.piece.records, queued{Record: f.joinMembers(line)})
 		end := f.members[len(f.members)-1]
-		if f.streams[stream].end = end.next; end.next > last.next {
+		if end.next > last.next {
 			last = end
 		}
-		if g.head.stream == 0 {
+		if g.head.stream == 0 || at == last.next {
 			break
 		}
+		if joinedTo == nil {
+			joinedTo = map[uint64]int{}
+		}
+		joinedTo[g.head.stream] = end.next
 	}
 	f.piece.length = last.next
 	if !last.torn {
@@ -107,12 +106,6 @@ func (f *Framer) join() outcome {
 	f.skip(last.start)
 	f.fragment, f.plainUntil = last.next-last.start, 0
 	return f.nextOfPiece()
-}
-
-// A streamEnd says how far the lines of a stream have been put into records.
-type streamEnd struct {
-	stream uint64
-	end    int
 }
 
 // joinMembers copies the lines that were gathered, since looking further may move the buffer.
@@ -140,8 +133,8 @@ type gatherer struct {
 func (g *gatherer) gather() bool {
 	g.members = append(g.members[:0], g.first)
 	g.room = syntax.MaxLineBytes - (g.first.end - g.first.start)
-	if result := g.addParts(g.head.cut); result != present {
-		return result == absent
+	if result := g.addParts(g.head.cut); result != present || g.options.NoContinuations {
+		return result != awaited
 	}
 	g.room = min(g.room, MaxFurtherBytes)
 	var t *trace

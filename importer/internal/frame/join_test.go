@@ -133,6 +133,22 @@ func TestLastRecordIsHeld(t *testing.T) {
 	step(cri("stdout F", "b")+"\n", Paused, false, "6:"+cri("stdout P", "a")+"\n"+cri("stdout F", "b"))
 }
 
+func TestOtherStreamsDoNotAddToAHeldRecord(t *testing.T) {
+	first := cri("stderr F", "failed") + "\n"
+	f := New(strings.NewReader(first+cri("stdout F", "served")+"\n"), Options{})
+	if _, ok := f.Next(); ok || !f.Holding() || f.HeldEnd() != int64(len(first)) {
+		t.Errorf("got a record: %v, or one held up to %d", ok, f.HeldEnd())
+	}
+}
+
+func TestNoContinuations(t *testing.T) {
+	parts := cri("stdout P", "a") + "\n" + cri("stdout F", "b")
+	got, _ := drain(New(strings.NewReader("{}\n\tat a.B(1)\n"+parts+"\n"), Options{NoContinuations: true}))
+	if want := []string{"1:{}", "2:\tat a.B(1)", "3:" + parts}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestNothingIsLostPastTheLimits(t *testing.T) {
 	check := func(text string, records, longest int) {
 		t.Helper()

@@ -80,7 +80,8 @@ func (t *trace) judge(line []byte) verdict {
 func (t *trace) judgeIndented(indent int, text []byte) verdict {
 	switch {
 	case isFrame(text):
-		if t.doubts > 0 && !t.open && !(t.function && isGoLocation(text)) {
+		proves := t.open || t.function && isGoLocation(text)
+		if t.doubts > 0 && !proves {
 			return foreign
 		}
 		t.framed, t.open, t.python = true, false, t.python || isPythonFrame(text)
