@@ -52,10 +52,10 @@ func (f *File) originals() []uint32 {
 	return hashes
 }
 
-// hasRotated reports whether the file with an identity lies beside this one, as an earlier file of the same log.
+// hasRotated reports whether a checkpoint's file lies beside this one, as an earlier file of the same log.
 // The file from which this one was packed does not count.
-func (f *File) hasRotated(identity uint64) bool {
-	folder, name := filepath.Split(f.Path)
+func (k *kinship) hasRotated(c *checkpoint) bool {
+	folder, name := filepath.Split(k.Path)
 	logs := append(disk.Originals(name), name)
 	siblings, _ := os.ReadDir(folder + ".") // a folder that cannot be listed shows no rotation
 	return slices.ContainsFunc(siblings, func(sibling os.DirEntry) bool {
@@ -64,6 +64,21 @@ func (f *File) hasRotated(identity uint64) bool {
 			return false
 		}
 		info, err := disk.Stat(folder + sibling.Name())
-		return err == nil && info.Identity == identity
+		return err == nil && info.Identity == c.identity && k.set.stillHolds(folder+sibling.Name(), c)
 	})
+}
+
+// stillHolds reports whether a file starts as it did at a checkpoint, and so has not been emptied since.
+func (s *Set) stillHolds(path string, c *checkpoint) bool {
+	handle, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer handle.Close()
+	d := newDigest()
+	t, err := s.openText(&File{Bytes: handle})
+	if err != nil || d.readTo(t, min(c.Offset, earlyBytes)) != nil {
+		return false
+	}
+	return d.sum() == c.hash || d.length == earlyBytes && d.early == c.early
 }

@@ -168,14 +168,36 @@ func (s *survey) findStored(m *match, mayBeShared func(i int) bool) error {
 	return err
 }
 
+// longestHead returns how many records may start both files: those before the end of the first segment that differs.
+func (s *survey) longestHead(o *outline) int {
+	if s.hashes[0] != o.first {
+		return 0
+	}
+	step := int(o.step)
+	for i, segment := range o.segments {
+		end := int(o.end(i))
+		if end > len(s.hashes) {
+			break
+		}
+		var sum uint32
+		for _, hash := range s.hashes[i*step : end] {
+			sum += uint32(hash)
+		}
+		if sum != segment.sum {
+			return end - 1
+		}
+	}
+	return len(s.hashes)
+}
+
 func (s *survey) measure(m *match, o *outline) {
 	const most = 2 * proof // more changes nothing, and might overflow
-	inHead := s.hashes[0] == o.first
+	headLimit := s.longestHead(o)
 	var run, beyondHead weight
 	last := -1
 	for i, shared := range m.shared {
 		if !shared {
-			inHead, run = false, 0
+			run = 0
 			continue
 		}
 		if m.count == 0 {
@@ -185,7 +207,7 @@ func (s *survey) measure(m *match, o *outline) {
 		if s.weights[i] >= datedWeight {
 			m.dated++
 		}
-		if inHead {
+		if i == m.head && i < headLimit {
 			m.head, m.headWeight = m.head+1, min(m.headWeight+s.weights[i], most)
 		} else {
 			run, beyondHead = min(run+s.weights[i], most), min(beyondHead+s.weights[i], most)
@@ -198,5 +220,5 @@ func (s *survey) measure(m *match, o *outline) {
 	m.isTail = isOneRun && m.start < int(o.step) && m.head == 0 && s.hashes[last] == m.known.last
 	// The records after the last whole segment cannot be told from others once they are deleted.
 	missing := int64(m.records - m.count)
-	m.coversFile = missing == 0 || m.head == m.count && (missing == 1 && s.torn || missing < o.step && int64(m.head)%o.step == 0)
+	m.coversFile = missing == 0 || m.head == m.count && (missing == 1 && s.torn || m.headWeight >= proof && missing < o.step && int64(m.head)%o.step == 0)
 }

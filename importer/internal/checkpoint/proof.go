@@ -72,7 +72,7 @@ func (k *kinship) vouchesFor(c *checkpoint) bool {
 		return true
 	case k.isNamedAfter(c):
 		// Without dates the text may be the same every day, and then only one file is its copy.
-		return k.modifiedSince(c.modified) && (c.dated || !k.set.wasCopied(c)) && !k.hasRotated(c.identity)
+		return k.modifiedSince(c.modified) && (c.dated || !k.set.wasCopied(c)) && !k.hasRotated(c)
 	default:
 		return c.dated && c.identity != k.Identity && k.replaces(c)
 	}
@@ -110,7 +110,7 @@ func (k *kinship) replaces(c *checkpoint) bool {
 	if c != k.overwritten && c != k.set.atPath(k.path) || k.set.wasCopied(c) && c.weight < proof {
 		return false
 	}
-	return c.identity == k.Identity || !k.hasRotated(c.identity)
+	return c.identity == k.Identity || !k.hasRotated(c)
 }
 
 func (s *Set) wasCopied(c *checkpoint) bool {
@@ -135,7 +135,7 @@ func (k *kinship) provesOverlap(m *match) bool {
 	case 4*m.count >= 3*smaller && (m.heaviestRun >= proof || m.headWeight >= proof && beyondHead >= 4):
 		return true // a shared head alone may be a banner, and shared heartbeats lie among lines that differ
 	case k.isNamedAfter(c) && isCopy:
-		return k.modifiedSince(c.began) && !k.hasRotated(c.identity)
+		return k.modifiedSince(c.began) && !k.hasRotated(c)
 	case k.replaces(c):
 		const fewestUndated = 8
 		return m.dated > 0 && m.coversFile || m.weight-m.headWeight >= proof ||
