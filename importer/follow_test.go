@@ -3,7 +3,11 @@ package importer
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"os"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 )
@@ -28,13 +32,26 @@ func (b *bench) background(o Options, names ...string) (stop func() Summary) {
 	}
 }
 
-// comesToHold waits for a background import. The deadline only keeps a failure from hanging.
-func (b *bench) comesToHold(want string) {
+// await waits for a background import. The deadline only keeps a failure from hanging.
+func (b *bench) await(want string) {
 	b.t.Helper()
 	for deadline := time.Now().Add(time.Minute); len(b.text()) < len(want) && time.Now().Before(deadline); {
 		time.Sleep(20 * time.Millisecond)
 	}
+}
+
+func (b *bench) comesToHold(want string) {
+	b.t.Helper()
+	b.await(want)
 	b.holds(want)
+}
+
+func (b *bench) comesToHoldInAnyOrder(want string) {
+	b.t.Helper()
+	b.await(want)
+	if got := b.text(); !slices.Equal(slices.Sorted(strings.Lines(got)), slices.Sorted(strings.Lines(want))) {
+		b.t.Fatalf("the store holds %d lines, want %d:\n%.1000s", strings.Count(got, "\n"), strings.Count(want, "\n"), got)
+	}
 }
 
 func TestFollowThroughRename(t *testing.T) {
@@ -88,6 +105,102 @@ func TestFollowFolder(t *testing.T) {
 	if s := stop(); s.Imported != 52 || len(s.Problems) > 0 {
 		t.Errorf("got %+v", s)
 	}
+}
+
+// heldUp runs a follower, and changes files while it cannot look.
+func (b *bench) heldUp(names ...string) (while func(change func()), stop func() Summary) {
+	changes, done := make(chan func(), 1), make(chan bool)
+	stop = b.background(Options{Follow: true, Progress: func(Progress) {
+		select {
+		case change := <-changes:
+			change()
+			done <- true
+		default:
+		}
+	}}, append(names, "nudge")...)
+	return func(change func()) {
+		changes <- change
+		b.append("nudge", "\n")
+		<-done
+	}, stop
+}
+
+func TestFollowThroughSeveralRotationsAtOnce(t *testing.T) {
+	for _, mode := range []string{"rename", "copy"} {
+		for _, folder := range []string{"logs/", "logs/old/", "archive/"} {
+			t.Run(mode+" to "+folder, func(t *testing.T) {
+				b := newBench(t)
+				b.check(errors.Join(os.MkdirAll(b.path("logs/old"), 0o700), os.Mkdir(b.path("archive"), 0o700)))
+				b.write(folder+"app.log.9", records("earlier", 0, 2))
+				b.touch(folder+"app.log.9", epoch)
+				b.write("logs/app.log", records("a", 0, 1))
+				while, stop := b.heldUp("logs/app.log")
+				b.comesToHold(records("a", 0, 1))
+				while(func() {
+					b.append("logs/app.log", records("a", 1, 2))
+					if mode == "rename" {
+						b.rename("logs/app.log", folder+"app.log.3")
+					} else {
+						b.write(folder+"app.log.3", records("a", 0, 2))
+					}
+					b.write(folder+"app.log.2.gz", gzipped(records("a", 2, 3)))
+					b.write(folder+"app.log.1", records("a", 3, 4))
+					b.write("logs/app.log", records("a", 4, 5))
+				})
+				b.comesToHoldInAnyOrder(records("a", 0, 5))
+				if s := stop(); s.Imported != 5 || len(s.Problems) > 0 {
+					t.Errorf("got %+v", s)
+				}
+			})
+		}
+	}
+}
+
+func TestTruncationWithoutACopyIsNamed(t *testing.T) {
+	b := newBench(t)
+	b.check(os.MkdirAll(b.path("var/log"), 0o700))
+	b.write("var/log/a", "started\n")
+	problems := make(chan Problem, 1)
+	stop := b.background(Options{Follow: true, Problem: func(p Problem) { problems <- p }}, "var/log/a")
+	b.comesToHold("started\n")
+	b.write("var/log/a", "")
+	if p := <-problems; !strings.Contains(p.Reason, "truncated") {
+		t.Errorf("got %v", p)
+	}
+	b.append("var/log/a", "started\n")
+	b.comesToHold("started\nstarted\n")
+	stop()
+}
+
+func TestFollowMoreFilesThanStayOpen(t *testing.T) {
+	b := newBench(t)
+	b.check(os.Mkdir(b.path("logs"), 0o700))
+	stop := b.background(Options{Follow: true}, "logs")
+	var want string
+	for round := range 2 {
+		for n := range 3 * maxOpenFiles {
+			name := fmt.Sprint("logs/", n, ".log")
+			b.append(name, records(name, round, round+1))
+			if want += records(name, round, round+1); round == 1 {
+				b.rename(name, name+".1")
+			}
+		}
+		b.comesToHoldInAnyOrder(want)
+	}
+	stop()
+	b.imports(0, 6*maxOpenFiles, "logs")
+}
+
+func TestAHeldRecordIsKeptAtTheEnd(t *testing.T) {
+	b := newBench(t)
+	b.write("a", "first\nfailed\n\tat a.B.c(B.java:1)\n")
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	s, _ := b.run(ctx, Options{Follow: true, Progress: func(Progress) { cancel() }}, "a")
+	if s.Imported != 2 {
+		t.Errorf("got %+v", s.Counts)
+	}
+	b.imports(0, 2, "a")
 }
 
 func TestTwoFollowers(t *testing.T) {

@@ -4,10 +4,14 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"os"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/klauspost/compress/gzip"
 
@@ -32,6 +36,145 @@ func TestNewLogThatIsOnlyABannerSoFar(t *testing.T) {
 	b.imports(32, 30, "old", "new")
 	b.append("new", records("new", 30, 32))
 	b.imports(32, 32, "old", "new")
+}
+
+func TestShortFilesFromTwoHostsAreBothKept(t *testing.T) {
+	b := newBench(t)
+	for _, host := range []string{"web1.log", "web2.log"} {
+		b.write(host, records("cron", 0, 3))
+		b.touch(host, epoch)
+	}
+	b.imports(6, 0, "web1.log", "web2.log")
+	b.rename("web1.log", "moved")
+	b.imports(0, 6, "web2.log", "moved")
+}
+
+func TestAJobThatWritesTheSameWordsEachDay(t *testing.T) {
+	b := newBench(t)
+	const words = "backup started\nbackup done\n"
+	day := func(name string, n int) {
+		b.write(name, words)
+		b.touch(name, epoch.AddDate(0, 0, n))
+	}
+	day("job.log", 0)
+	b.imports(2, 0, "job.log")
+	day("job.log", 1) // over the same file
+	b.imports(2, 0, "job.log")
+	b.rename("job.log", "job.log.1")
+	day("job.log", 2)
+	b.imports(2, 2, "job.log", "job.log.1")
+	b.imports(0, 4, "job.log", "job.log.1")
+}
+
+func TestSharedHeartbeatsAreKept(t *testing.T) {
+	b := newBench(t)
+	for _, host := range []string{"web1", "web2"} {
+		for n := 0; n < 200; n += 20 {
+			b.append(host, records("heartbeat", n, n+10)+records(host, n+10, n+20))
+		}
+	}
+	b.imports(400, 0, "web1", "web2")
+}
+
+func numbered(from, to int) string {
+	var text strings.Builder
+	for n := from; n < to; n++ {
+		fmt.Fprintf(&text, "step %d\n", n)
+	}
+	return text.String()
+}
+
+func TestChangedFilesAddOnlyWhatIsNew(t *testing.T) {
+	for name, lines := range map[string]func(from, to int) string{
+		"dated":   func(from, to int) string { return records("a", from, to) },
+		"undated": numbered,
+	} {
+		for _, n := range []int{60, 9000} {
+			t.Run(fmt.Sprint(name, n), func(t *testing.T) {
+				b := newBench(t)
+				change := func(text string, added int) {
+					t.Helper()
+					b.write("new", text)
+					b.rename("new", "a")
+					b.imports(int64(added), int64(strings.Count(text, "\n")-added), "a")
+				}
+				change(lines(0, n), n)
+				change(lines(0, 20)+lines(25, n+1), 1)
+				change(lines(n+1, n+2)+lines(1, 20)+lines(25, n+1), 1)
+				var sparse strings.Builder
+				for i := 26; i < n; i += 2 {
+					sparse.WriteString(lines(i, i+1))
+				}
+				change(sparse.String()+lines(n+2, n+4), 2)
+			})
+		}
+	}
+}
+
+func TestPiecesOfALargeFileUnderOtherNames(t *testing.T) {
+	b := newBench(t)
+	const n = 40_000
+	b.write("a", records("a", 0, n))
+	b.write("tail", records("a", n-50, n+500))
+	b.write("middle", records("a", 1234, 9876))
+	b.write("joined", records("b", 0, n)+records("a", 0, n))
+	b.imports(n, 0, "a")
+	b.imports(500, 50, "tail")
+	b.imports(0, 9876-1234, "middle")
+	b.imports(n, n, "joined")
+}
+
+func TestARepeatAfterTheKnownEndIsNew(t *testing.T) {
+	b := newBench(t)
+	b.write("a", "retrying\n"+records("a", 0, 30))
+	b.imports(31, 0, "a")
+	b.write("a", records("a", 5, 30)+"retrying\n")
+	b.imports(1, 25, "a")
+}
+
+func TestDeletedLinesStayOutOfAChangedFile(t *testing.T) {
+	for _, n := range []int{90, 9000} {
+		t.Run(fmt.Sprint(n), func(t *testing.T) {
+			b := newBench(t)
+			b.write("a", records("a", 0, n))
+			b.imports(int64(n), 0, "a")
+			_, err := b.store.Delete(t.Context(), engine.Filter{Until: epoch.Add(time.Duration(n/2) * time.Second)})
+			b.check(err)
+			b.write("a", records("a", 0, n-10)+records("a", n-9, n+1))
+			b.imports(1, int64(n-1), "a")
+		})
+	}
+}
+
+func TestAGrowingFileWhoseClockIsBehindIsNotTorn(t *testing.T) {
+	b := newBench(t)
+	text := records("a", 0, 4)
+	b.write("a", records("a", 0, 1))
+	b.imports(1, 0, "a")
+	for _, piece := range strings.SplitAfter(text[len(records("a", 0, 1)):], ",") {
+		b.append("a", piece)
+		b.touch("a", time.Now().Add(-5*time.Minute))
+		for range 2 {
+			_, err := b.run(t.Context(), Options{}, "a")
+			b.check(err)
+		}
+	}
+	b.holds(text)
+}
+
+func TestLastLineOfASavedTextFile(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux tells whether a file is open for writing")
+	}
+	b := newBench(t)
+	writer, err := os.Create(b.path("written"))
+	b.check(err)
+	defer writer.Close()
+	_, err = writer.WriteString("first\nsec")
+	b.check(err)
+	b.write("saved", "one\ntwo")
+	b.imports(3, 0, "written", "saved")
+	b.holds("first\none\ntwo\n")
 }
 
 func TestErasedLinesStayErased(t *testing.T) {

@@ -17,8 +17,9 @@ const (
 	secretKey     = "secret"
 	selfKey       = "self" // its folder, so that no other table passes for it
 
-	// liveMarkBytes is room for a hundred or so followed files.
-	liveMarkBytes = 16 << 10
+	// Checkpoints that no longer change stay in the registry up to the first size, and never past the second.
+	leastDormantBytes = 8 << 10
+	mostLiveBytes     = 256 << 10
 )
 
 // LedgerDir returns where the ledger is in its store, or "" when there is none.
@@ -157,19 +158,33 @@ func (d *Draft) SalvageLedger() {
 	d.ledger.dir, d.State.ledger = "", ""
 }
 
-// writeLedger writes the next ledger, if the draft calls for one.
-func (d *Draft) writeLedger(t *Txn) error {
-	if sizeOf(d.marks) > liveMarkBytes {
-		if sizeOf(d.changed) > liveMarkBytes/2 {
-			d.changed = nil
-		}
-		for key, value := range d.marks {
-			if _, live := d.changed[key]; !live {
-				put(&d.added, key, value)
-				delete(d.marks, key)
-			}
+// retireCheckpoints moves the checkpoints that this commit leaves alone to the ledger, when that pays.
+// They are written again with every commit while they stay, but moving them rewrites the whole ledger.
+// So it is done about as often as the one has cost as much as the other.
+func (d *Draft) retireCheckpoints() {
+	live, changed := sizeOf(d.marks), sizeOf(d.changed)
+	if changed > mostLiveBytes {
+		d.changed, changed = nil, 0
+	}
+	dormant := live - changed
+	if dormant <= leastDormantBytes {
+		return
+	}
+	period := uint64(ledgerSize(d.ledger.disk, d.State))/uint64(dormant) + 1
+	if dormant <= mostLiveBytes && d.Generation%period != 0 {
+		return
+	}
+	for key, value := range d.marks {
+		if _, live := d.changed[key]; !live {
+			put(&d.added, key, value)
+			delete(d.marks, key)
 		}
 	}
+}
+
+// writeLedger writes the next ledger, if the draft calls for one.
+func (d *Draft) writeLedger(t *Txn) error {
+	d.retireCheckpoints()
 	if len(d.added) == 0 {
 		return nil
 	}
