@@ -21,21 +21,26 @@ const (
 type follower struct {
 	*job
 	paths   []string
+	named   map[string]bool // the same paths
 	started time.Time
 	polls   int
 
 	logs       map[string]*log // by path
 	files      []*followed     // in the order of their appearance, which puts a rotated file before its successor
 	byIdentity map[uint64]*followed
-	open       []*followed     // the least recently read first
-	retired    map[uint64]bool // rotated files that were read to their end
+	open       []*followed      // the least recently read first
+	retired    map[uint64]int64 // the sizes of rotated files that were read to their end
 	folders    folderCache
 }
 
 func newFollower(j *job, paths []string) *follower {
+	named := make(map[string]bool, len(paths))
+	for _, path := range paths {
+		named[path] = true
+	}
 	return &follower{
-		job: j, paths: paths, started: time.Now(),
-		logs: map[string]*log{}, byIdentity: map[uint64]*followed{}, retired: map[uint64]bool{},
+		job: j, paths: paths, named: named, started: time.Now(),
+		logs: map[string]*log{}, byIdentity: map[uint64]*followed{}, retired: map[uint64]int64{},
 	}
 }
 
@@ -53,7 +58,7 @@ func (w *follower) follow(f *feed) error {
 	var committed time.Time
 	for {
 		start := time.Now()
-		w.discover()
+		w.discover(f)
 		busy := time.Since(start)
 		if err := w.poll(f); err != nil && f.ctx.Err() == nil {
 			return err
@@ -71,7 +76,7 @@ func (w *follower) follow(f *feed) error {
 }
 
 // discover notes which file each path leads to now.
-func (w *follower) discover() {
+func (w *follower) discover(f *feed) {
 	first := w.polls == 0
 	w.polls++
 	w.folders = folderCache{}
@@ -90,10 +95,10 @@ func (w *follower) discover() {
 	for path, l := range w.logs {
 		if l.current != nil && listed[path] != l.current.facts.Identity {
 			w.noteRotation(l, false)
-			l.current = nil
+			l.current.rotated, l.current.due, l.current = true, true, nil
 		}
 		w.searchAgain(l)
-		if l.current == nil && l.searches == 0 && !slices.Contains(w.paths, path) {
+		if l.current == nil && l.searches == 0 && !w.named[path] {
 			delete(w.logs, path)
 		}
 	}
@@ -104,7 +109,9 @@ func (w *follower) discover() {
 			w.logs[in.path] = l
 		}
 		if l.current == nil {
-			if !first && slices.Contains(w.paths, in.path) {
+			if isNamed := w.named[in.path]; isNamed && first {
+				w.catchUp(l, f.checkpoints)
+			} else if isNamed {
 				w.search(l) // a file may have come and gone while the name led nowhere
 			}
 			l.current = w.adopt(in, in.path, first && w.Again)
@@ -147,7 +154,7 @@ func (w *follower) retire(f *feed, file *followed) {
 	file.close()
 	w.open = slices.DeleteFunc(w.open, func(other *followed) bool { return other == file })
 	delete(w.byIdentity, file.facts.Identity)
-	w.retired[file.facts.Identity] = true
+	w.retired[file.facts.Identity] = file.facts.Size
 }
 
 // finish takes the records that were held back.

@@ -109,6 +109,7 @@ func TestFollowFolder(t *testing.T) {
 
 // heldUp runs a follower, and changes files while it cannot look.
 func (b *bench) heldUp(names ...string) (while func(change func()), stop func() Summary) {
+	b.write("nudge", "")
 	changes, done := make(chan func(), 1), make(chan bool)
 	stop = b.background(Options{Follow: true, Progress: func(Progress) {
 		select {
@@ -154,6 +155,34 @@ func TestFollowThroughSeveralRotationsAtOnce(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestFollowCatchesUpOnRotationsSinceItsLastRun(t *testing.T) {
+	b := newBench(t)
+	b.write("app.log", records("a", 0, 1))
+	b.touch("app.log", epoch)
+	b.imports(1, 0, "app.log")
+	b.append("app.log", records("a", 1, 2))
+	b.rename("app.log", "app.log.2")
+	b.write("app.log.1.gz", gzipped(records("a", 2, 3)))
+	b.write("app.log", records("a", 3, 4))
+	stop := b.background(Options{Follow: true}, "app.log")
+	b.comesToHoldInAnyOrder(records("a", 0, 4))
+	stop()
+}
+
+func TestFollowThroughAnEdit(t *testing.T) {
+	b := newBench(t)
+	b.write("a", records("a", 0, 5))
+	while, stop := b.heldUp("a")
+	b.comesToHold(records("a", 0, 5))
+	while(func() {
+		b.append("a", records("a", 5, 6))
+		b.write("edited", records("a", 0, 2)+records("a", 3, 7))
+		b.rename("edited", "a")
+	})
+	b.comesToHold(records("a", 0, 7))
+	stop()
 }
 
 func TestTruncationWithoutACopyIsNamed(t *testing.T) {

@@ -11,8 +11,10 @@ import (
 	"github.com/shardlog/shardlog/importer/internal/frame"
 )
 
-// watchFor is how long a follower watches a file that looks finished before it believes that.
-const watchFor = 2 * time.Second
+const (
+	watchFor       = 2 * time.Second // a file that looks finished is watched so long before that is believed
+	shortFileBytes = 64 << 10
+)
 
 // A followed file is one that a follower reads whenever it changes.
 type followed struct {
@@ -126,7 +128,8 @@ func (w *follower) readCopies(f *feed, file *followed, truncated bool) error {
 		}
 		file.facts.Truncated, file.reader, file.records = file.key, nil, 0
 	}
-	file.stale = true
+	// A short file may have been written anew with the same words, which only opening it afresh can tell.
+	file.stale = file.stale || file.facts.Size < shortFileBytes
 	for _, copied := range w.files {
 		if !copied.rotated || copied == file || copied.facts.Original != file.location {
 			continue

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -272,4 +273,12 @@ func TestOnceThroughEdits(t *testing.T) {
 		}
 		w.play(steps)
 	})
+}
+
+// Each world costs many durable commits, so fewer are tried unless -rapid.checks asks for more.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.checks", "40"); err != nil {
+		panic(err)
+	}
+	m.Run()
 }

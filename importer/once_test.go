@@ -142,6 +142,15 @@ func TestDeletedLinesStayOutOfAChangedFile(t *testing.T) {
 			b.check(err)
 			b.write("a", records("a", 0, n-10)+records("a", n-9, n+1))
 			b.imports(1, int64(n-1), "a")
+
+			var scrubbed strings.Builder
+			for line := range strings.Lines(records("a", 7, n+2)) {
+				if !strings.Contains(line, `"u0"`) {
+					scrubbed.WriteString(line)
+				}
+			}
+			b.write("a", scrubbed.String())
+			b.imports(1, int64(strings.Count(scrubbed.String(), "\n")-1), "a")
 		})
 	}
 }

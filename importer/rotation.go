@@ -24,6 +24,7 @@ type log struct {
 	target  string    // where a link at that path leads, since that is where the files are rotated
 	current *followed // nil while the path leads nowhere
 	since   time.Time // by the files' own clock; what was rotated before then was not asked for
+	began   time.Time // by this machine's clock
 	oldDir  string    // where its rotated files were found, if not beside it
 
 	searches int                // still to be made for the last rotation
@@ -33,7 +34,7 @@ type log struct {
 }
 
 func (w *follower) newLog(in input, first bool) *log {
-	l := &log{path: in.path, target: in.path, since: w.started.Add(-pollInterval)}
+	l := &log{path: in.path, target: in.path, since: w.started.Add(-pollInterval), began: w.started}
 	if first {
 		l.since = in.info.Modified
 	}
@@ -43,6 +44,15 @@ func (w *follower) newLog(in input, first bool) *log {
 		}
 	}
 	return l
+}
+
+// catchUp follows the files that were rotated from a log since an earlier import last read it.
+func (w *follower) catchUp(l *log, checkpoints *checkpoint.Set) {
+	if last, seen, ok := checkpoints.LastAt(l.path); ok && !w.Again {
+		l.since, l.began, l.previous, l.searches = last.Modified, seen, last.Identity, searchesPerRotation
+		w.search(l)
+		l.searches = 0
+	}
 }
 
 // noteRotation starts the search for the files that have left a log's path since the last poll.
@@ -100,7 +110,8 @@ func (w *follower) search(l *log) {
 	}
 	slices.SortStableFunc(found, func(a, b input) int { return a.info.Modified.Compare(b.info.Modified) })
 	for _, in := range found {
-		if isNew := w.byIdentity[in.info.Identity] == nil; !w.retired[in.info.Identity] {
+		if size, isRetired := w.retired[in.info.Identity]; !isRetired || size != in.info.Size {
+			isNew := w.byIdentity[in.info.Identity] == nil
 			file := w.adopt(in, l.path, false)
 			file.rotated = file.rotated || isNew && !disk.IsPacked(in.path) || l.searches == searchesPerRotation
 		}
@@ -132,16 +143,16 @@ func (w *follower) rotatedIn(folder string, l *log) []input {
 // isRecent reports whether a file was written since a log has been followed. Packing keeps
 // the modification time of an older file, though some packers keep only its seconds.
 func (w *follower) isRecent(l *log, in input) bool {
-	modified, started := in.info.Modified, w.started.Add(-pollInterval/10) // file times are coarse
-	isRounded := disk.IsPacked(in.path) && modified.Equal(l.since.Truncate(time.Second))
-	isLater := modified.After(l.since) || isRounded || modified.Equal(l.since) && l.missing != nil && startsLike(l.missing, in)
+	modified, started := in.info.Modified, l.began.Add(-pollInterval/10) // file times are coarse
+	isPackedSince := disk.IsPacked(in.path) && (modified.Equal(l.since) || modified.Equal(l.since.Truncate(time.Second)))
+	isLater := modified.After(l.since) || isPackedSince || modified.Equal(l.since) && l.missing != nil && startsLike(l.missing, in)
 	return isLater && (in.info.Born.After(started) || modified.After(started))
 }
 
 // findsMissing reports whether the file that a log has lost, or its copy, is among some.
 func (l *log) findsMissing(files []input) bool {
-	found := l.missing != nil && slices.ContainsFunc(files, func(in input) bool {
-		return in.info.Identity == l.previous || startsLike(l.missing, in)
+	found := slices.ContainsFunc(files, func(in input) bool {
+		return in.info.Identity == l.previous || l.missing != nil && startsLike(l.missing, in)
 	})
 	if found {
 		l.missing = nil

@@ -1,11 +1,7 @@
 package checkpoint
 
 import (
-	"math"
 	"slices"
-	"time"
-
-	"github.com/cespare/xxhash/v2"
 )
 
 // A match is the records that a surveyed file shares with one known file.
@@ -30,7 +26,7 @@ type match struct {
 // compare returns nil if a known file has nothing to add, or too little in common to look closer.
 func (s *survey) compare(c *checkpoint) (*match, error) {
 	o := s.set.outlineOf(c)
-	anchors, end := s.findAnchors(c, o)
+	anchors, landmarks := s.findAnchors(o)
 	isRelative := c.isRelativeOf(s.at)
 	isKin := isRelative || s.kin.isNamedAfter(c) || s.kin.replaces(c)
 	expected := min(int64(len(s.hashes)), c.records) / o.step
@@ -46,14 +42,17 @@ func (s *survey) compare(c *checkpoint) (*match, error) {
 		return nil, err
 	}
 	m := &match{known: c, records: len(s.hashes), shared: s.findSegments(o)}
+	end := int(c.records)
 	if isRelative {
-		end = int(c.records - s.at.records)
+		end -= int(s.at.records)
+	} else if n := len(landmarks); n > 0 {
+		end += landmarks[n-1].here - landmarks[n-1].there
 	}
 	// What follows the known file's end is new, even if it reads like a line that was cut out. A record
 	// with a time of its own cannot have been written twice, and so may have been moved there.
 	mayBeShared := func(i int) bool { return i < end || !isRelative && s.weights[i] > datedWeight }
 	if o.step > 1 || o.records < c.records {
-		if err := s.findStored(m, mayBeShared); err != nil {
+		if err := s.findStored(m, landmarks, mayBeShared); err != nil {
 			return nil, err
 		}
 	}
@@ -66,9 +65,12 @@ func (s *survey) compare(c *checkpoint) (*match, error) {
 	return m, nil
 }
 
-// findAnchors counts the anchors of an outline among the records that are not yet known,
-// and reckons from the latest of them before which record the known file ends.
-func (s *survey) findAnchors(c *checkpoint, o *outline) (count, end int) {
+// A landmark is an anchor that occurs once in a known file, with its place among the records of either file.
+type landmark struct{ here, there int }
+
+// findAnchors counts the anchors of an outline among the records that are not yet known.
+// It returns those as landmarks that come in the same order in both files.
+func (s *survey) findAnchors(o *outline) (count int, landmarks []landmark) {
 	const repeated = -1
 	segments := make(map[uint32]int, len(o.segments))
 	for i, segment := range o.segments {
@@ -77,7 +79,7 @@ func (s *survey) findAnchors(c *checkpoint, o *outline) (count, end int) {
 		}
 		segments[segment.anchor] = i
 	}
-	end, latest := int(c.records), -1
+	latest := -1
 	for i, hash := range s.hashes {
 		segment, found := segments[uint32(hash)]
 		if !found {
@@ -87,10 +89,10 @@ func (s *survey) findAnchors(c *checkpoint, o *outline) (count, end int) {
 			count++
 		}
 		if segment > latest {
-			end, latest = i+1+int(c.records-o.end(segment)), segment
+			landmarks, latest = append(landmarks, landmark{i, int(o.end(segment)) - 1}), segment
 		}
 	}
-	return count, end
+	return count, landmarks
 }
 
 // findSegments marks the records that form whole segments of an outline. Each segment is used once.
@@ -123,49 +125,6 @@ func (s *survey) findSegments(o *outline) []bool {
 		}
 	}
 	return shared
-}
-
-// findStored asks the store about the records outside whole segments. Each entry is used once.
-func (s *survey) findStored(m *match, mayBeShared func(i int) bool) error {
-	const leeway = int64(time.Hour) // a time without a zone may have been read as the other of two
-	stored := map[uint64]int{}
-	var oldest, newest int64 = math.MaxInt64, math.MinInt64
-	for i, hash := range s.hashes {
-		if m.shared[i] || !mayBeShared(i) {
-			continue
-		}
-		if stored[hash] = 0; s.weights[i] >= datedWeight {
-			oldest, newest = min(oldest, s.times[i]-leeway), max(newest, s.times[i]+leeway)
-		} else {
-			oldest, newest = math.MinInt64, math.MaxInt64
-		}
-	}
-	if len(stored) == 0 {
-		return nil
-	}
-	s.set.store.Settle()
-	h := m.known.holdings
-	if oldest, newest = max(oldest, h.oldest), min(newest, h.newest); oldest > newest {
-		return nil
-	}
-	err := s.set.store.Lines(oldest, newest, func(source string, line []byte) {
-		hash := xxhash.Sum64(line)
-		if _, wanted := stored[hash]; wanted && h.hasSource(source) {
-			stored[hash]++
-		}
-	})
-	for i, hash := range s.hashes {
-		if m.shared[i] && stored[hash] > 0 {
-			stored[hash]--
-		}
-	}
-	for i, hash := range s.hashes {
-		if !m.shared[i] && mayBeShared(i) && stored[hash] > 0 {
-			stored[hash]--
-			m.shared[i] = true
-		}
-	}
-	return err
 }
 
 // longestHead returns how many records may start both files: those before the end of the first segment that differs.
@@ -204,7 +163,7 @@ func (s *survey) measure(m *match, o *outline) {
 			m.start = i
 		}
 		m.count, last = m.count+1, i
-		if s.weights[i] >= datedWeight {
+		if s.isDated(i) {
 			m.dated++
 		}
 		if i == m.head && i < headLimit {

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
+	"github.com/shardlog/shardlog/importer/internal/disk"
 	"github.com/shardlog/shardlog/importer/internal/frame"
 )
 
@@ -123,6 +125,15 @@ func (s *Set) atPath(path uint32) *checkpoint {
 		return c
 	}
 	return nil
+}
+
+// LastAt returns the file that was last read at a path, and when that was.
+func (s *Set) LastAt(path string) (file disk.Info, seen time.Time, ok bool) {
+	c := s.atPath(hashPath(path))
+	if c == nil {
+		return file, seen, false
+	}
+	return disk.Info{Identity: c.identity, Size: c.size, Modified: time.Unix(0, c.modified)}, time.Unix(0, c.seen), true
 }
 
 // outlineOf may be shorter than the checkpoint, since a follower stores outlines seldom.
