@@ -73,12 +73,15 @@ type Field struct {
 	Value string
 }
 
-// Fields returns a field for each slot.
+// Fields returns a field for each slot, but for an [OrderSlot].
 func (r *Record) Fields() []Field {
 	var scratch []byte
 	fields := make([]Field, len(r.Spans))
 	for i, slot := range r.Shape.Slots {
 		fields[i] = Field{slot, string(r.Value(&scratch, i))}
+	}
+	if r.Shape.Reordered() {
+		return fields[:len(fields)-1]
 	}
 	return fields
 }
@@ -98,7 +101,11 @@ func Join(shape *Shape, roles Roles, raw func(dst []byte, slot int) []byte) Reco
 			spans[slot] = Span{uint32(start), uint32(len(text))}
 		}
 	}
-	return Record{text[:length:length], Split{shape, spans, text[length:], roles}}
+	r := Record{text[:length:length], Split{shape, spans, text[length:], roles}}
+	if shape.Reordered() {
+		r.RestoreOrder(inline)
+	}
+	return r
 }
 
 // ContinuationPath names the field that holds a record's further lines, such as a stack trace.

@@ -16,7 +16,7 @@ type Format1 struct {
 // Split returns a record without roles, which is valid until the next call.
 func (f *Format1) Split(line []byte) (*record.Record, error) {
 	f.objects.Format1 = true
-	memo, err := f.objects.Split(line, &f.record)
+	memo, err := f.objects.Split(line, &f.record, false)
 	if err != nil {
 		return nil, err
 	}

@@ -23,8 +23,8 @@ var (
 // NonFinite reports whether a Literal is NaN, Infinity or -Infinity.
 func NonFinite(literal []byte) bool { return object.NonFinite(literal) }
 
-// FinalComma returns the place of a comma that only an object's closing brace follows, or -1.
-func FinalComma(text []byte) int { return object.FinalComma(text) }
+// DropStrayCommas removes, in place, each comma of an object that only a closing bracket follows.
+func DropStrayCommas(text []byte) []byte { return object.DropStrayCommas(text) }
 
 type objectTester struct {
 	splitter object.Splitter
@@ -40,6 +40,6 @@ func IsObject(line []byte) bool {
 	}
 	t := objectTesters.Get().(*objectTester)
 	defer objectTesters.Put(t)
-	memo, _ := t.splitter.Split(line, &t.record)
+	memo, _ := t.splitter.Split(line, &t.record, false)
 	return memo != nil
 }

@@ -39,12 +39,13 @@ type Parser struct {
 	pattern *capture.Pattern // nil without one
 	finder  *role.Finder
 
-	objects  object.Splitter
-	draft    draft.Draft
-	parts    parts
-	combined combinedShapes
-	spans    []record.Span // of the pattern's fields
-	tooBig   error         // the limit that a part of the record has passed
+	objects    object.Splitter
+	draft      draft.Draft
+	parts      parts
+	combined   combinedShapes
+	spans      []record.Span // of the pattern's fields
+	wholeBytes int           // of the record, which no part of it has
+	tooBig     error         // the limit that a part of the record has passed
 }
 
 // NewParser returns a parser. It ignores the options that [Options.Check] refuses.
@@ -65,7 +66,7 @@ func (p *Parser) Parse(text []byte) (*Parsed, error) {
 		return nil, ErrTooLong
 	}
 	p.parts.reset()
-	p.tooBig = nil
+	p.tooBig, p.wholeBytes = nil, len(text)
 	r := p.record(text, mayBeWrapped)
 	if p.tooBig != nil {
 		return nil, p.tooBig
@@ -110,7 +111,7 @@ func (p *Parser) wholeObject(text []byte, w wrapping) *Parsed {
 func (p *Parser) object(text []byte) *Parsed {
 	r := &p.parts.take().Parsed
 	r.Extra = nil // it may be another part's memory
-	memo, err := p.objects.Split(text, &r.Record)
+	memo, err := p.objects.Split(text, &r.Record, len(text) == p.wholeBytes)
 	if memo == nil {
 		p.tooBig = cmp.Or(p.tooBig, err)
 		return nil

@@ -182,9 +182,5 @@ func respell(r *record.Record, first, last int) (object []byte) {
 	}
 	object = append(object, r.Shape.Gaps[last]...)
 	object = object[bytes.IndexByte(object, '{'):]
-	object = object[:bytes.LastIndexByte(object, '}')+1]
-	if at := syntax.FinalComma(object); at >= 0 {
-		object = slices.Delete(object, at, at+1)
-	}
-	return object
+	return syntax.DropStrayCommas(object[:bytes.LastIndexByte(object, '}')+1])
 }

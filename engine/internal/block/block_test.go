@@ -70,6 +70,23 @@ func search(t *rapid.T, b *block.Block, text string) (block.Rows, []entry.Entry)
 	return rows, entries
 }
 
+func TestLinesWithTheirKeysInAnyOrderReadBack(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var lines []string
+		var ids []uint64
+		for id := range 20 {
+			members := []string{fmt.Sprintf(`"__REALTIME_TIMESTAMP":"%d"`, 1770710400000000+id), `"MESSAGE":[104,105]`, `"A":""`, `"B":["x","y"]`, `"C":null`}
+			lines, ids = append(lines, "{"+strings.Join(rapid.Permutation(members).Draw(t, "order"), ",")+"}"), append(ids, uint64(id+1))
+		}
+		b := openPacked(t, packLines(t, lines, ids))
+		defer b.Close()
+		_, entries := search(t, b, "hi")
+		if !slices.EqualFunc(entries, lines, func(e entry.Entry, line string) bool { return string(e.Line) == line && e.Message == "hi" }) {
+			t.Fatalf("%q reads back as %v", lines, entries)
+		}
+	})
+}
+
 // searches pairs each query with what a line must hold to match it.
 var searches = map[string]func(line string) bool{
 	"":           func(string) bool { return true },

@@ -159,7 +159,14 @@ func (b *Block) rebuild(r *record.Record, lines *lineBuffer, g *group, row int32
 	}
 	text = lines.keep(text)
 	r.Line, r.Extra, r.Spans = text[:length:length], text[length:], spans
+	if inline < len(slots) && b.columns[b.steps[slots[len(slots)-1]].column].holdsOrder() {
+		r.RestoreOrder(inline)
+	}
 	return last.end == endOfJSON
+}
+
+func (c *storedColumn) holdsOrder() bool {
+	return c.kind == record.OrderSlot().Kind && string(c.path) == record.OrderSlot().Path
 }
 
 // lineBuffer lays lines end to end, so that many share an allocation.

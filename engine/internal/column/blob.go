@@ -73,7 +73,8 @@ func (e *Encoder) compress(data []byte) []byte {
 	if e.zstd == nil {
 		var err error
 		e.zstd, err = zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderCRC(false),
-			zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20), zstd.WithLowerEncoderMem(true))
+			zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20), zstd.WithLowerEncoderMem(true),
+			zstd.WithAllLitEntropyCompression(true))
 		must(err) // the options are constant
 	}
 	// Growing step by step would leave several times a long line's size in garbage.

@@ -6,8 +6,8 @@ import (
 	"bytes"
 	"cmp"
 	"slices"
-	"strconv"
 
+	"github.com/shardlog/shardlog/engine/internal/derived"
 	"github.com/shardlog/shardlog/engine/query/freetext"
 	"github.com/shardlog/shardlog/engine/record"
 )
@@ -46,16 +46,20 @@ func Record(r *record.Record, edits []Edit) record.Record {
 	changed := map[int][]byte{}
 	for slot, own := range byText(edits[:values]) {
 		changed[slot] = respell(r.Shape.Slots[slot].Kind, r.Raw(slot), own)
-		if list := byteList(r, slot); list >= 0 {
-			changed[list] = asByteList(Text(nil, r.Value(new([]byte), slot), own))
+		for _, list := range byteLists(r, slot) {
+			changed[list] = derived.AppendNumbers(nil, changed[slot])
 		}
 	}
-	return record.Join(withKeys(r.Shape, edits[values:]), r.Roles, func(dst []byte, slot int) []byte {
+	edited := record.Join(withKeys(r.Shape, edits[values:]), r.Roles, func(dst []byte, slot int) []byte {
 		if raw, ok := changed[slot]; ok {
 			return append(dst, raw...)
 		}
 		return append(dst, r.Raw(slot)...)
 	})
+	if values > 0 && edits[0].Index < r.Shape.Inline() {
+		return rerendered(edited)
+	}
+	return edited
 }
 
 // Text appends one text with its edits made. It sorts the edits.
@@ -144,33 +148,32 @@ func respell(kind record.Kind, raw []byte, edits []Edit) []byte {
 	return kind.Encode(nil, string(want))
 }
 
-// byteList finds the inline value that spells a derived one as a list of bytes, as journald
-// writes a message that is not plain text. It returns -1 if there is none.
-func byteList(r *record.Record, derived int) int {
+// byteLists returns the inline values that spell a derived one as a list of bytes, as journald
+// writes a message that is not plain text.
+func byteLists(r *record.Record, slot int) (lists []int) {
 	inline := r.Shape.Inline()
-	if derived < inline {
-		return -1
+	if slot < inline {
+		return nil
 	}
-	var list []byte
-	for slot, s := range r.Shape.Slots[:inline] {
-		raw := r.Raw(slot)
-		if s.Kind != record.Text || !freetext.IsDigit(freetext.At(bytes.TrimSpace(raw), 0)) || bytes.IndexByte(raw, ',') < 0 {
-			continue
-		}
-		if list == nil {
-			list = asByteList(r.Value(new([]byte), derived))
-		}
-		// The derived value may lack the line end of the list.
-		if bytes.HasPrefix(bytes.ReplaceAll(raw, []byte(" "), nil), list) {
-			return slot
+	for list, s := range r.Shape.Slots[:inline] {
+		if s == derived.BytesSlot() && bytes.Equal(derived.AppendText(nil, r.Raw(list)), r.Raw(slot)) {
+			lists = append(lists, list)
 		}
 	}
-	return -1
+	return lists
 }
 
-func asByteList(value []byte) (list []byte) {
-	for _, b := range value {
-		list = append(strconv.AppendInt(list, int64(b), 10), ',')
+// rerendered fills a message template anew, since its text would still show the values as they were.
+func rerendered(r record.Record) record.Record {
+	inline := r.Shape.Inline()
+	template, found := derived.FindTemplate(r.Shape.Slots[:inline])
+	if !found {
+		return r
 	}
-	return bytes.TrimSuffix(list, []byte(","))
+	return record.Join(r.Shape, r.Roles, func(dst []byte, slot int) []byte {
+		if slot >= inline && r.Shape.Slots[slot] == template.Rendered {
+			return template.Append(dst, &r)
+		}
+		return append(dst, r.Raw(slot)...)
+	})
 }

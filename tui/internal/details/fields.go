@@ -33,7 +33,7 @@ func fieldsOf(e entry.Entry) []field {
 	named := map[int32]bool{}
 	for i, slot := range whole.Shape.Slots[:min(len(whole.Spans), maxRows)] {
 		keyed := slot.Kind != record.Text && slot.Path != ""
-		if !keyed && (slot.Path == "raw" || slices.Contains([]int32{roles.Level, roles.User, roles.IP}, int32(i))) {
+		if !keyed && (slot.Path == "raw" || slot == record.OrderSlot() || slices.Contains([]int32{roles.Level, roles.User, roles.IP}, int32(i))) {
 			continue // other fields spell it out, or it is listed below under the name of its role
 		}
 		f := field{label: slot.Path, name: query.Field{Path: slot.Path}.String(), value: string(whole.Value(&scratch, i))}

@@ -7,8 +7,38 @@ import (
 	"github.com/shardlog/shardlog/engine/record"
 )
 
-// wrapperSlot is where Docker and log shippers put the line that a program wrote.
-var wrapperSlot = record.Slot{Path: "log", Kind: record.String}
+// wrapping says whether a string may hold a record of its own, whose fields then go by their own names.
+type wrapping uint8
+
+const (
+	wrapsNothing wrapping = iota
+	wrapsLine             // Docker's, which keeps the line's end
+	wrapsMessage          // a shipper's, where most values are ordinary messages
+)
+
+func wrappingOf(path string, format1 bool) wrapping {
+	switch path {
+	case record.WrapperSlot().Path:
+		return wrapsLine
+	case "message", "MESSAGE", "Message", "@message", "short_message", "jsonPayload.message", "jsonPayload.MESSAGE", "jsonPayload.log", "textPayload", "body":
+		if !format1 {
+			return wrapsMessage
+		}
+	}
+	return wrapsNothing
+}
+
+// opens reports whether a string's raw text begins like an object. A template such as "{User} left" does not.
+func (w wrapping) opens(raw []byte) bool {
+	if w == wrapsNothing || len(raw) == 0 || raw[0] != '{' {
+		return false
+	}
+	return w == wrapsLine || hasAt(raw, 1, `\`) || hasAt(raw, 1, ` \`)
+}
+
+func (l *learner) inMessage() bool {
+	return l.wrapped != record.Span{} && l.wrapperPath != record.WrapperSlot().Path
+}
 
 const space = " \t\r\n"
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/shardlog/shardlog/engine/internal/derived"
 	"github.com/shardlog/shardlog/engine/record"
 )
 
@@ -24,9 +25,21 @@ type learner struct {
 	outer, inner tokens
 	unwrapped    []byte
 	wrapped      record.Span // the values that came out of a wrapper, by their numbers
-	falseWrapper bool        // a wrapper began with a brace, but held no object
-	shapeBytes   int         // roughly what the shape takes in memory
-	mended       bool        // the line is not quite JSON
+	wrapper      record.Span // where its inside lies in the line
+	wrapperPath  string
+	byteArrays   []byteArray
+
+	format1     bool // see [Splitter.Format1]
+	uncacheable bool // the shape would also match lines that are split otherwise, such as those whose wrapper is real
+	shapeBytes  int  // roughly what the shape takes in memory
+	mending     bool // a mended copy is being read
+	mended      bool // the line is not quite JSON
+	strayComma  bool // and one reason is in its gaps
+}
+
+type byteArray struct {
+	slot int
+	path record.Span
 }
 
 // value is a slot whose path still lies in the learner's buffer.
@@ -50,7 +63,8 @@ func (t *tokens) reset(text []byte) *jsontext.Decoder {
 // learn reads the object that runs from start to the end of line. What is before it becomes a Text value.
 func (l *learner) learn(line []byte, start int) (*record.Shape, error) {
 	l.line, l.spans, l.values, l.paths = line, l.spans[:0], l.values[:0], l.paths[:0]
-	l.wrapped, l.falseWrapper, l.mended = record.Span{}, false, false
+	l.wrapped, l.byteArrays = record.Span{}, l.byteArrays[:0]
+	l.uncacheable, l.mending, l.mended, l.strayComma = false, false, false, false
 	if start > 0 {
 		l.add(record.Span{}, record.Text, 0, start)
 	}
@@ -62,13 +76,16 @@ func (l *learner) learn(line []byte, start int) (*record.Shape, error) {
 
 // document reads one object and nothing else. Its strings are of the kind quoted.
 func (l *learner) document(t *tokens, text []byte, base int, quoted record.Kind) error {
-	values, paths, wrapped := len(l.values), len(l.paths), l.wrapped
+	values, paths, arrays, wrapped := len(l.values), len(l.paths), len(l.byteArrays), l.wrapped
 	err := l.object(t.reset(text), base, quoted)
 	if err == nil {
 		return nil
 	}
-	if mended := mend(text); mended != nil {
-		l.mended = l.mended || quoted == record.String
+	if mended, comma := mend(text, l.format1); mended != nil {
+		if l.mending = true; quoted == record.String {
+			l.mended, l.strayComma = true, comma
+		}
+		l.byteArrays = l.byteArrays[:arrays]
 		l.spans, l.values, l.paths, l.wrapped = l.spans[:values], l.values[:values], l.paths[:paths], wrapped
 		return l.object(t.reset(mended), base, quoted)
 	}
@@ -90,6 +107,9 @@ func (l *learner) object(d *jsontext.Decoder, base int, quoted record.Kind) erro
 
 func (l *learner) value(d *jsontext.Decoder, path record.Span, base int, quoted record.Kind) error {
 	if kind := d.PeekKind(); kind == '{' || kind == '[' {
+		if names, isTyped := l.typedPath(d, path); isTyped && !l.format1 {
+			return l.typed(d, names, base, quoted, false)
+		}
 		return l.container(d, path, base, quoted)
 	}
 	raw, err := d.ReadValue()
@@ -106,29 +126,63 @@ func (l *learner) value(d *jsontext.Decoder, path record.Span, base int, quoted 
 		return nil
 	}
 	inside := raw[1 : len(raw)-1]
-	if quoted == record.String && string(l.paths[path.Start:path.End]) == wrapperSlot.Path {
-		if bytes.HasPrefix(inside, []byte("{")) {
+	if name := l.paths[path.Start:path.End]; quoted == record.String {
+		how := wrappingOf(string(name), l.format1)
+		if how.opens(inside) {
 			// What was mended here might be a key or a space of the inner object.
 			if intact := bytes.HasPrefix(l.line[start+1:], inside); intact && l.unwrap(inside, start+1) {
+				l.wrapper, l.wrapperPath = record.Span{Start: uint32(start + 1), End: uint32(end - 1)}, string(name)
 				return nil
 			}
-			l.falseWrapper = true
+			l.uncacheable = true
 		}
-		inside = trimLineEnd(inside)
+		if how == wrapsLine {
+			inside = trimLineEnd(inside)
+		}
 	}
 	l.add(path, quoted, start+1, start+1+len(inside))
 	return nil
 }
 
+// enter reads the bracket that opens an object or an array.
+func enter(d *jsontext.Decoder) error {
+	_, err := d.ReadToken()
+	if err == nil && d.StackDepth() > MaxDepth {
+		return ErrTooDeep
+	}
+	return err
+}
+
+// byteArray reads the inside of an array as one value, if it is journald's spelling of a text.
+func (l *learner) byteArray(d *jsontext.Decoder, path record.Span, base int) error {
+	start := base + int(d.InputOffset())
+	end := bytesEnd(l.line, start)
+	if end == noValue {
+		l.uncacheable = l.uncacheable || d.PeekKind() != '"' && d.PeekKind() != '['
+		return nil
+	}
+	if len(l.spans) >= maxValues {
+		return ErrTooWide
+	}
+	l.byteArrays = append(l.byteArrays, byteArray{len(l.spans), path})
+	l.add(l.child(record.Span{}, false, []byte(derived.BytesSlot().Path)), derived.BytesSlot().Kind, start, end)
+	for d.PeekKind() != ']' {
+		if err := d.SkipValue(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (l *learner) container(d *jsontext.Decoder, path record.Span, base int, quoted record.Kind) error {
-	open, err := d.ReadToken()
+	isObject := d.PeekKind() == '{'
+	err := enter(d)
+	if err == nil && !isObject && !l.format1 && quoted == record.String && mayHoldBytes(l.paths[path.Start:path.End]) {
+		err = l.byteArray(d, path, base)
+	}
 	if err != nil {
 		return err
 	}
-	if d.StackDepth() > MaxDepth {
-		return ErrTooDeep
-	}
-	isObject := open.Kind() == '{'
 	for next := d.PeekKind(); next != '}' && next != ']'; next = d.PeekKind() {
 		member := path
 		if isObject {

@@ -19,7 +19,8 @@ func nonFiniteEnd(line []byte, at int) int {
 
 // mend returns a copy of text with its flaws covered, so that the JSON
 // library can read it and finds each value in its place. It returns nil if it changed nothing.
-func mend(text []byte) (mended []byte) {
+// Format 1 knew of no stray comma but the last.
+func mend(text []byte, format1 bool) (mended []byte, strayComma bool) {
 	cover := func(start, end int, with string) {
 		if mended == nil {
 			mended = bytes.Clone(text)
@@ -38,24 +39,45 @@ func mend(text []byte) (mended []byte) {
 				at = plainEnd(text, at+size)
 			}
 			if at == len(text) || flawed && follows(text[at+1:], ":") { // a key becomes part of the shape
-				return nil
+				return nil, false
 			}
 		} else if end := nonFiniteEnd(text, at); end != noValue && (last == ':' || last == ',' || last == '[') && follows(text[end:], ",]}") {
 			cover(at, end, "111111111")
 			at = end - 1
+		} else if text[at] == ',' && !format1 && follows(text[at+1:], "]}") {
+			cover(at, at+1, " ")
+			strayComma = true
 		}
 		if text[at] > ' ' {
 			last = text[at]
 		}
 	}
-	if at := FinalComma(text); at >= 0 {
+	if at := finalComma(text); at >= 0 {
 		cover(at, at+1, " ")
+		strayComma = true
 	}
-	return mended
+	return mended, strayComma
 }
 
-// FinalComma returns the place of a comma that only the object's closing brace follows, or -1.
-func FinalComma(object []byte) int {
+// DropStrayCommas removes, in place, each comma that only a closing bracket follows.
+func DropStrayCommas(text []byte) []byte {
+	kept, inString := text[:0], false
+	for at := 0; at < len(text); at++ {
+		switch b := text[at]; {
+		case b == '"':
+			inString = !inString
+		case b == '\\' && at+1 < len(text):
+			kept, at = append(kept, b), at+1
+		case b == ',' && !inString && follows(text[at+1:], "]}"):
+			continue
+		}
+		kept = append(kept, text[at])
+	}
+	return kept
+}
+
+// finalComma returns the place of a comma that only the object's closing brace follows, or -1.
+func finalComma(object []byte) int {
 	members, closed := bytes.CutSuffix(bytes.TrimRight(object, space), []byte("}"))
 	if members = bytes.TrimRight(members, space); closed && bytes.HasSuffix(members, []byte(",")) {
 		return len(members) - 1
@@ -71,7 +93,7 @@ func follows(text []byte, marks string) bool {
 
 // hasNonFinite looks outside the wrapper, since inside it such a number is part of a valid string.
 func (l *leaf) hasNonFinite(r *record.Record) bool {
-	for i, slot := range r.Shape.Slots {
+	for i, slot := range r.Shape.Slots[:r.Shape.Inline()] {
 		if slot.Kind == record.Literal && !l.wraps(i) && NonFinite(r.Raw(i)) {
 			return true
 		}

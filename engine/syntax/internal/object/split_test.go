@@ -24,7 +24,7 @@ type splitter struct{ Splitter }
 
 func (s *splitter) split(line []byte) (*record.Record, error) {
 	r := &record.Record{Split: record.Split{Roles: record.NoRoles()}}
-	memo, err := s.Split(line, r)
+	memo, err := s.Split(line, r, false)
 	if memo == nil {
 		r.Shape, r.Spans = &record.Shape{Gaps: []string{"", ""}, Slots: []record.Slot{{}}}, []record.Span{{End: uint32(len(line))}}
 		return r, err
@@ -46,7 +46,7 @@ func TestFields(t *testing.T) {
 		t.Helper()
 		var got []string
 		for _, f := range fieldsOf([]byte(line)) {
-			got = append(got, fmt.Sprintf("%c %s=%s", "TLSW"[f.Kind], f.Path, f.Value))
+			got = append(got, fmt.Sprintf("%c %s=%s", "TLSWB"[f.Kind], f.Path, f.Value))
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
@@ -72,6 +72,21 @@ func TestFields(t *testing.T) {
 	plain(`{"a":1,,}`)
 	plain(`{"a":-NaN}`)
 	check(`{"log":"{\"n\":\u0031}"}`, `S log={"n":1}`)
+	check(`{"a":[1,],"b":{"c":",]", } , }`, "L a=1", "S b.c=,]")
+	check(`{"message":"{\"msg\":\"m\"}\n","a":1}`, "W msg=m", "L a=1")
+	check(`{"MESSAGE":"{\"id\":7}"}`, "L id=7", `S MESSAGE={"id":7}`)
+	check(`{"message":"{User} left"}`, "S message={User} left")
+	check(`{"MESSAGE":[ 104, 10 ],"RGB":[1],"_X":[256]}`, "T raw= 104, 10 ", "L RGB=1", "L _X=256", "B MESSAGE=h\n")
+	check(`{"@mt":"{{{A}}} {@B} {C,4:x2} {D} {E} {","@r":["0a"],"A":"\n","B":{"x":1},"C":10,"D":[1,2]}`,
+		"S @mt={{{A}}} {@B} {C,4:x2} {D} {E} {", "S @r=0a", "S A=\n", "L B.x=1", "L C=10", "L D=1", "L D=2", "B @m={\n} {x: 1} 0a [1, 2] {E} {")
+	check(`{"MessageTemplate":"Hi {A}","Properties":{"A":"ann"}}`, "S MessageTemplate=Hi {A}", "S Properties.A=ann", "B RenderedMessage=Hi ann")
+	check(`{"body":{"stringValue":"m"},"attributes":[{"key":"n","value":{"intValue":"7"}},{"key":"e","value":{}},`+
+		`{"key":"l","value":{"arrayValue":{"values":[{"boolValue":true},{"doubleValue":0.5}]}}},`+
+		`{"key":"o","value":{"kvlistValue":{"values":[{"key":"k","value":{"stringValue":"v"}}]}}}],`+
+		`"resource":{"attributes":[{"key":"service.name","value":{"stringValue":"s"}}]}}`,
+		"S body=m", "L n=7", "L l=true", "L l=0.5", "S o.k=v", "S service.name=s")
+	check(`{"Body":{"Type":"String","Value":"m"},"Attributes":[{"Key":"o","Value":{"Type":"Map","Value":[{"Key":"k","Value":{"Type":"Int64","Value":7}}]}}]}`, "S Body=m", "L o.k=7")
+	check(`{"body":{"value":1},"attributes":{"key":"k","value":2}}`, "L body.value=1", "S attributes.key=k", "L attributes.value=2")
 	plain(``)
 	plain(`[{"a":1}]`)
 	plain(`"text"`)
@@ -118,7 +133,7 @@ func checkSplit(t interface{ Fatalf(string, ...any) }, warm *splitter, line []by
 		t.Fatalf("%q:\nwarm %+v %v\ncold %+v %v", line, r.Shape, r.Spans, cold.Shape, cold.Spans)
 	}
 	joined := []byte(r.Shape.Gaps[0])
-	for i := range r.Shape.Slots {
+	for i := range r.Shape.Inline() {
 		joined = append(append(joined, r.Raw(i)...), r.Shape.Gaps[i+1]...)
 	}
 	if !bytes.Equal(joined, line) {
@@ -134,7 +149,7 @@ func checkSplit(t interface{ Fatalf(string, ...any) }, warm *splitter, line []by
 	for i, slot := range r.Shape.Slots {
 		want := string(r.Raw(i))
 		valid := utf8.Valid(line)
-		for kind := slot.Kind; kind >= record.String && valid; kind-- {
+		for kind := slot.Kind; kind >= record.String && kind != record.Bare && valid; kind-- {
 			valid = json.Unmarshal([]byte(`"`+want+`"`), &want) == nil
 		}
 		if got := r.Value(&scratch, i); valid && string(got) != want {
@@ -152,6 +167,8 @@ func drawLine(t *rapid.T) []byte {
 	template := rapid.SampledFrom([]string{
 		`{"a":"%"}`, `{"a":%}`, `{"a":[%,"%"]}`, `{"a":{"b":%},"msg":"%"}`, `{"log":"%"}`, `{"log":"{\"a\":\"%\"}\n"}`,
 		`{"log":"{\"a\":%}"}`, `{"log":"%","log":"%"}`, `{"log":"{\"a\":%}","b":%}`, `{"a key of some length":"%","0123456789":"%","and another one":%}`, `%{"a":"%"}%`, `{"%":1}`, `{"a":1%}`, `{"log":"{\"%\":1}"}`, `{"ip":"%","level":%,"user":%}`,
+		`{"message":"%"}`, `{"message":"{\"%\":1%}"}`, `{"MESSAGE":[1%]}`, `{"MESSAGE":[%]}`, `{"@mt":"{%}%","a":1}`, `{"a":[1%]%}`,
+		`{"attributes":[{"key":"%","value":{"intValue":"%"}}]}`, `{"body":{"stringValue":"%"}}`,
 	}).Draw(t, "template")
 	parts := strings.Split(template, "%")
 	line := parts[0]

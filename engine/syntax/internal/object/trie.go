@@ -2,6 +2,7 @@ package object
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/syntax/internal/role"
@@ -17,7 +18,7 @@ type node struct {
 	// After text comes a value, or more of a gap, or the end of the line.
 	afterValue *node
 	kind       record.Kind
-	wrapper    bool // the value is a [wrapperSlot]
+	wrapping   wrapping
 	branches   []branch
 	end        *leaf
 }
@@ -31,9 +32,11 @@ type branch struct {
 
 // A leaf is what is known of all lines with the same gaps.
 type leaf struct {
-	shape   *record.Shape
-	notJSON *record.Shape
-	roles   role.Memo
+	shape       *record.Shape
+	notJSON     *record.Shape
+	reordered   *record.Shape
+	derivations *derivations // nil for most
+	roles       role.Memo
 }
 
 // wraps reports whether a slot lies inside a wrapper, and so in a string of the outer object.
@@ -48,6 +51,15 @@ func (l *leaf) twin() *record.Shape {
 		l.notJSON.JSON = false
 	}
 	return l.notJSON
+}
+
+// reorderedTwin returns the shape of the lines that had to be sorted.
+func (l *leaf) reorderedTwin() *record.Shape {
+	if l.reordered == nil {
+		l.reordered = new(*l.shape)
+		l.reordered.Slots = append(slices.Clip(l.shape.Slots), record.OrderSlot())
+	}
+	return l.reordered
 }
 
 func newNode(text string) *node {
@@ -91,7 +103,10 @@ func (n *node) match(line []byte, at int, spans []record.Span) (_ *leaf, _ []rec
 		end := noValue
 		switch {
 		case n.afterValue == nil:
-		case n.kind == record.String && !n.wrapper:
+		case n.kind == record.String && n.wrapping != wrapsLine:
+			if line[at] == '{' && n.wrapping.opens(line[at:]) {
+				break
+			}
 			if end = asciiEnd(line, at); end == len(line) || line[end] != '"' {
 				end, odd = stringEnd(line, end), true
 			}
@@ -102,6 +117,8 @@ func (n *node) match(line []byte, at int, spans []record.Span) (_ *leaf, _ []rec
 			}
 		case n.kind == record.Wrapped:
 			end, odd = wrappedEnd(line, at), true
+		case n.kind == record.Text:
+			end = bytesEnd(line, at)
 		case line[at] != '{':
 			if end, odd = stringEnd(line, at), true; end != noValue {
 				end = at + len(trimLineEnd(line[at:end]))
@@ -118,11 +135,11 @@ func (n *node) match(line []byte, at int, spans []record.Span) (_ *leaf, _ []rec
 }
 
 // insert adds the way through gaps and slots, and returns its last node and how many nodes are new.
-func (n *node) insert(gaps []string, slots []record.Slot) (last *node, added int) {
+func (n *node) insert(gaps []string, slots []record.Slot, format1 bool) (last *node, added int) {
 	n = n.extend(gaps[0], &added)
 	for i, slot := range slots {
 		if n.afterValue == nil {
-			n.afterValue, n.kind, n.wrapper = newNode(gaps[i+1]), slot.Kind, slot == wrapperSlot
+			n.afterValue, n.kind, n.wrapping = newNode(gaps[i+1]), slot.Kind, wrappingOf(slot.Path, format1)
 			added++
 		}
 		n = n.afterValue.extend(gaps[i+1], &added)

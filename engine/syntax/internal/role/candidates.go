@@ -16,6 +16,9 @@ type Memo struct {
 	// Inner holds the numbers of the slots that the program itself wrote, where the others are
 	// an envelope's. They come first for every role.
 	Inner record.Span
+	// InMessage says that the inner slots came out of a message. Unless they have a level or a message
+	// themselves, they are a payload that the program logged, and come last.
+	InMessage bool
 
 	candidates candidates
 }
@@ -56,7 +59,7 @@ var envelopeNames = []string{"log", "logGroup", "logStream", "logStreamName", "@
 const (
 	perContainer   = 1 << 8
 	maxContainers  = 3
-	derived        = 1 << 11 // a pair in a message comes after the fields around the message
+	whenDerived    = 1 << 11 // a pair in a message comes after the fields around the message
 	lastResort     = 1 << 12
 	outsideWrapper = 1 << 16
 
@@ -70,6 +73,8 @@ func (f *Finder) list(shape *record.Shape, memo *Memo) candidates {
 	c := candidates{finder: f, implied: impliedLevel(shape)}
 	c.prefixed = shape.Syntax == record.Object && len(shape.Slots) > 0 && shape.Slots[0].Kind == record.Text
 	c.saysLevel = hasAny(shape, envelopeNames)
+	inner := shape.Slots[memo.Inner.Start:memo.Inner.End]
+	isPayload := memo.InMessage && !NamesMessage(inner) && !names(inner, levelRole)
 	arrays := 0 // that are open
 	for i, slot := range shape.Slots {
 		if inObject(shape, i) {
@@ -80,12 +85,12 @@ func (f *Finder) list(shape *record.Shape, memo *Memo) candidates {
 		}
 		f.folded = fold(f.folded[:0], slot.Path)
 		base := candidate{slot: int32(i), kind: slot.Kind}
-		outside := memo.Inner != record.Span{} && !memo.IsInner(i)
-		if base.outside = outside; outside {
+		outside := memo.Inner != record.Span{} && memo.IsInner(i) == isPayload
+		if base.outside = outside && !isPayload; outside {
 			base.order = outsideWrapper
 		}
 		if i >= shape.Inline() {
-			base.order += derived
+			base.order += whenDerived
 		}
 		for r, override := range f.overrides {
 			if override != "" && override == string(f.folded) {
@@ -102,11 +107,13 @@ func (f *Finder) list(shape *record.Shape, memo *Memo) candidates {
 		// An envelope's time stays the fallback of a field that was asked for.
 		if m.rank > 0 && (f.overrides[m.role] == "" || m.role == timeRole && outside) {
 			base.order += int32(depth*perContainer + m.rank)
-			base.scale, base.nested = scaleOf(name, slot.Path), depth > 0
+			base.scale, base.nested = scaleOf(name, slot.Path), depth > 0 || outside && isPayload
 			c.add(shape, m.role, base, arrays > 0)
 		}
 	}
-	f.preferProducers(&c, shape, memo)
+	if !isPayload {
+		f.preferProducers(&c, shape, memo)
+	}
 	for i, t := range c.roles[timeRole] {
 		c.roles[timeRole][i].finer = finerSlot(shape, t.slot)
 	}
@@ -131,6 +138,18 @@ func finerSlot(shape *record.Shape, slot int32) int32 {
 		}
 	}
 	return record.NoSlot
+}
+
+// NamesMessage reports whether some of the slots is named as a message is.
+func NamesMessage(slots []record.Slot) bool { return names(slots, messageRole) }
+
+func names(slots []record.Slot, r role) bool {
+	var folded []byte
+	return slices.ContainsFunc(slots, func(s record.Slot) bool {
+		folded = fold(folded[:0], s.Path[:min(len(s.Path), maxRolePathBytes)])
+		m, _, _ := knownNames().lookUp(folded)
+		return m.role == r && m.rank > 0 && m.rank < lastResort
+	})
 }
 
 func hasAny(shape *record.Shape, paths []string) bool {

@@ -145,7 +145,7 @@ func (f *Finder) findLevel(r *record.Record, list *candidates, facts *Facts) {
 	case list.implied != entry.NoLevel:
 		facts.Level = list.implied
 	case list.saysLevel && r.Roles.Message != record.NoSlot:
-		facts.Level = LevelOfText(r.Raw(int(r.Roles.Message)))
+		facts.Level = LevelOfText(r.Value(&f.scratch, int(r.Roles.Message)))
 	}
 }
 

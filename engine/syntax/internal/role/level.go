@@ -2,6 +2,7 @@ package role
 
 import (
 	"bytes"
+	"strconv"
 
 	"github.com/shardlog/shardlog/engine/entry"
 )
@@ -51,7 +52,24 @@ func (s scale) level(value []byte, syslog bool) entry.Level {
 	case s == letterScale:
 		return entry.NoLevel
 	}
+	if s == otelScale {
+		value = bytes.TrimPrefix(value, []byte("SEVERITY_NUMBER_"))
+	}
+	if len(value) > 0 && isDigit(value[len(value)-1]) {
+		return levelWithOffset(value)
+	}
 	return LevelOfWord(value)
+}
+
+// levelWithOffset continues slog's steps of four to either side: DEBUG-1 is trace, and ERROR+4 is fatal.
+func levelWithOffset(value []byte) entry.Level {
+	const step = 4
+	level, sign := LevelOfWord(value), bytes.IndexAny(value, "+-")
+	offset, err := strconv.ParseInt(string(value[max(sign, 0):]), 10, 32)
+	if level == entry.NoLevel || err != nil {
+		return level
+	}
+	return entry.Level(min(max(int64(level)*step+offset, int64(entry.Trace)*step)/step, int64(entry.Fatal)))
 }
 
 // undecorated drops the padding, brackets and colours that a console format puts before a level.

@@ -25,7 +25,7 @@ var roleNames = [roleCount]string{
 		eventTimestamp TimeGenerated activityDateTime timestamp.seconds timestampSeconds
 		StartUTC start_time t date datetime.date time.repr event.created created createdAt createdDateTime CreationTime`,
 	levelRole: `levelname levelno log.level level @l @level severity severityText loglevel lvl error_severity
-		level.name severityNumber PRIORITY s`,
+		level.name severity.text severityNumber PRIORITY s`,
 	messageRole: `message msg @m @message @mt short_message RenderedMessage MessageTemplate textPayload
 		displayMessage log body event eventName alert.signature protoPayload.methodName`,
 	userRole: `userId user.id usr.id enduser.id username user.username user.name user currentUserId
@@ -44,7 +44,7 @@ var roleNames = [roleCount]string{
 }
 
 // messageStandIns say what happened in a record that has no message, not even in a container.
-const messageStandIns = `text error.message err.message error err custom_message description activityDisplayName
+const messageStandIns = `body.message body.msg text error.message err.message error err custom_message description activityDisplayName
 	operationName operation request requestURI ClientRequestURI RequestPath request.path path uri url action eventType`
 
 // doubtfulTimeNames are the names of a time that payloads use too. Each is sure only beside one of its companions.

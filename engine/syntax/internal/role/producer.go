@@ -1,9 +1,11 @@
 package role
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/shardlog/shardlog/engine/internal/derived"
 	"github.com/shardlog/shardlog/engine/record"
 )
 
@@ -23,23 +25,41 @@ func (f *Finder) preferProducers(c *candidates, shape *record.Shape, memo *Memo)
 		from = 1
 	}
 	slots := shape.Slots[from:max(from, to)]
-	found, isCLEF := ownSlots(slots)
+	found, rule := ownSlots(slots)
+	if rule.alone && f.overrides[levelRole] == "" {
+		c.roles[levelRole] = slices.DeleteFunc(c.roles[levelRole], func(other candidate) bool {
+			return !strings.EqualFold(shape.Slots[other.slot].Path, "severityText")
+		})
+	}
+	prefer := func(r role, slot int, order int32) {
+		s := shape.Slots[slot]
+		if f.overrides[r] == "" {
+			c.roles[r] = append(c.roles[r], candidate{slot: int32(slot), order: order, kind: s.Kind, scale: cmp.Or(rule.scale, scaleOf(fold(nil, s.Path), s.Path))})
+		}
+	}
 	for r, at := range found {
-		if f.overrides[r] != "" {
-			continue
-		}
-		if role(r) == levelRole && isCLEF {
-			c.roles[r] = nil // Serilog leaves out its Information, which no property may replace
-		}
 		if at >= 0 {
-			first := candidate{slot: int32(from + at), order: -1, kind: slots[at].Kind, scale: scaleOf(fold(nil, slots[at].Path), slots[at].Path)}
-			c.roles[r] = append(c.roles[r], first)
+			prefer(role(r), from+at, -2)
+		}
+	}
+	if at := slices.IndexFunc(slots, func(s record.Slot) bool { return s.Path == "observedTimeUnixNano" || s.Path == "ObservedTimestamp" }); at >= 0 && found[timeRole] >= 0 {
+		prefer(timeRole, from+at, -1)
+	}
+	if template, ok := derived.FindTemplate(slots); ok {
+		if at := slices.Index(shape.Slots, template.Rendered); at >= shape.Inline() {
+			prefer(messageRole, at, -3)
 		}
 	}
 }
 
+// levelRule is what a logger's level has that others' do not.
+type levelRule struct {
+	alone bool // where it names none, no attribute does: Serilog leaves out its Information
+	scale scale
+}
+
 // ownSlots recognises a logger. It returns -1 for a role that it has nothing to say of.
-func ownSlots(slots []record.Slot) (found own, isCLEF bool) {
+func ownSlots(slots []record.Slot) (own, levelRule) {
 	first := func(paths ...string) int {
 		return slices.IndexFunc(slots, func(s record.Slot) bool { return slices.Contains(paths, s.Path) })
 	}
@@ -62,29 +82,31 @@ func ownSlots(slots []record.Slot) (found own, isCLEF bool) {
 	end, level := len(slots)-1, first("level")
 	switch {
 	case first("@t") >= 0 && first("@m", "@mt") >= 0: // Serilog
-		return own{first("@t"), first("@l"), best("@m", "@mt")}, true
+		return own{first("@t"), first("@l"), best("@m", "@mt")}, levelRule{alone: true}
 	case first("@level") >= 0 && first("@message") >= 0: // HashiCorp's
-		return own{first("@timestamp"), first("@level"), first("@message")}, false
+		return own{first("@timestamp"), first("@level"), first("@message")}, levelRule{}
 	case first("timeUnixNano", "observedTimeUnixNano") >= 0: // OTLP
-		return own{first("timeUnixNano"), best("severityNumber", "severityText"), first("body")}, false
-	case first("severity_number", "severityNumber", "SeverityNumber") >= 0: // OpenTelemetry's exporters
-		return own{-1, first("severity_number", "severityNumber", "SeverityNumber"), first("body", "Body")}, false
+		return own{best("timeUnixNano", "observedTimeUnixNano"), first("severityNumber"), first("body")}, levelRule{true, otelScale}
+	case first("Severity") >= 0 && first("SeverityText") >= 0: // OpenTelemetry's exporter for Go
+		return own{first("Timestamp"), first("Severity"), first("Body")}, levelRule{true, otelScale}
+	case first("severity_number", "severityNumber", "SeverityNumber") >= 0: // its others
+		return own{-1, first("severity_number", "severityNumber", "SeverityNumber"), first("body", "Body")}, levelRule{}
 	case first("levelname", "levelno") >= 0: // Python, whose numbers are not pino's
-		return own{first("asctime"), best("levelname", "levelno"), -1}, false
+		return own{first("asctime"), best("levelname", "levelno"), -1}, levelRule{}
 	case level >= 0 && slots[level].Kind == record.Literal && first("pid") >= 0 && first("msg") >= 0: // pino and bunyan
-		return own{first("time"), level, last("msg")}, false
+		return own{first("time"), level, last("msg")}, levelRule{}
 	case level == 0 && end >= 2 && slots[end].Path == "message" && last("time") >= max(end-2, 2): // zerolog
-		return own{last("time"), level, end}, false
+		return own{last("time"), level, end}, levelRule{}
 	}
 	head := own{first("time", "ts", "timestamp", "@timestamp"), first("level", "severity", "lvl"), first("msg", "message")}
 	switch {
 	case slices.Min(head[:]) < 0:
 	case isHead(slots[:slices.Max(head[:])+1], head): // slog, zap and most others
-		return head, false
+		return head, levelRule{}
 	case level >= 0 && first("msg") >= 0 && first("time") >= 0 && slices.IsSortedFunc(slots, byTopKey): // logrus
-		return own{first("time"), level, first("msg")}, false
+		return own{first("time"), level, first("msg")}, levelRule{}
 	}
-	return own{-1, -1, -1}, false
+	return own{-1, -1, -1}, levelRule{}
 }
 
 // isHead reports whether slots hold nothing but the roles, and what loggers write between them.
