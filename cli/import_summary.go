@@ -50,7 +50,7 @@ func (a *app) reportImport(s importer.Summary) error {
 		a.notef("  %s no time, and took a neighbour's or the file's", counted(s.WithoutTime, "line has", "lines have"))
 	}
 	if s.UnreadTime != "" {
-		a.notef("  the time %q is in no known form, or leaves the order of day and month open (--time-field names another field)", s.UnreadTime)
+		a.notef("  the time %q is in no known form, or leaves the order of day and month open (--time-format describes it, as in '%%d/%%m/%%Y %%H:%%M:%%S'; --time-field names another field)", s.UnreadTime)
 	}
 	if s.AssumedZone > 0 {
 		a.notef("  %s no zone: %s was assumed (--tz names another)", counted(s.AssumedZone, "time has", "times have"), s.Zone)

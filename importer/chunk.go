@@ -6,6 +6,7 @@ import (
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/syntax"
 	"github.com/shardlog/shardlog/importer/internal/checkpoint"
+	"github.com/shardlog/shardlog/importer/internal/dating"
 	"github.com/shardlog/shardlog/importer/internal/frame"
 )
 
@@ -30,7 +31,7 @@ type chunk struct {
 type run struct {
 	source   *source
 	from, to int                // entries
-	lent     int64              // the time of entries that come before any with their own
+	dates    *dating.Run        // nil without entries
 	progress progress           // of the source, after them
 	change   *checkpoint.Change // nil for a stream
 	tally    tally
@@ -83,17 +84,9 @@ func (p *parser) record(text []byte, table *syntax.Table) (*syntax.Parsed, error
 	return p.Parse(text)
 }
 
-func (p *parser) entry(c *chunk, i int) (*syntax.Parsed, error) {
-	return p.record(c.entry(i), c.tables[i])
-}
-
-// ownTime returns the time that an entry states.
-func (p *parser) ownTime(c *chunk, i int) (nanos int64, ok bool) {
-	r, err := p.entry(c, i)
-	if err != nil {
-		return 0, false
-	}
-	return r.Nanos, r.HasTime
+// entries parses a chunk's entries by their numbers.
+func (p *parser) entries(c *chunk) dating.Parse {
+	return func(i int) (*syntax.Parsed, error) { return p.record(c.entry(i), c.tables[i]) }
 }
 
 // date returns the time that a record states, if that names a day.
@@ -107,22 +100,19 @@ func (p *parser) date(r *frame.Record) (nanos int64, ok bool) {
 
 // parse puts a run's entries into the chunk's batch or, in a dry run, notes their roles.
 func (p *parser) parse(c *chunk, run *run, dryRun bool) {
-	t, nanos, name := &run.tally, run.lent, run.source.name()
+	t, parse, name := &run.tally, p.entries(c), run.source.name()
 	t.oldest, t.newest = math.MaxInt64, math.MinInt64
 	for i := run.from; i < run.to; i++ {
-		r, err := p.entry(c, i)
+		r, err := run.dates.Parse(parse, i)
 		if err != nil {
 			t.reject(c.lines[i], err)
 			continue
 		}
-		if r.HasTime {
-			nanos = r.Nanos
-		}
-		t.count(r, nanos, c.lines[i])
+		t.count(r, c.lines[i])
 		if dryRun {
 			t.noteRoles(r)
 		} else {
-			c.batch.Add(&r.Record, r.Level, nanos, name)
+			c.batch.Add(&r.Record, r.Level, r.Nanos, name)
 		}
 	}
 }

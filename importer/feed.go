@@ -4,13 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/importer/internal/checkpoint"
+	"github.com/shardlog/shardlog/importer/internal/dating"
 	"github.com/shardlog/shardlog/importer/internal/frame"
 )
 
-// maxHeld is how many chunks of lines without a time wait for the first line that has one.
+// maxHeld is how many chunks that end in lines without a time wait for the next line that has one.
 const maxHeld = 2
 
 // ErrNotJSON ends a strict import.
@@ -23,13 +25,14 @@ func (e strictError) Unwrap() error { return e.error }
 
 // A source is a file or a stream, as far as it has been read.
 type source struct {
-	path   string
-	reader *checkpoint.Reader // nil for a stream
-	clock
-	progress          // as far as the feed has come
-	stored   progress // as far as is committed; only the committer sets it
-	now      int64    // the time of its lines, if none has any
-	done     int64    // bytes that the report has counted
+	path     string
+	reader   *checkpoint.Reader // nil for a stream
+	dates    dating.Source
+	clock    dating.State // as far as the feed has come
+	progress              // as far as the feed has come
+	stored   progress     // as far as is committed; only the committer sets it
+	now      int64        // by when its lines were written
+	done     int64        // bytes that the report has counted
 }
 
 // progress is what one import has made of a source.
@@ -52,17 +55,18 @@ func (s *source) name() string {
 }
 
 // A feed is the serial part of an import. It copies entries into chunks, and gives each run
-// the time to start from, so that the chunks can be parsed independently.
+// what it needs to be dated, so that the chunks can be parsed independently.
 type feed struct {
 	*pipeline
 	checkpoints *checkpoint.Set // ahead of the store's by what is on its way there
 	parser      *parser
 
 	chunk *chunk
-	open  run      // its source is nil between sources
-	held  []*chunk // each ends in a run of the open source that has no time yet
-	sent  bool     // any entry at all
-	dirty bool     // there is something to commit
+	open  run            // its source is nil between sources
+	held  []*chunk       // each ends in a run of the open source that waits for a later time
+	dated *dating.Source // whose run was planned last
+	sent  bool           // any entry at all
+	dirty bool           // there is something to commit
 }
 
 // startFeed takes the store's checkpoints; a stream needs none.
@@ -88,6 +92,7 @@ func (f *feed) finish() error {
 // read takes all the entries that s has for now. Offset tells how much of the source's bytes that used.
 func (f *feed) read(src *source, s recordReader, offset func() int64) error {
 	f.open = run{source: src, from: len(f.chunk.ends)}
+	src.dates.Begin(src.clock, f.Zone)
 	defer func() {
 		f.closeRun(!f.Follow)
 		f.release()
@@ -106,7 +111,7 @@ func (f *feed) read(src *source, s recordReader, offset func() int64) error {
 		if !f.chunk.fits(it.Text) {
 			f.closeRun(false)
 			f.report.advance(src, offset(), 0)
-			f.dispatch(src, !src.timed && len(f.held) < maxHeld)
+			f.dispatch(src.dates.Waiting())
 			f.open = run{source: src}
 		}
 		if it.Refusal != nil {
@@ -134,13 +139,13 @@ func (f *feed) closeRun(isLast bool) {
 	r, src := f.open, f.open.source
 	r.to = len(f.chunk.ends)
 	if r.to > r.from {
-		f.lendTime(&r)
+		f.planDates(&r)
 		f.report.advance(src, src.done, int64(r.to-r.from))
 	}
 	taken := int64(r.to-r.from) + r.tally.Rejected
 	src.records += taken
 	if reader := src.reader; reader != nil {
-		r.change = reader.Save(src.clock.encode(), isLast)
+		r.change = reader.Save(src.clock.Encode(), isLast)
 		r.tally.Skipped = max(reader.Records()-src.records, 0)
 		src.progress = progress{reader.Records(), reader.Key()}
 	}
@@ -157,14 +162,18 @@ func (f *feed) putAway(src *source) {
 	f.closeRun(true)
 }
 
-// dispatch starts a new chunk. The old one may be held, if it ends in a run of src.
-func (f *feed) dispatch(src *source, mayHold bool) {
+// dispatch starts a new chunk. So many of the last chunks, the old one included, should be held.
+func (f *feed) dispatch(waiting int) {
 	c := f.chunk
 	if f.Eager && !f.sent {
 		c.commit = true
 	}
 	f.sent = f.sent || len(c.ends) > 0
-	if mayHold && !c.huge() && len(c.runs) > 0 && c.runs[len(c.runs)-1].source == src {
+	if 0 < waiting && waiting <= maxHeld && !c.huge() {
+		for len(f.held) >= waiting {
+			f.send(f.held[0])
+			f.held = slices.Delete(f.held, 0, 1)
+		}
 		f.held = append(f.held, c)
 	} else {
 		f.release()
@@ -174,6 +183,9 @@ func (f *feed) dispatch(src *source, mayHold bool) {
 }
 
 func (f *feed) release() {
+	if f.dated != nil {
+		f.dated.Release()
+	}
 	for _, c := range f.held {
 		f.send(c)
 	}
@@ -184,7 +196,7 @@ func (f *feed) release() {
 func (f *feed) flush() {
 	if f.dirty {
 		f.chunk.commit, f.dirty = true, false
-		f.dispatch(nil, false)
+		f.dispatch(0)
 	}
 }
 

@@ -31,10 +31,10 @@ type tally struct {
 	roles          map[roleKey]*roleUse
 }
 
-func (t *tally) count(r *syntax.Parsed, nanos, line int64) {
+func (t *tally) count(r *syntax.Parsed, line int64) {
 	t.Imported++
 	t.bytes += int64(len(r.Line))
-	t.oldest, t.newest = min(t.oldest, nanos), max(t.newest, nanos)
+	t.oldest, t.newest = min(t.oldest, r.Nanos), max(t.newest, r.Nanos)
 	if !r.HasTime {
 		if t.WithoutTime++; t.unreadTime == "" && r.UnreadTime != record.NoSlot {
 			t.unreadTime = example(r.Value(new([]byte), int(r.UnreadTime)))

@@ -25,7 +25,7 @@ type clock struct {
 	State
 	times   when.Reader
 	written int64
-	current bool // last is of this reading, so that no unknown time has passed since
+	current bool // no unknown time has passed since last, as it has between two imports
 }
 
 // date completes a record's own time, if it has one.

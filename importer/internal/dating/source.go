@@ -58,21 +58,21 @@ type Source struct {
 // Begin starts a reading, such as an import or a follower's poll, from the state that the last one left.
 // Times that name no zone are in zone.
 func (s *Source) Begin(state State, zone *time.Location) {
-	*s = Source{clock: clock{State: state, times: when.Reader{Zone: zone}}}
+	*s = Source{clock: clock{state, when.Reader{Zone: zone}, s.written, s.current && state == s.State}}
 }
 
-// Waiting reports that the runs planned last end in records without a time. They are dated better
-// if they wait for the next run to be planned.
-func (s *Source) Waiting() bool { return len(s.waiting) > 0 }
+// Waiting returns how many of the runs planned last wait for a later record's time, since they end in records without one.
+func (s *Source) Waiting() int { return len(s.waiting) }
 
-// Release must be called before a run that was [Source.Waiting] is dated.
+// Release must be called before a run that is [Source.Waiting] is dated.
 func (s *Source) Release() { s.waiting = nil }
 
 // Plan takes the source's next records, from and to being their numbers for parse.
 // None was written after written: a file's modification time, or the time of their arrival.
 // Unless it is nil, rest yields the records that follow them, as often as it is asked.
 func (s *Source) Plan(parse Parse, from, to int, written int64, rest iter.Seq[*syntax.Parsed]) *Run {
-	s.written = plausible(written)
+	written = plausible(written)
+	s.written, s.current = written, s.current && written-s.written <= near
 	start, end, doubts := s.findTail(parse, from, to)
 	if start > from && !s.current {
 		doubts |= s.doubtsAtHead(parse, from, start)
@@ -90,7 +90,7 @@ func (s *Source) Plan(parse Parse, from, to int, written int64, rest iter.Seq[*s
 			run.lastTimed = i
 		}
 	}
-	if run.lastTimed >= from && s.Waiting() {
+	if run.lastTimed >= from && len(s.waiting) > 0 {
 		_, first := run.findNext(parse, from)
 		for _, earlier := range s.waiting {
 			earlier.after = first
