@@ -135,14 +135,37 @@ func TestMissingTimes(t *testing.T) {
 		t.Errorf("got %+v", s.Counts)
 	}
 	b.append("a", "later\n")
+	b.touch("a", epoch.Add(2*time.Hour))
 	b.imports(1, 3*chunksWorth+3, "a")
 
 	var got []int64
 	for _, e := range b.entries() {
 		got = append(got, e.Time().Unix()-epoch.Unix())
 	}
-	if want := []int64{5, 9, 20, 3600, 20}; !slices.Equal(slices.Compact(got), want) {
+	if want := []int64{5, 9, 20, 3600, 7200}; !slices.Equal(slices.Compact(got), want) {
 		t.Errorf("the times run %v, want %v", got[:len(want)], want)
+	}
+}
+
+func TestWhatSettlesATimeMayLieChunksAhead(t *testing.T) {
+	b := newBench(t)
+	const many = 4 * maxChunkLines
+	b.write("order", strings.Repeat(`{"time":"10/02/2026 08:00:00"}`+"\n", many)+`{"time":"13/02/2026 08:00:00"}`+"\n")
+	b.write("day", strings.Repeat("08:00:00 INFO a\n", many)+"20:00:00 INFO b\n08:00:00 INFO c\n")
+	b.touch("day", epoch.Add(25*time.Hour))
+	for _, name := range []string{"order", "day"} {
+		s, err := b.run(t.Context(), Options{Zone: time.UTC, DryRun: true}, name)
+		if b.check(err); s.WithoutTime != 0 || !s.Oldest.Equal(epoch) {
+			t.Errorf("%s: %d lines have no time, and the oldest is of %v", name, s.WithoutTime, s.Oldest)
+		}
+	}
+}
+
+func TestALineWithoutATimeAtTheEndOfAChunkWaitsForTheNext(t *testing.T) {
+	b := newBench(t)
+	b.write("a", strings.Repeat(records("a", 0, 1)+"{}\n", 3*maxChunkLines)+records("a", 1, 2))
+	if s := b.imports(6*maxChunkLines+1, 0, "a"); !s.Newest.Equal(epoch.Add(time.Second)) {
+		t.Errorf("the newest line is of %v", s.Newest)
 	}
 }
 
