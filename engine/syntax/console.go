@@ -48,7 +48,7 @@ func (p *Parser) console(line []byte) *Parsed {
 		if fields := p.object(line[at:]); fields != nil {
 			return p.withWords(line, at, fields)
 		}
-		at++
+		at, p.tooBig = at+1, nil // an object that is past a limit is only text here
 	}
 	return nil
 }

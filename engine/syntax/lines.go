@@ -49,7 +49,7 @@ func (p *Parser) cutLine(text []byte, end int, around envelopeKind) *Parsed {
 	}
 	rest := text[len(outer.Line):]
 	outer = p.concat(text, outer, p.fixed(rest, rawShape, draft.Span(0, len(rest))), record.Plain)
-	inner := p.record(p.content(text, around), unwrapped)
+	inner := p.inner(p.content(text, around))
 	p.preferEnvelopeTime(outer, inner)
 	return p.derive(outer, inner, notInLine)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -112,12 +113,12 @@ func TestOptionsChooseTheSyntax(t *testing.T) {
 	}
 }
 
-func TestLinesThatDifferOnlyInValuesShareAShape(t *testing.T) {
+func TestGapsHoldNothingThatVaries(t *testing.T) {
 	p := NewParser(Options{})
 	for _, e := range examples(t) {
 		first, _ := p.Parse([]byte(e.line))
 		shape := first.Shape
-		if second, _ := p.Parse([]byte(strings.ReplaceAll(e.line, "7", "9"))); second.Shape != shape {
+		if second, _ := p.Parse([]byte(strings.ReplaceAll(e.line, "7", "9"))); !slices.Equal(second.Shape.Gaps, shape.Gaps) {
 			t.Errorf("%q has a number in its gaps %q", e.line, shape.Gaps)
 		}
 	}

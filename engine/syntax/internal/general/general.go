@@ -64,7 +64,9 @@ func context(d *draft.Draft, line []byte, start, end int) {
 	} else if start < end && line[end-1] == ']' && bytes.IndexByte(line[start:end], '[') < 0 {
 		end--
 	}
-	if start < end {
+	if start == 0 && end == 1 && draft.IsLetter(line[0]) {
+		d.Text(draft.LevelLabel, start, end) // Ruby begins with the level's initial
+	} else if start < end {
 		d.Field("context", start, end)
 		sentence.Fields(d, line[:end], start)
 	}

@@ -12,6 +12,9 @@ type levelWord struct {
 	start, end int
 }
 
+// Level returns the level near the start of what follows a timestamp.
+func Level(text []byte) entry.Level { return findLevel(text, 0, true).level }
+
 // findLevel looks from a place on, until the text reads like a sentence.
 func findLevel(line []byte, from int, afterTime bool) levelWord {
 	const maxBytes, maxParts = 160, 4

@@ -9,6 +9,7 @@ import (
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/syntax/internal/access"
 	"github.com/shardlog/shardlog/engine/syntax/internal/draft"
+	"github.com/shardlog/shardlog/engine/syntax/internal/general"
 	"github.com/shardlog/shardlog/engine/syntax/internal/role"
 	"github.com/shardlog/shardlog/engine/syntax/internal/sentence"
 )
@@ -27,10 +28,13 @@ func Scan(d *draft.Draft, line []byte) bool {
 	} else {
 		at, ok = header3164(d, line, at)
 	}
-	if ok && at < len(line) && !access.Scan(d, line, at) {
-		sentence.Message(d, line, at)
+	if !ok || at == len(line) || access.Scan(d, line, at) {
+		return ok
 	}
-	return ok
+	if found := sentence.Message(d, line, at); found.Pairs > 0 && d.Facts.Level == entry.NoLevel {
+		d.Facts.Level = general.Level(line[at:]) // PostgreSQL writes it after its pairs
+	}
+	return true
 }
 
 // priority reads "<131>", and returns its length or 0.
@@ -75,14 +79,20 @@ func header3164(d *draft.Draft, line []byte, start int) (int, bool) {
 	if !isHost(line[at:hostEnd]) {
 		return at, vouched
 	}
+	host := line[at:hostEnd]
 	d.Field("host", at, hostEnd)
 	at = draft.BlanksEnd(line, hostEnd)
 	if !vouched {
 		at = selector(d, line, at)
 	}
-	// "2026-02-10T08:00:00Z lookup failed: …" is a sentence. System loggers spell even UTC as an offset.
-	tag, systemsTime := tagAt(line, at), namesMonth || line[start+length-1] != 'Z' && bytes.ContainsAny(line[start+len("2006-01-02"):start+length], "+-")
-	return tag.add(d, line, at), vouched || tag.hasPID() || tag.found() && systemsTime
+	tag := tagAt(line, at)
+	return tag.add(d, line, at), vouched || tag.hasPID() || tag.found() && (namesMonth || isSystemsISO(line[start:start+length], host))
+}
+
+// isSystemsISO tells a system logger's header from "2026-02-10T08:00:00Z Lookup failed: …". Such a logger spells even UTC as an offset.
+func isSystemsISO(time, host []byte) bool {
+	beginsSentence := host[0] < 'a' && host[len(host)-1] >= 'a' && draft.LettersEnd(host, 0) == len(host)
+	return !beginsSentence && len(time) > len("2006-01-02") && bytes.ContainsAny(time[len("2006-01-02"):], "+-")
 }
 
 // selector reads the "daemon.info " that BusyBox writes before the tag.
