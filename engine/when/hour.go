@@ -82,7 +82,8 @@ func (h *sameHour) findMinutes(text []byte, past time.Duration) bool {
 		at += len("15:")
 	}
 	end := at + minutesAndSeconds
-	if at == 0 || end > len(text) || end < len(text) && text[end] == ':' {
+	// With no seconds to go by, hours and minutes could pass for minutes and seconds.
+	if at == 0 || past%time.Minute < time.Second || end > len(text) || end < len(text) && (text[end] == ':' || isDigit(text[end])) {
 		return false
 	}
 	s := scanner{text: text, at: end}
