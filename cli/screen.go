@@ -16,7 +16,6 @@ import (
 	"github.com/shardlog/shardlog/cli/internal/tempstore"
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/cache"
-	"github.com/shardlog/shardlog/engine/syntax"
 	"github.com/shardlog/shardlog/importer"
 	"github.com/shardlog/shardlog/tui"
 )
@@ -71,6 +70,16 @@ Exit codes: 0 done, 1 failed, 2 wrong usage or refused, 3 done in part,
 	return cmd
 }
 
+// firstChanged names a flag of the set that was given, or returns "".
+func firstChanged(flags *pflag.FlagSet) (name string) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if flag.Changed && name == "" {
+			name = flag.Name
+		}
+	})
+	return name
+}
+
 // filesExist tells a mistyped command from a missing file.
 func filesExist(root *cobra.Command, paths []string) error {
 	for i, path := range paths {
@@ -111,8 +120,8 @@ func (a *app) runScreen(ctx context.Context, o screenOptions, paths []string) er
 		return usagef("nothing is piped in; the screen needs the keyboard for itself")
 	case o.imports.Follow && len(paths) == 0:
 		return usagef("--follow is for files; to follow the store, press F on the screen")
-	case o.imports.Names != syntax.Names{} && len(paths) == 0:
-		return usagef("the --*-field flags are for files; a store's entries got their roles at import")
+	case len(paths) == 0 && firstChanged(o.reading) != "":
+		return usagef("--%s is for files; a store's entries were read at import", firstChanged(o.reading))
 	}
 	screen := tui.Options{Filter: s.filter, Zone: a.zone, PageSize: o.pageSize, History: a.history()}
 	if len(paths) > 0 {
