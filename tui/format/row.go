@@ -29,6 +29,12 @@ type Row struct {
 func RowOf(e entry.Entry) Row {
 	r, fields, roles := e.Record(), e.Fields(), e.Split.Roles
 	row := Row{Headline: e.Message}
+	// A system log's message may be where its level came from.
+	if word, rest, found := strings.Cut(e.Message, ": "); found && r.Shape.Syntax == record.Syslog && e.Level != entry.NoLevel {
+		if strings.EqualFold(word, e.Level.String()) || e.Level == entry.Warn && strings.EqualFold(word, "warning") {
+			row.Headline = rest
+		}
+	}
 	if further := r.Continuation(); further != nil {
 		row.FurtherLines = bytes.Count(further, []byte("\n")) + 1
 	}

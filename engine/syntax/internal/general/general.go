@@ -17,6 +17,11 @@ func Scan(d *draft.Draft, line []byte) bool {
 	if bytes.HasSuffix(bytes.TrimSuffix(line[:timeStart], []byte(`"`)), []byte("=")) {
 		timeStart, timeEnd = 0, 0 // it is a pair's value
 	}
+	if timeEnd > 0 && !isInHeader(line, timeStart, timeEnd) {
+		d.Facts.SetTime(stamp)
+		sentence.Message(d, line, 0)
+		return true
+	}
 	level := findLevel(line[:timeStart], 0, false)
 	if level.end == 0 {
 		level = findLevel(line, timeEnd, timeEnd > 0)
@@ -45,6 +50,17 @@ func Scan(d *draft.Draft, line []byte) bool {
 	// One equals sign in the middle of a sentence does not make it a record.
 	found := sentence.Message(d, line, 0)
 	return found.Pairs > 1 || found.EndsInPair || found.Client || level.level != entry.NoLevel
+}
+
+// isInHeader reports whether a timestamp can be taken out of its line without breaking a sentence or a word.
+func isInHeader(line []byte, start, end int) bool {
+	const maxWords = 4
+	words := 0
+	for at := draft.BlanksEnd(line, 0); at < start; at = draft.BlanksEnd(line, draft.WordEnd(line, at)) {
+		words++
+	}
+	next := draft.Peek(line, end)
+	return words <= maxWords && !draft.IsLetter(next) && (next != '.' || !draft.IsDigit(draft.Peek(line, end+1)))
 }
 
 // context adds what stands beside the time and the level, such as a thread or a process id, without its punctuation.
@@ -84,6 +100,9 @@ func messageStart(d *draft.Draft, line []byte, at int) int {
 			at += length + 1
 		}
 	} else if b := draft.Peek(line, at); b == ')' || b == '>' || b == '"' {
+		at++
+	}
+	if draft.Has(line, at, "::") {
 		at++
 	}
 	if b := draft.Peek(line, at); b == ':' || b == ',' || b == '|' {

@@ -28,7 +28,7 @@ func findLevel(line []byte, from int, afterTime bool) levelWord {
 			depth = max(depth-1, 0)
 		case b == '"' || b == '{':
 			return levelWord{}
-		case b == ' ' && depth == 0 && at > from && isWordEnd(line[at-1]):
+		case draft.IsBlank(b) && depth == 0 && at > from && isWordEnd(line[at-1]):
 			if parts++; parts > maxParts || !afterTime && parts > 1 {
 				return levelWord{}
 			}
@@ -80,7 +80,7 @@ func judge(line []byte, w levelWord, first, afterTime bool) (levelWord, bool) {
 		return w, true
 	}
 	switch string(word) {
-	case "debug", "info", "warn", "notice":
+	case "debug", "info", "warn", "notice", "Debug", "Info", "Warn":
 		return w, after == ' '
 	case "error", "Error", "warning", "Warning", "fatal", "Fatal": // as in "error reading the file"
 		return levelWord{level: w.level}, after == ' '

@@ -25,7 +25,19 @@ func Scan(d *draft.Draft, line []byte) bool {
 	if next := draft.Peek(line, equals+1); pairs == 1 && (next == 0 || next == '=') {
 		return false // base64 ends so
 	}
+	if line[start] == 't' && draft.Has(line, start, "type=") {
+		auditTime(d, line, draft.WordEnd(line, start))
+	}
 	return pairs > 2*words
+}
+
+// auditTime reads the time that Linux's audit log puts inside its second pair.
+func auditTime(d *draft.Draft, line []byte, at int) {
+	const opening = " msg=audit("
+	if draft.Has(line, at, opening) {
+		stamp, _ := d.Times.At(line[at+len(opening):])
+		d.Facts.SetTime(stamp)
+	}
 }
 
 func beginsName(b byte) bool { return draft.IsLetter(b) || b == '_' || b == '@' || b >= 0x80 }

@@ -39,7 +39,7 @@ func Fields(d *draft.Draft, line []byte, start int) Found {
 }
 
 // clientWords stand before a client's address. The surest comes first.
-var clientWords = [...][]byte{[]byte("client"), []byte("rhost"), []byte("from")}
+var clientWords = [...][]byte{[]byte("client"), []byte("rhost"), []byte("from"), []byte("Client")}
 
 // client derives the field client, unless a pair is that field already.
 func client(d *draft.Draft, line []byte, start int) bool {
@@ -65,7 +65,7 @@ func client(d *draft.Draft, line []byte, start int) bool {
 	return false
 }
 
-// mayHoldAddress spares most messages three searches.
+// mayHoldAddress spares most messages the searches.
 func mayHoldAddress(text []byte) bool {
 	for rest := text; ; {
 		point := bytes.IndexByte(rest, '.')
@@ -81,6 +81,9 @@ func mayHoldAddress(text []byte) bool {
 // addressAfter finds the address that follows a word, without its port.
 func addressAfter(line []byte, wordEnd int) (start, end int) {
 	const maxMarks, maxBytes = 4, 64
+	if draft.Has(line, wordEnd, " ip") || draft.Has(line, wordEnd, " IP") {
+		wordEnd += len(" IP")
+	}
 	start = wordEnd
 	for start < wordEnd+maxMarks && isLeadIn(line, start) {
 		start++
