@@ -3,6 +3,8 @@ package engine_test
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
@@ -106,4 +108,39 @@ func TestAPageOfGiantEntriesEndsEarly(t *testing.T) {
 	if pages != 2 || entries != 2*giants {
 		t.Errorf("%d entries came in %d pages", entries, pages)
 	}
+}
+
+// monthly returns a line for each of so many months, each of which becomes a sealed shard.
+func (w *world) monthly(months int) (entries []logged) {
+	for month := range months {
+		entries = append(entries, w.lines("app", 1, month)...)
+	}
+	return entries
+}
+
+func TestACommitDoesNotWriteTheRecordsOfEveryShard(t *testing.T) {
+	w := newWorld(t, 1, 2)
+	w.do(t, appending(w.monthly(300)), appending(w.lines("app", 1, 0)))
+	info, err := os.Stat(filepath.Join(w.dir, "registry", "000001.sst"))
+	if noError(t, err); info.Size() > 1000 {
+		t.Errorf("the registry has %d bytes", info.Size())
+	}
+	copied := filepath.Join(memoryDir(t), "copy")
+	noError(t, w.open(t, w.dir, 2).Backup(t.Context(), copied, nil))
+	wantOneOf(t, contentsOf(t, copied), w.contents)
+
+	noError(t, os.RemoveAll(filepath.Join(copied, "archive")))
+	if _, err := engine.Open(copied, engine.Options{}); !errors.Is(err, engine.ErrRegistryDamaged) {
+		t.Errorf("without its archive, the store gives %v", err)
+	}
+	_, err = engine.Repair(t.Context(), copied, nil)
+	noError(t, err)
+	wantOneOf(t, contentsOf(t, copied), w.contents)
+}
+
+func TestAFaultWhileTheArchiveIsRewritten(t *testing.T) {
+	w := newWorld(t, *firstSeed, 2)
+	w.do(t, appending(w.monthly(51)))
+	op := erasing("delete a month", erasure([]engine.Filter{{Until: newYear.AddDate(0, 1, 0)}}, nil))
+	sweepFaults(t, w.dir, func(t *testing.T, dir string, disk *faultyDisk) { w.tryWithFault(t, op, dir, disk) })
 }

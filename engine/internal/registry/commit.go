@@ -109,6 +109,9 @@ func (t *Txn) commit(change func(*Draft) error) (*State, error) {
 	if err := draft.writeLedger(t); err != nil {
 		return nil, err
 	}
+	if err := state.writeArchive(t); err != nil {
+		return nil, err
+	}
 	if err := t.prepare(before, state); err != nil {
 		return nil, err
 	}

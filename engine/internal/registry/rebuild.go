@@ -129,7 +129,10 @@ func Rebuild(ctx context.Context, disk *kv.Disk) error {
 			state.LastID = max(state.LastID, part.MaxID)
 		}
 	}
-	return disk.Replace(Dir, state.pairs())
+	if err := disk.Replace(Dir, state.pairs()); err != nil {
+		return err
+	}
+	return disk.Remove(archiveRoot)
 }
 
 func partAt(disk *kv.Disk, dir string) (Part, error) {

@@ -25,6 +25,7 @@ const (
 	formatKey      = "format"
 	stateKey       = "state"
 	chainKey       = "chain"
+	archiveKey     = "archive"
 	policyKey      = "policy"
 	registryPrefix = "registry:"
 	markPrefix     = "mark:"
@@ -48,14 +49,39 @@ type State struct {
 	Policy     []byte
 	Chain      Chain
 
-	marks  map[string][]byte // those that changed lately, by key; the rest are in the ledger
-	ledger string            // its id, or ""
-	size   int64
+	marks    map[string][]byte // those that changed lately, by key; the rest are in the ledger
+	ledger   string            // its id, or ""
+	archive  string            // its id, or ""
+	archived map[string]bool   // the ids of its parts
+	size     int64
 }
 
 // Load reads the current state. It takes no lock. The error matches fs.ErrNotExist
 // when there is no registry.
 func Load(disk *kv.Disk) (*State, error) {
+	for failed := ""; ; {
+		s, err := loadRegistry(disk)
+		if err != nil {
+			return nil, err
+		}
+		if s.archive != "" {
+			err = s.readArchive(disk)
+		}
+		switch {
+		case err == nil:
+			s.sortParts()
+			return s, nil
+		case s.archive != failed: // a commit may just have replaced it
+			failed = s.archive
+		case errors.Is(err, fs.ErrNotExist):
+			return nil, fmt.Errorf("%w: its archive is missing", kv.ErrDamaged)
+		default:
+			return nil, err
+		}
+	}
+}
+
+func loadRegistry(disk *kv.Disk) (*State, error) {
 	table, err := disk.Open(Dir)
 	if err != nil {
 		return nil, err
@@ -79,6 +105,10 @@ func Load(disk *kv.Disk) (*State, error) {
 			s.Generation, s.LastID, s.ledger = r.Uint(), r.Uint(), r.Text()
 		case key == chainKey:
 			s.Chain = Chain{int(r.Uint()), r.Text()}
+		case key == archiveKey:
+			if s.archive = string(value); !isID(s.archive) {
+				r.Fail()
+			}
 		case key == policyKey:
 			s.Policy = value
 		case strings.HasPrefix(key, markPrefix):
@@ -90,7 +120,6 @@ func Load(disk *kv.Disk) (*State, error) {
 	if err == nil && !sound {
 		err = fmt.Errorf("%w: it is not a registry", kv.ErrDamaged)
 	}
-	s.sortParts()
 	return s, err
 }
 
@@ -122,8 +151,17 @@ func (s *State) pairs() []kv.Pair {
 	if s.Policy != nil {
 		pairs = append(pairs, kv.Pair{Key: policyKey, Value: s.Policy})
 	}
+	if s.archive != "" {
+		pairs = append(pairs, kv.Pair{Key: archiveKey, Value: []byte(s.archive)})
+	}
 	s.sortParts()
-	for parts := range s.Months() {
+	live := slices.DeleteFunc(slices.Clone(s.Parts), func(p Part) bool { return s.archived[p.ID] })
+	return slices.Concat(pairs, registryPairs(live), pairsOf(s.marks))
+}
+
+// registryPairs takes sorted parts.
+func registryPairs(sorted []Part) (pairs []kv.Pair) {
+	for parts := range (&State{Parts: sorted}).Months() {
 		var w wire.Writer
 		for _, p := range parts {
 			w.Text(p.ID)
@@ -135,7 +173,7 @@ func (s *State) pairs() []kv.Pair {
 		}
 		pairs = append(pairs, kv.Pair{Key: registryPrefix + parts[0].Registry(), Value: w})
 	}
-	return append(pairs, pairsOf(s.marks)...)
+	return pairs
 }
 
 func pairsOf(values map[string][]byte) []kv.Pair {
@@ -188,6 +226,9 @@ func (s *State) Databases() map[string]bool {
 	}
 	if s.ledger != "" {
 		dirs[s.LedgerDir()] = true
+	}
+	if s.archive != "" {
+		dirs[s.archiveDir()] = true
 	}
 	return dirs
 }
