@@ -48,7 +48,14 @@ func (s *Store) KeepOnly(q *Question) {
 func (s *Store) Prepare(b *Batch) { s.ingester.Prepare(b) }
 
 // NewWriter returns a writer to an instance; "" is DefaultInstance.
-func (s *Store) NewWriter(instance string) (*Writer, error) { return s.ingester.NewWriter(instance) }
+func (s *Store) NewWriter(instance string) (*Writer, error) {
+	s.ingester.Expect()
+	return s.ingester.NewWriter(instance)
+}
+
+// RestoreErased makes this Store take the past of erased people in again, which is otherwise
+// suppressed. Call it before the first write.
+func (s *Store) RestoreErased() { s.ingester.RestoreErased = true }
 
 // CheckInstance returns an ErrInvalid for a name that an instance cannot have.
 func CheckInstance(name string) error { return ingest.CheckInstance(name) }

@@ -56,6 +56,9 @@ func (t *Targets) MayCover(r *record.Record, nanos int64) bool {
 	return nanos <= t.latest || t.undated && Undated(r)
 }
 
+// MayCoverFrom is MayCover for any number of entries, of which the oldest has this time.
+func (t *Targets) MayCoverFrom(nanos int64) bool { return nanos <= t.latest || t.undated }
+
 // Deletes reports whether the entries that some people own at a time are surely deleted, whatever their lines are.
 func (t *Targets) Deletes(owners []int, instance string, nanos int64) bool {
 	return len(owners) > 0 && !slices.ContainsFunc(owners, func(person int) bool {

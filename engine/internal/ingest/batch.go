@@ -19,6 +19,7 @@ type Batch struct {
 	count   uint64
 	packed  bool
 	trimmer *trimmer // nil keeps every record whole
+	sieve   *sieve   // nil until a writer knows of an erasure
 }
 
 // monthLoad is the entries of one month in a batch or a writer.
@@ -61,13 +62,19 @@ func (b *Batch) Add(r *record.Record, level entry.Level, nanos int64, source str
 			return
 		}
 	}
+	meta := block.Meta{Nanos: nanos, ID: b.count, Traits: block.Traits{Level: level, Source: source}}
+	if b.sieve != nil {
+		if r = b.sieve.pass(r, &meta); r == nil {
+			return
+		}
+	}
 	if b.current == nil || nanos < b.current.first || nanos > b.current.last {
 		b.current = monthOf(&b.months, nanos)
 		if n := len(b.spare) - 1; n >= 0 && b.current.Loose.Info().Count == 0 {
 			b.current.Loose, b.spare = b.spare[n], b.spare[:n]
 		}
 	}
-	b.current.Add(r, &block.Meta{Nanos: nanos, ID: b.count, Traits: block.Traits{Level: level, Source: source}})
+	b.current.Add(r, &meta)
 	b.count++
 	b.packed = false
 }
@@ -100,5 +107,5 @@ func (b *Batch) reset() {
 	if b.trimmer != nil {
 		b.trimmer.reset()
 	}
-	*b = Batch{spare: spare, trimmer: b.trimmer}
+	*b = Batch{spare: spare, trimmer: b.trimmer, sieve: b.sieve}
 }

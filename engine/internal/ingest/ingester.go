@@ -4,6 +4,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -20,7 +21,11 @@ const DefaultInstance = "default"
 type Ingester struct {
 	*store.Store
 	Question *Question // nil unless the store is made for just one
+	// RestoreErased lets the past of erased people in again.
+	RestoreErased bool
+
 	keeper   *upkeep.Keeper
+	erasures erasures
 
 	turn    chan struct{} // its holder commits for all that wait
 	mutex   sync.Mutex
@@ -94,24 +99,44 @@ func (s *Ingester) commitWaiting(ctx context.Context, own *commit) {
 
 // commit stores a group, all or nothing.
 func (s *Ingester) commit(ctx context.Context, group []*commit) error {
+	writers := byInstance(group)
+	for {
+		if err := s.tryCommit(ctx, writers, group[0]); !errors.Is(err, errErasedMeanwhile) {
+			return err
+		}
+	}
+}
+
+// tryCommit stores what some writers hold, with the marks of the first of their commits.
+func (s *Ingester) tryCommit(ctx context.Context, writers []*Writer, first *commit) error {
 	before, err := s.Load()
+	if err != nil {
+		return err
+	}
+	erased, err := s.erasedAsOf(ctx, before)
+	for _, w := range writers {
+		err = errors.Join(err, w.sift(erased))
+	}
 	if err != nil {
 		return err
 	}
 	txn := registry.Begin(s.Disk)
 	defer txn.Abandon()
-	parts, count, err := build(ctx, txn, byInstance(group), before.LastID+1)
+	parts, count, err := build(ctx, txn, writers, before.LastID+1)
 	if err != nil {
 		return fmt.Errorf("write a shard: %w", err)
 	}
 	after, err := txn.Commit(ctx, func(draft *registry.Draft) error {
+		if draft.Chain != before.Chain {
+			return errErasedMeanwhile
+		}
 		for _, p := range parts {
 			p.Shift = draft.LastID - before.LastID
 			p.Extent.Shift(p.Shift)
 			draft.Parts = append(draft.Parts, p)
 		}
 		draft.LastID += count
-		return group[0].moveMarks(draft, group[0].marks)
+		return first.moveMarks(draft, first.marks)
 	})
 	if err == nil && s.Question == nil {
 		s.keeper.Tidy(ctx, after, parts)
@@ -124,7 +149,9 @@ func byInstance(group []*commit) (writers []*Writer) {
 	first := map[string]*Writer{}
 	for _, c := range group {
 		if w := first[c.instance]; w != nil {
-			w.take(c.months, c.count)
+			if w.take(c.months, c.count); w.sifted != c.sifted {
+				w.sifted = nil
+			}
 		} else {
 			first[c.instance], writers = &c.Writer, append(writers, &c.Writer)
 		}
@@ -138,6 +165,9 @@ func build(ctx context.Context, txn *registry.Txn, writers []*Writer, firstID ui
 	for _, w := range writers {
 		first := firstID + count
 		for _, m := range w.months {
+			if m.empty() {
+				continue
+			}
 			jobs = append(jobs, func() ([]registry.Part, error) { return w.build(txn, m, first, w.count) })
 		}
 		count += w.count

@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/shardlog/shardlog/engine/internal/forget"
 	"github.com/shardlog/shardlog/engine/internal/kv"
 	"github.com/shardlog/shardlog/engine/internal/registry"
 	"github.com/shardlog/shardlog/engine/internal/shard"
@@ -21,6 +23,9 @@ type Writer struct {
 	instance string
 	months   []*monthLoad
 	count    uint64
+
+	sifted     *forget.Targets // whose past is known not to be among its entries
+	suppressed map[string]int64
 }
 
 // NewWriter returns a writer to an instance; "" is DefaultInstance.
@@ -29,7 +34,7 @@ func (s *Ingester) NewWriter(instance string) (*Writer, error) {
 		return nil, store.ErrReadOnly
 	}
 	instance = cmp.Or(instance, DefaultInstance)
-	return &Writer{ingester: s, instance: instance}, CheckInstance(instance)
+	return &Writer{ingester: s, instance: instance, suppressed: map[string]int64{}}, CheckInstance(instance)
 }
 
 // CheckInstance returns an ErrInvalid for a name that an instance cannot have.
@@ -46,6 +51,7 @@ func CheckInstance(name string) error {
 
 // Write takes a batch's entries, and leaves it empty for reuse.
 func (w *Writer) Write(b *Batch) {
+	w.takeSieve(b)
 	b.Pack()
 	w.take(b.months, b.count)
 	b.reset()
@@ -99,7 +105,7 @@ type MarkChange struct {
 // Whatever the outcome, the writer is empty afterwards.
 func (w *Writer) Commit(ctx context.Context, marks ...MarkChange) error {
 	c := &commit{Writer: *w, marks: marks, done: make(chan error, 1)}
-	*w = Writer{ingester: c.ingester, instance: c.instance}
+	*w = Writer{ingester: c.ingester, instance: c.instance, suppressed: c.suppressed}
 	if c.count == 0 && len(marks) == 0 {
 		return nil
 	}
@@ -115,10 +121,11 @@ func (w *Writer) build(txn *registry.Txn, m *monthLoad, firstID, count uint64) (
 		return out.Parts, err
 	}
 	m.Pack()
-	for i := range m.Packed {
-		m.Packed[i].Shift(firstID)
+	blocks := slices.Clone(m.Packed) // the commit may have to be built again
+	for i := range blocks {
+		blocks[i].Shift(firstID)
 	}
-	return out.Finish(m.Packed...)
+	return out.Finish(blocks...)
 }
 
 func (w *Writer) moveMarks(draft *registry.Draft, marks []MarkChange) error {
