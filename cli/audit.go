@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/retention"
 	"github.com/shardlog/shardlog/tui/format"
 )
 
@@ -14,16 +15,17 @@ func (a *app) auditCommand() *cobra.Command {
 	var user string
 	cmd := &cobra.Command{
 		Use:   "audit",
-		Short: "List the receipts of deletes, anonymizings and retention runs",
+		Short: "List the receipts of erasures and retention runs",
 		Long: `List receipts, newest first. Each was committed with its change, and none names anybody:
 user ids are kept as keyed hashes, which --user can look up, and a query's keys and values are masked.
-With --json: [{id, time, operator, action, scope, userHashes, deleted, anonymized,
-shardsDropped, shardsRewritten, shards, incomplete}].`,
+With --json: [{id, time, operator, action, reference, scope, userHashes, linked, deleted, anonymized,
+redacted, shardsDropped, shardsRewritten, remainingMentions, remainingEntries, doubtful, shards,
+incomplete, previous, hash}]. 'shardlog verify' checks their chain.`,
 		Example: `  shardlog audit
   shardlog audit --user u_000194 --json > receipt.json`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			store, err := a.openStore()
+			store, err := a.openEraser()
 			if err != nil {
 				return err
 			}
@@ -45,15 +47,9 @@ func (a *app) printReceipts(w io.Writer, receipts []engine.Receipt) {
 		if i > 0 {
 			fmt.Fprintln(w)
 		}
-		heading := fmt.Sprintf("%s  %s by %s  %s", r.Time.In(a.zone).Format("2006-01-02 15:04:05 MST"), r.Action, r.Operator, r.ID)
-		fmt.Fprintln(w, colours.Paint(format.Cyan, format.Printable(heading)))
-		for _, scope := range r.Scope {
-			fmt.Fprintln(w, "  scope:  ", format.Printable(scope))
-		}
-		fmt.Fprintf(w, "  entries: %s deleted, %s anonymized\n", showCount(r.Deleted), showCount(r.Anonymized))
-		fmt.Fprintf(w, "  shards:  %d dropped, %d rewritten\n", r.ShardsDropped, r.ShardsRewritten)
-		if r.Incomplete {
-			fmt.Fprintln(w, " ", colours.Paint(format.Red, "incomplete:"), "a damaged shard might have held a match")
+		fmt.Fprintln(w, colours.Paint(format.Cyan, format.Printable(r.Action)))
+		for _, fact := range retention.Facts(r, a.zone) {
+			fmt.Fprintf(w, "  %-11s %s\n", fact.Label, format.Printable(fact.Text))
 		}
 	}
 }

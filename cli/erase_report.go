@@ -4,75 +4,82 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strings"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/retention"
+	"github.com/shardlog/shardlog/tui/format"
 )
 
-// erasureJSON is what delete, anonymize and retention run print with --json.
+// erasureJSON is what delete, anonymize, redact and retention run print with --json.
 type erasureJSON struct {
 	engine.Tally
 	DryRun bool `json:"dryRun"`
-	retention.Remains
-	Months  []engine.MonthPlan `json:"months"`
-	Reasons []retention.Reason `json:"reasons,omitempty"`
-	Notes   []string           `json:"notes,omitempty"`
-	Receipt engine.Receipt     `json:"receipt,omitzero"`
-}
-
-func plannedJSON(plan retention.Plan) erasureJSON {
-	return erasureJSON{
-		Tally: plan.Tally, DryRun: true, Remains: plan.Remains,
-		Months: plan.Months, Reasons: plan.Reasons, Notes: plan.Notes,
-	}
+	engine.Findings
+	People    []engine.Person    `json:"people,omitempty"`
+	Samples   []engine.Sample    `json:"samples,omitempty"`
+	MayRemain []engine.Remainder `json:"mayRemain,omitempty"`
+	Months    []engine.MonthPlan `json:"months"`
+	Reasons   []retention.Reason `json:"reasons,omitempty"`
+	Notes     []string           `json:"notes,omitempty"`
+	Receipt   engine.Receipt     `json:"receipt,omitzero"`
+	Receipts  []engine.Receipt   `json:"receipts,omitempty"` // where there are several
 }
 
 // reportPlan ends a dry run, whose result is its plan.
 func (a *app) reportPlan(plan retention.Plan, planErr error, preview func(io.Writer)) error {
-	err := a.report(plannedJSON(plan), planErr, preview)
-	a.printNotes(plan)
-	a.printRemains(plan, plan.Remains, "It would leave")
+	result := erasureJSON{
+		Tally: plan.Tally, DryRun: true, Findings: plan.Findings, People: plan.People, Samples: plan.Samples,
+		Months: plan.Months, Reasons: plan.Reasons, Notes: plan.AllNotes(),
+	}
+	err := a.report(result, planErr, preview)
+	if a.json {
+		a.printNotes(plan)
+	}
 	a.notef("This was a dry run: nothing was changed.")
 	return err
 }
 
 // applyPlan carries a plan out, and says what happened and what is left.
-func (a *app) applyPlan(ctx context.Context, store *engine.Store, plan retention.Plan) error {
+func (a *app) applyPlan(ctx context.Context, eraser engine.Eraser, plan retention.Plan) error {
 	bar := a.newProgress("Erasing")
-	outcome, err := plan.Apply(ctx, store, bar.update)
+	outcome, err := plan.Apply(ctx, eraser, bar.update)
 	bar.clear()
-	receipt := outcome.Receipt
 	if failed(err) {
-		if receipt.ID != "" {
-			a.notef("%s", showOutcome(receipt)) // it was committed before the failure
+		if outcome.ID != "" {
+			a.notef("%s", outcome.Headline()) // it was committed before the failure
 		}
 		return err
 	}
 
-	result := plannedJSON(plan)
-	result.Tally, result.DryRun, result.Remains, result.Receipt = receipt.Tally, false, outcome.Remains, receipt
-	err = a.report(result, err, func(w io.Writer) { fmt.Fprintln(w, showOutcome(receipt)) })
-	if receipt.ID == "" {
-		return err
+	result := erasureJSON{
+		Tally: outcome.Tally, Findings: outcome.Findings, MayRemain: outcome.MayRemain,
+		Months: plan.Months, Reasons: plan.Reasons, Notes: plan.AllNotes(),
 	}
-	a.printRemains(plan, outcome.Remains, "Still in the store")
-	a.notef("%s", retention.Untouched)
-	if receipt.Incomplete {
-		a.warnf("the receipt is marked incomplete: a damaged shard may hold more; run 'shardlog check --repair', and then this again")
+	if len(outcome.Receipts) > 0 {
+		result.Receipt = outcome.Receipts[0]
+	}
+	if len(outcome.Receipts) > 1 {
+		result.Receipts = outcome.Receipts
+	}
+	err = a.report(result, err, func(w io.Writer) {
+		if plan.ReceiptEach {
+			a.printUsers(w, outcome.Findings.Users)
+		}
+		fmt.Fprintln(w, outcome.Headline())
+	})
+	if outcome.ID != "" {
+		a.printLines(a.stderr, outcome.Details())
 	}
 	return err
 }
 
-// printPlan lists a plan by instance and month.
+// printPlan lists a plan by instance and month, and then its details.
 func (a *app) printPlan(w io.Writer, plan retention.Plan) {
-	if plan.Empty() {
-		fmt.Fprintln(w, "No entry is affected.")
-		return
-	}
-	t := a.newTable("INSTANCE", "MONTH", ">ENTRIES", ">SHARDS TO DROP", ">TO REWRITE")
+	t := a.newTable("INSTANCE", "MONTH", "ENTRIES", ">SHARDS TO DROP", ">TO REWRITE")
 	add := func(instance, month string, n engine.Tally) {
-		t.add(instance, month, showCount(n.Deleted+n.Anonymized), showCount(int64(n.ShardsDropped)), showCount(int64(n.ShardsRewritten)))
+		t.add(instance, month, retention.Prospect(n), showCount(int64(n.ShardsDropped)), showCount(int64(n.ShardsRewritten)))
 	}
 	for _, m := range plan.Months {
 		add(m.Instance, m.Month, m.Tally)
@@ -80,41 +87,34 @@ func (a *app) printPlan(w io.Writer, plan retention.Plan) {
 	if len(plan.Months) > 1 {
 		add("total", "", plan.Tally)
 	}
+	if plan.Empty() {
+		fmt.Fprintln(w, "No entry is affected.")
+	} else {
+		t.print(w)
+	}
+	a.printLines(w, plan.Details())
+}
+
+func (a *app) printUsers(w io.Writer, users []engine.UserTally) {
+	t := a.newTable("USER", "ENTRIES", "RECEIPT")
+	for _, u := range users {
+		t.add(u.User, retention.Effect(engine.Tally{Deleted: u.Deleted, Anonymized: u.Anonymized, Redacted: u.Redacted}), u.Receipt)
+	}
 	t.print(w)
 }
 
+func (a *app) printLines(w io.Writer, lines []retention.Line) {
+	for _, line := range lines {
+		text := format.Printable(line.Text)
+		if width := terminalWidth(a.stderr); line.Excerpt && width > 0 {
+			text = ansi.Truncate(text, width, "…")
+		}
+		fmt.Fprintln(w, text)
+	}
+}
+
 func (a *app) printNotes(plan retention.Plan) {
-	for _, note := range plan.Notes {
+	for _, note := range plan.AllNotes() {
 		a.notef("%s", note)
 	}
 }
-
-func (a *app) printRemains(plan retention.Plan, r retention.Remains, left string) {
-	remedy := retention.Delete
-	if len(plan.Anonymize) > 0 && !plan.Anonymize[0].Mentions {
-		remedy = retention.Anonymize
-	}
-	if r.RemainingEntries > 0 {
-		a.notef("%s: %s of the same user, outside the filter.", left, counted(r.RemainingEntries, "entry", "entries"))
-	}
-	if r.RemainingMentions > 0 {
-		a.notef("%s: %s the id; '%s --mentions' takes those too.", left,
-			counted(r.RemainingMentions, "other entry that mentions", "other entries that mention"), remedy)
-	}
-}
-
-// showOutcome spells "Deleted 2 entries. Receipt 5f3a.".
-func showOutcome(r engine.Receipt) string {
-	deleted, anonymized := counted(r.Deleted, "entry", "entries"), counted(r.Anonymized, "entry", "entries")
-	switch retention.Action(r.Action) {
-	case retention.Delete:
-		return fmt.Sprintf("Deleted %s. Receipt %s.", deleted, r.ID)
-	case retention.Anonymize:
-		return fmt.Sprintf("Anonymized %s. Receipt %s.", anonymized, r.ID)
-	case retention.Run:
-		return fmt.Sprintf("Deleted %s and anonymized %s. Receipt %s.", deleted, anonymized, r.ID)
-	}
-	return "Nothing is due."
-}
-
-func capitalized(word string) string { return strings.ToUpper(word[:1]) + word[1:] }

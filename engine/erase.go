@@ -13,8 +13,11 @@ import (
 )
 
 // Eraser is the capability of a source that can erase. All that its methods take and return goes
-// through encoding/json. As with reads, a [*DamageError] comes with a usable result.
+// through encoding/json. As with reads, a [*PartialError] comes with a usable result.
 type Eraser interface {
+	Source
+	// ReadOnly reports that Apply would be refused.
+	ReadOnly() bool
 	// Link adds to known the identifiers that the users' entries tie to them, and marks those that
 	// others' entries tie too. Over several stores, merge their answers and ask each again with those.
 	Link(ctx context.Context, users []string, known Links) (Links, error)
@@ -31,6 +34,8 @@ type Eraser interface {
 	// for the past of all who were erased.
 	Verify(ctx context.Context, people []Person) (Verification, error)
 }
+
+var _ Eraser = (*Store)(nil)
 
 // Who is erased.
 type (
@@ -85,7 +90,7 @@ func (s *Store) Delete(ctx context.Context, f Filter) (Receipt, error) {
 	change := Change{Action: ActionDelete, Delete: []Filter{f}}
 	if len(f.Users) > 0 {
 		people, err := People(ctx, s, f.Users)
-		if _, damaged := errors.AsType[*DamageError](err); err != nil && !damaged {
+		if _, damaged := errors.AsType[*PartialError](err); err != nil && !damaged {
 			return Receipt{}, err
 		}
 		change = Change{Action: ActionDelete, People: people, Within: f, Mentions: f.Mentions}
@@ -101,16 +106,42 @@ func (s *Store) Delete(ctx context.Context, f Filter) (Receipt, error) {
 	return outcome.Receipt, err
 }
 
+// CheckChange refuses a change that is not safe to carry out; see [CheckDestructive].
+func CheckChange(ctx context.Context, source Source, c Change) error {
+	if err := c.Check(); err != nil {
+		return err
+	}
+	for _, f := range slices.Concat(c.Delete, c.Anonymize, c.Expire, []Filter{c.Within}) {
+		tree, err := ParseDestructive(f.Query)
+		// A rule outlives the last entry that had its field, so it need only be free of guesses.
+		if err == nil && f.Query != "" && (c.Action != ActionRetention || tree.String() != tree.FieldsOnly().String()) {
+			err = CheckDestructive(ctx, source, f)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Link implements [Eraser].
 func (s *Store) Link(ctx context.Context, users []string, known Links) (Links, error) {
 	return s.eraser.Link(ctx, users, known)
 }
 
 // Plan implements [Eraser].
-func (s *Store) Plan(ctx context.Context, c Change) (Plan, error) { return s.eraser.Plan(ctx, c) }
+func (s *Store) Plan(ctx context.Context, c Change) (Plan, error) {
+	if err := CheckChange(ctx, s, c); err != nil {
+		return Plan{}, err
+	}
+	return s.eraser.Plan(ctx, c)
+}
 
 // Apply implements [Eraser].
 func (s *Store) Apply(ctx context.Context, plan Plan, progress Progress) (Outcome, error) {
+	if err := CheckChange(ctx, s, plan.Change); err != nil {
+		return Outcome{}, err
+	}
 	return s.eraser.Apply(ctx, plan, progress)
 }
 

@@ -1,32 +1,17 @@
 package retention
 
-import (
-	"errors"
-	"slices"
+import "github.com/shardlog/shardlog/engine"
 
-	"github.com/shardlog/shardlog/engine"
-)
+// damage gathers the shards and hosts that the steps of one job could not read, so that the job can go on.
+type damage struct{ partial error }
 
-// damage gathers the unreadable shards that the steps of one job meet, so that the job can go on.
-type damage []engine.Damage
-
-// note keeps err if it is damage, and returns any other error.
+// note keeps err if it comes with a usable result, and returns any other error.
 func (d *damage) note(err error) error {
-	found, ok := errors.AsType[*engine.DamageError](err)
-	if !ok {
+	if engine.Failed(err) {
 		return err
 	}
-	for _, shard := range found.Shards {
-		if !slices.ContainsFunc(*d, func(known engine.Damage) bool { return known.Shard == shard.Shard }) {
-			*d = append(*d, shard)
-		}
-	}
+	d.partial = engine.JoinErrors(d.partial, err)
 	return nil
 }
 
-func (d *damage) err() error {
-	if len(*d) == 0 {
-		return nil
-	}
-	return &engine.DamageError{Shards: *d}
-}
+func (d *damage) err() error { return d.partial }

@@ -13,33 +13,32 @@ import (
 // whole rule instead would expose the other entries that it keeps.
 const erasedUser = "erased-user"
 
-// ruleNotes tells what erasing the matches of f means for rules that name its users.
-func ruleNotes(store *engine.Store, f engine.Filter) ([]string, error) {
-	if len(f.Users) == 0 {
-		return nil, nil
-	}
-	rules, err := Rules(store)
-	var notes []string
+// ruleNotes tells what a plan means for the rules that name its people or secrets.
+func ruleNotes(rules []Rule, p *Plan) (notes []string) {
+	traces := p.Traces()
 	for _, rule := range rules {
-		switch where, needed := forget(rule.Where, f); {
+		switch where, needed := forget(rule.Where, p.aim); {
 		case !needed:
 			notes = append(notes, fmt.Sprintf("The retention rule for %s goes with the user.", rule.Key))
-		case Names(where, f.Users):
+		case traces.Names(where):
 			notes = append(notes, fmt.Sprintf("The retention rule for %s keeps the id in the store until it is cleared.", rule.Key))
 		case where != rule.Where:
 			notes = append(notes, fmt.Sprintf("The retention rule for %s becomes %s.", rule.Key, quoteQuery(where)))
 		}
 	}
-	return notes, err
+	return notes
 }
 
 // forgetInRules takes f's users out of the rules, once the matches of f are erased.
-func forgetInRules(ctx context.Context, store *engine.Store, f engine.Filter) error {
+func forgetInRules(ctx context.Context, store Keeper, f engine.Filter) error {
 	without := func(rules []Rule) ([]Rule, error) {
 		var kept []Rule
 		for _, rule := range rules {
-			var needed bool
-			if rule.Where, needed = forget(rule.Where, f); needed {
+			where, needed := forget(rule.Where, f)
+			if where != rule.Where {
+				rule.Tag, rule.Where = rule.tag(), where
+			}
+			if needed {
 				kept = append(kept, rule)
 			}
 		}

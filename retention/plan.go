@@ -2,8 +2,6 @@ package retention
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/query"
@@ -12,116 +10,146 @@ import (
 // Action is what happens to entries. Receipts carry it.
 type Action string
 
-// The actions. Run is that of [PrepareRun], which may do both of the others.
+// The actions. Run is that of [PrepareRun], which may both delete and anonymise.
 const (
-	Delete    Action = "delete"
-	Anonymize Action = "anonymize"
-	Run       Action = "retention"
+	Delete    Action = engine.ActionDelete
+	Anonymize Action = engine.ActionAnonymize
+	Redact    Action = engine.ActionRedact
+	Run       Action = engine.ActionRetention
 )
 
-// Untouched says what no erasure reaches. Show it with every outcome.
-const Untouched = "Source files, backups and exports are untouched: only this store was changed."
-
-// Request asks for one delete or anonymisation. Pass times that a person typed through [CheckTyped] first.
+// Request asks for one erasure. Pass times that a person typed through [CheckTyped] first.
 type Request struct {
 	Action Action
+	// Filter selects the entries. With Users it asks for those people to be erased, within the rest of it.
 	Filter engine.Filter
 	All    bool // an empty Filter is meant
+
+	Secrets []string // to Redact
+
+	// Replay asks to repeat the erasures that another store has recorded as Tombstones.
+	Replay     bool
+	Tombstones []engine.Tombstone
+
+	Reference   string // for the receipt
+	ReceiptEach bool   // a receipt for each user
 }
 
 // Plan is what would happen, pinned to the entries that exist now.
 type Plan struct {
 	engine.Plan
-	Remains
 	Reasons []Reason // of a run: why its entries are due
 	Notes   []string // whole sentences to show with the plan
 
-	filter engine.Filter // of a Request
+	aim engine.Filter // of a Request, with the users of a query that asks for nothing else as its Users
 }
 
-// Outcome is what happened. The receipt is zero after a run that found nothing due.
-type Outcome struct {
-	Receipt engine.Receipt
-	Remains
-}
+// Outcome is what happened. It is zero after a run that found nothing due.
+type Outcome struct{ engine.Outcome }
 
 // Empty reports that no entry would change.
-func (p Plan) Empty() bool { return p.Deleted == 0 && p.Anonymized == 0 }
+func (p Plan) Empty() bool { return p.Entries() == 0 }
 
-// Prepare plans a request. Its error is a [Refusal] if the request looks like a mistake.
-func Prepare(ctx context.Context, store *engine.Store, r Request) (Plan, error) {
-	// The query user:ann is as much a request about a person as the filter is.
+// Prepare plans a request. Its error is an [engine.ErrInvalid] if the request looks like a mistake.
+func Prepare(ctx context.Context, eraser engine.Eraser, r Request) (Plan, error) {
+	plan := Plan{aim: r.Filter}
 	if tree, err := query.Parse(r.Filter.Query); err == nil && len(r.Filter.Users) == 0 && tree.Op == query.Match {
 		if users, only := tree.NamedUsers(); only {
-			r.Filter.Users, r.Filter.Query = users, ""
+			plan.aim.Users, plan.aim.Query = users, ""
 		}
 	}
-	if err := r.check(ctx, store); err != nil {
+	if r.Filter.Mentions {
+		r.Filter = plan.aim
+	}
+	if err := r.check(eraser); err != nil {
 		return Plan{}, err
 	}
-	change := engine.Change{Action: string(r.Action)}
-	if r.Action == Delete {
-		change.Delete = []engine.Filter{r.Filter}
-	} else {
-		change.Anonymize = []engine.Filter{r.Filter}
-	}
-
 	var damaged damage
-	var err error
-	plan := Plan{filter: r.Filter}
-	if plan.Plan, err = store.Plan(ctx, change); damaged.note(err) != nil {
+	change, err := r.change(ctx, eraser)
+	if damaged.note(err) != nil {
 		return Plan{}, err
 	}
-	if plan.Remains, err = predictRemains(ctx, store, r.Filter, &damaged); err != nil {
+	if err := checkReference(&change); err != nil {
 		return Plan{}, err
 	}
-	if plan.Notes, err = ruleNotes(store, r.Filter); err != nil {
+	if plan.Plan, err = eraser.Plan(ctx, change); damaged.note(err) != nil {
 		return Plan{}, err
 	}
-	plan.Notes = append(plan.Notes, viewNotes(store, r.Filter)...)
-	if r.Filter.Mentions && slices.ContainsFunc(r.Filter.Users, isNumber) {
-		plan.Notes = append(plan.Notes,
-			"The id is a number, so any field that equals it counts as a mention, even a status or a size in somebody else's entry.")
+	if len(change.People) == 0 && len(plan.aim.Users) > 0 {
+		if err := damaged.note(plan.countRemains(ctx, eraser)); err != nil {
+			return Plan{}, err
+		}
+	}
+	if keeper, ok := eraser.(Keeper); ok {
+		if err := plan.consultRules(ctx, keeper, &damaged); err != nil {
+			return Plan{}, err
+		}
 	}
 	return plan, damaged.err()
 }
 
-func isNumber(id string) bool { return strings.Trim(id, "0123456789") == "" }
+func (r Request) change(ctx context.Context, eraser engine.Eraser) (c engine.Change, err error) {
+	c = engine.Change{Action: string(r.Action), Reference: r.Reference}
+	switch {
+	case r.Replay:
+		c.Replay = r.Tombstones
+	case r.Action == Redact:
+		c.Secrets, c.Within = r.Secrets, r.Filter
+	case len(r.Filter.Users) > 0:
+		c.Within, c.Mentions, c.ReceiptEach = r.Filter, r.Filter.Mentions, r.ReceiptEach
+		c.Within.Users, c.Within.Mentions = nil, false
+		c.People, err = engine.People(ctx, eraser, r.Filter.Users)
+	case r.Action == Delete:
+		c.Delete = []engine.Filter{r.Filter}
+	default:
+		c.Anonymize = []engine.Filter{r.Filter}
+	}
+	return c, err
+}
+
+// countRemains says what a query for some users' entries leaves of them.
+func (p *Plan) countRemains(ctx context.Context, source engine.Source) error {
+	own, ownErr := engine.Count(ctx, source, engine.Filter{Users: p.aim.Users})
+	all, allErr := engine.Count(ctx, source, engine.Filter{Users: p.aim.Users, Mentions: true})
+	// Another process may delete between the counts.
+	p.RemainingEntries, p.RemainingMentions = max(own-p.Entries(), 0), max(all-own, 0)
+	return engine.JoinErrors(ownErr, allErr)
+}
+
+// consultRules has edited entries keep their rules, and notes what the plan means for those.
+func (p *Plan) consultRules(ctx context.Context, keeper Keeper, damaged *damage) error {
+	rules, err := Rules(keeper)
+	if err != nil || len(rules) == 0 {
+		return err
+	}
+	if p.Holds, err = holdsOf(ctx, keeper, rules); err != nil {
+		return err
+	}
+	if p.Deleted > 0 && len(p.Replay) == 0 {
+		deleted := p.aim
+		deleted.People = p.People
+		if p.Notes, err = overrideNotes(ctx, keeper, rules, deleted, damaged); err != nil {
+			return err
+		}
+	}
+	p.Notes = append(p.Notes, ruleNotes(rules, p)...)
+	return nil
+}
 
 // Apply carries the plan out. A request that matched nothing is still applied:
 // that finishes earlier removals, and its receipt shows that somebody looked.
-func (p Plan) Apply(ctx context.Context, store *engine.Store, progress engine.Progress) (Outcome, error) {
+func (p Plan) Apply(ctx context.Context, eraser engine.Eraser, progress engine.Progress) (Outcome, error) {
 	if Action(p.Action) == Run && p.Empty() {
 		return Outcome{}, nil
 	}
-	var damaged damage
-	applied, err := store.Apply(ctx, p.Plan, progress)
-	receipt := applied.Receipt
-	if damaged.note(err) != nil {
-		return Outcome{Receipt: receipt}, err // it has an id if the change was committed first
+	applied, err := eraser.Apply(ctx, p.Plan, progress)
+	if len(p.People) == 0 && len(p.aim.Users) > 0 {
+		applied.Findings.Remains = p.Remains
 	}
-	outcome := Outcome{Receipt: receipt, Remains: p.Remains}
-
+	keeper, hasRules := eraser.(Keeper)
+	if engine.Failed(err) || !hasRules || len(p.aim.Users) == 0 {
+		return Outcome{applied}, err // it has an id if the change was committed first
+	}
 	// The erasure is committed: an interrupt must not leave the rest undone.
-	ctx = context.WithoutCancel(ctx)
-	if err := forgetInHistory(ctx, store, p.filter); err != nil {
-		return outcome, err
-	}
-	if len(p.filter.Users) == 0 {
-		return outcome, damaged.err()
-	}
-	if err := forgetInRules(ctx, store, p.filter); err != nil {
-		return outcome, err
-	}
-	state, err := store.State()
-	if err != nil {
-		return outcome, err
-	}
-	// The prediction misses later imports, and what anonymising leaves or takes besides.
-	if state.LastID != p.MaxID || Action(p.Action) == Anonymize {
-		if outcome.Remains, err = countRemains(ctx, store, engine.Filter{Users: p.filter.Users}, &damaged); err != nil {
-			return outcome, err
-		}
-	}
-	return outcome, damaged.err()
+	return Outcome{applied}, engine.JoinErrors(forgetInRules(context.WithoutCancel(ctx), keeper, p.aim), err)
 }

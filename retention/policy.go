@@ -7,13 +7,23 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/query"
 )
 
+// Keeper is the capability of a source that has retention rules of its own, as an [engine.Store] does.
+type Keeper interface {
+	engine.Eraser
+	Policy() ([]byte, error)
+	UpdatePolicy(ctx context.Context, update func(old []byte) ([]byte, error)) error
+	Registries() ([]engine.Registry, error)
+	Now() time.Time
+}
+
 // Rules returns the store's rules, the default first.
-func Rules(store *engine.Store) ([]Rule, error) {
+func Rules(store Keeper) ([]Rule, error) {
 	policy, err := store.Policy()
 	if err != nil {
 		return nil, err
@@ -23,7 +33,7 @@ func Rules(store *engine.Store) ([]Rule, error) {
 
 // Set creates or changes the rule for a key, and returns it. Edit sets limits on the rule as
 // it stands; with a nil edit the rule keeps entries for 30 days. Nothing is deleted yet.
-func Set(ctx context.Context, store *engine.Store, key Key, edit func(*Rule)) (Rule, error) {
+func Set(ctx context.Context, store Keeper, key Key, edit func(*Rule)) (Rule, error) {
 	if err := key.check(); err != nil {
 		return Rule{}, err
 	}
@@ -60,7 +70,7 @@ func (r Rule) edited(edit func(*Rule)) Rule {
 }
 
 // Clear removes the rule for a key, and reports whether there was one.
-func Clear(ctx context.Context, store *engine.Store, key Key) (found bool, err error) {
+func Clear(ctx context.Context, store Keeper, key Key) (found bool, err error) {
 	key.Where = strings.TrimSpace(key.Where)
 	err = updateRules(ctx, store, func(rules []Rule) ([]Rule, error) {
 		found = slices.ContainsFunc(rules, key.names)
@@ -70,7 +80,7 @@ func Clear(ctx context.Context, store *engine.Store, key Key) (found bool, err e
 }
 
 // ClearAll removes every rule.
-func ClearAll(ctx context.Context, store *engine.Store) error {
+func ClearAll(ctx context.Context, store Keeper) error {
 	return store.UpdatePolicy(ctx, func([]byte) ([]byte, error) { return nil, nil })
 }
 
@@ -84,7 +94,7 @@ func (k Key) check() error {
 	if blank(k.Where) {
 		return refuse("the query is empty: is a variable unset?")
 	}
-	if err := checkQuery(k.Where); err != nil {
+	if _, err := engine.ParseDestructive(k.Where); err != nil {
 		return err
 	}
 	// A run nests the query in others, which a stray parenthesis in a word would upset.
@@ -95,7 +105,7 @@ func (k Key) check() error {
 }
 
 // checkKeyFields refuses a field that no entry has, and reports whether there were entries to check against.
-func checkKeyFields(ctx context.Context, store *engine.Store, key Key) (checked bool, err error) {
+func checkKeyFields(ctx context.Context, store Keeper, key Key) (checked bool, err error) {
 	if key.Where == "" {
 		return true, nil
 	}
@@ -108,10 +118,10 @@ func checkKeyFields(ctx context.Context, store *engine.Store, key Key) (checked 
 	if err != nil || slices.ContainsFunc(rules, func(r Rule) bool { return r.Key == key && !r.Unchecked }) {
 		return true, err
 	}
-	return true, checkFields(ctx, store, key.Where)
+	return true, engine.CheckDestructive(ctx, store, engine.Filter{Query: key.query()})
 }
 
-func updateRules(ctx context.Context, store *engine.Store, update func([]Rule) ([]Rule, error)) error {
+func updateRules(ctx context.Context, store Keeper, update func([]Rule) ([]Rule, error)) error {
 	return store.UpdatePolicy(ctx, func(old []byte) ([]byte, error) {
 		rules, err := decodeRules(old)
 		if err != nil {

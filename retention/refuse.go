@@ -1,7 +1,6 @@
 package retention
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,64 +32,76 @@ func CheckTyped(text string) error {
 	return nil
 }
 
-func (r Request) check(ctx context.Context, store *engine.Store) error {
+// leastSecret is the length below which a text is a part of too many others to be redacted.
+const leastSecret = 4
+
+func (r Request) check(eraser engine.Eraser) error {
 	f := r.Filter
+	odd := slices.IndexFunc(f.Users, func(id string) bool { return strings.TrimSpace(id) != id })
 	switch {
-	case r.Action != Delete && r.Action != Anonymize:
-		return refuse("the action %q is neither %s nor %s", r.Action, Delete, Anonymize)
-	case store.ReadOnly():
+	case r.Action != Delete && r.Action != Anonymize && r.Action != Redact:
+		return refuse("the action %q is none of %s, %s and %s", r.Action, Delete, Anonymize, Redact)
+	case eraser.ReadOnly():
 		return engine.ErrReadOnly
 	case f.Level != 0:
 		return refuse("a level filter also takes every worse level: write level:%s in the query for that level alone", f.Level)
 	case slices.ContainsFunc(f.Users, blank):
 		return refuse("a user id is empty: is a variable unset?")
+	case odd >= 0:
+		return refuse("the user id %q starts or ends with a space or a line end; if it really does, select it by the query %s",
+			f.Users[odd], query.Users(f.Users[odd]))
 	case f.Query != "" && blank(f.Query):
 		return refuse("the query is empty: is a variable unset?")
 	case f.Mentions && len(f.Users) == 0:
 		return refuse("mentions of whom? Name a user")
 	case !f.Since.IsZero() && !f.Until.IsZero() && !f.Since.Before(f.Until):
 		return refuse("the time range does not end after it starts")
-	case len(f.Users) == 0 && !narrowed(f) && !r.All:
+	case r.Action == Redact:
+		return checkSecrets(r.Secrets)
+	case r.Replay && (len(f.Users) > 0 || narrowed(f)):
+		return refuse("a replay repeats each erasure with its own bounds, and takes no filter")
+	case len(f.Users) == 0 && !narrowed(f) && !r.All && !r.Replay:
 		return refuse("with no filter this would %s every entry: name a user, a time or a query, or pass --all", r.Action)
-	}
-	if err := checkQuery(f.Query); err != nil {
-		return err
-	}
-	return checkFields(ctx, store, f.Query)
-}
-
-// narrowed reports whether f asks for anything besides users.
-func narrowed(f engine.Filter) bool {
-	return f.Query != "" || f.Instance != "" || f.Shard != "" || f.AfterID != 0 || !f.Since.IsZero() || !f.Until.IsZero()
-}
-
-func checkQuery(text string) error {
-	tree, err := query.Parse(text)
-	if err != nil {
-		return refuse("%w", err)
-	}
-	if tree.HasEmptyValue() {
-		return refuse("the query has an empty value: is a variable unset? Text that ends in : or = needs double quotes")
-	}
-	if doubt := tree.Doubt(); doubt != "" {
-		return refuse("%s. If the text is meant, put it in double quotes", doubt)
 	}
 	return nil
 }
 
-// checkFields guards against a misspelt field, which under NOT matches everything.
-func checkFields(ctx context.Context, store *engine.Store, text string) error {
-	if text == "" {
-		return nil
+// checkSecrets never repeats a secret in its error.
+func checkSecrets(secrets []string) error {
+	if len(secrets) == 0 {
+		return refuse("there is no text to redact")
 	}
-	unknown, err := engine.UnknownFields(ctx, store, text)
-	if len(unknown) == 0 {
-		return new(damage).note(err) // planning meets the same damage, and reports it
+	for _, secret := range secrets {
+		if len(strings.TrimSpace(secret)) < leastSecret {
+			return refuse("a text to redact has fewer than %d characters, and would be found by chance: is a variable unset?", leastSecret)
+		}
+		if strings.TrimSpace(secret) != secret {
+			return refuse("a text to redact starts or ends with a space or a line end, so that most copies would be missed")
+		}
 	}
-	if phrase := unknown[0].Phrase; phrase != "" {
-		return refuse("%s (to match it as text, put it in double quotes: %s)", unknown[0], phrase)
+	return nil
+}
+
+// checkReference keeps the people's own names out of their receipts.
+func checkReference(c *engine.Change) error {
+	named := engine.Change{Secrets: c.Secrets}
+	for _, id := range c.UserIDs() {
+		if strings.Trim(id, "0123456789") != "" { // a ticket's number may equal one by chance
+			named.People = append(named.People, engine.Person{ID: id})
+		}
 	}
-	return refuse("%s", unknown[0])
+	for _, p := range c.People {
+		named.People = append(named.People, engine.Person{Linked: p.Linked})
+	}
+	if c.Reference != "" && named.Traces().Names(c.Reference) {
+		return refuse("the reference names what is erased, and would keep it in the receipt; use a ticket's number")
+	}
+	return nil
+}
+
+// narrowed reports whether f asks for anything besides users.
+func narrowed(f engine.Filter) bool {
+	return f.Query != "" || f.Instance != "" || f.Shard != "" || f.AfterID != 0 || f.After != "" || !f.Since.IsZero() || !f.Until.IsZero()
 }
 
 func blank(text string) bool { return strings.TrimSpace(text) == "" }

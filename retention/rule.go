@@ -30,6 +30,8 @@ type Rule struct {
 	MaxSize        int64         `json:"maxSize,omitempty"` // bytes on disk, of the instance or else the store
 	// Unchecked marks a rule set before there were entries to check its field names against.
 	Unchecked bool `json:"unchecked,omitempty"`
+	// Tag is kept only when an erasure rewrites the query, from which it otherwise follows.
+	Tag uint32 `json:"tag,omitempty"`
 }
 
 // String names the entries of the key, in words that are safe to print.

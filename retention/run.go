@@ -24,14 +24,14 @@ type Reason struct {
 
 // run is a retention plan in the making. Each group of victims joins the plan in turn.
 type run struct {
-	store   *engine.Store
+	store   Keeper
 	rules   []Rule
 	plan    Plan
 	damaged damage
 }
 
 // PrepareRun plans what the store's rules find due now. It only reads.
-func PrepareRun(ctx context.Context, store *engine.Store) (Plan, error) {
+func PrepareRun(ctx context.Context, store Keeper) (Plan, error) {
 	rules, err := Rules(store)
 	if err != nil {
 		return Plan{}, err
@@ -41,6 +41,9 @@ func PrepareRun(ctx context.Context, store *engine.Store) (Plan, error) {
 
 	held, err := r.doubtfulRules(ctx)
 	if err != nil {
+		return Plan{}, err
+	}
+	if r.plan.Holds, err = holdsOf(ctx, store, rules); err != nil {
 		return Plan{}, err
 	}
 	// Anonymising comes last, so that it does not count entries that are deleted anyway.
@@ -58,7 +61,7 @@ func PrepareRun(ctx context.Context, store *engine.Store) (Plan, error) {
 
 // addAged adds the entries that are old enough for the action, but for those of the held rules.
 func (r *run) addAged(ctx context.Context, action Action, held []Key) error {
-	state, err := r.store.State()
+	state, err := r.store.State(ctx)
 	if err != nil {
 		return err
 	}
@@ -74,7 +77,7 @@ func (r *run) addAged(ctx context.Context, action Action, held []Key) error {
 				Action: action, Instance: instance, Before: due.Until,
 				Rule: c.rule.Key.String(), Why: "older than " + FormatPeriod(period),
 			}
-			if err := r.add(ctx, reason, due); err != nil {
+			if err := r.add(ctx, reason, aging(action, c.rule, due)); err != nil {
 				return err
 			}
 		}
@@ -82,9 +85,32 @@ func (r *run) addAged(ctx context.Context, action Action, held []Key) error {
 	return nil
 }
 
-// add puts the filters' entries in the plan, if there are any that it lacks.
-func (r *run) add(ctx context.Context, reason Reason, filters ...engine.Filter) error {
-	grown, err := r.with(ctx, reason.Action, filters...)
+// step adds some entries to a change, and leaves the slices that it had as they are.
+type step func(*engine.Change)
+
+func deleting(filters ...engine.Filter) step {
+	return func(c *engine.Change) { c.Delete = slices.Concat(c.Delete, filters) }
+}
+
+// aging adds the entries that a rule finds due. To delete, those are also the ones that carry its tag.
+func aging(action Action, rule Rule, due engine.Filter) step {
+	return func(c *engine.Change) {
+		if action == Anonymize {
+			c.Anonymize = append(slices.Clip(c.Anonymize), due)
+			return
+		}
+		c.Expire, c.Holds = append(slices.Clip(c.Expire), due), slices.Clone(c.Holds)
+		for i, hold := range c.Holds {
+			if hold.Tag == rule.tag() && hold.Filter.Instance == due.Instance {
+				c.Holds[i].Due = due.Until
+			}
+		}
+	}
+}
+
+// add puts a step's entries in the plan, if there are any that it lacks.
+func (r *run) add(ctx context.Context, reason Reason, more step) error {
+	grown, err := r.with(ctx, more)
 	if err != nil {
 		return err
 	}
@@ -99,14 +125,10 @@ func (r *run) add(ctx context.Context, reason Reason, filters ...engine.Filter) 
 	return nil
 }
 
-// with returns the plan as it would be with more filters.
-func (r *run) with(ctx context.Context, action Action, filters ...engine.Filter) (engine.Plan, error) {
+// with returns the plan as it would be with one more step.
+func (r *run) with(ctx context.Context, more step) (engine.Plan, error) {
 	change := r.plan.Change
-	if action == Delete {
-		change.Delete = slices.Concat(change.Delete, filters)
-	} else {
-		change.Anonymize = slices.Concat(change.Anonymize, filters)
-	}
+	more(&change)
 	plan, err := r.store.Plan(ctx, change)
 	return plan, r.damaged.note(err)
 }
@@ -123,7 +145,7 @@ func (r *run) doubtfulRules(ctx context.Context) ([]Key, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the rule for %s: %w", rule.Key, err)
 		}
-		unknown, err := r.store.UnknownFields(ctx, rule.Where)
+		unknown, err := engine.UnknownFields(ctx, r.store, rule.Where)
 		if r.damaged.note(err) != nil {
 			return nil, err
 		}
@@ -140,7 +162,7 @@ func (r *run) doubtfulRules(ctx context.Context) ([]Key, error) {
 
 // RunHourly runs the store's rules now and then every hour, until ctx ends. It reads the rules afresh
 // each time. Report hears of each run that changed something, has notes or failed; a failure does not end it.
-func RunHourly(ctx context.Context, store *engine.Store, report func(Plan, Outcome, error)) {
+func RunHourly(ctx context.Context, store Keeper, report func(Plan, Outcome, error)) {
 	ticker := time.NewTicker(time.Hour)
 	defer ticker.Stop()
 	for {

@@ -2,12 +2,31 @@ package retention
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize/english"
+
 	"github.com/shardlog/shardlog/engine"
 )
+
+// Describe spells a request out as a sentence without its full stop.
+func (r Request) Describe(zone *time.Location) string {
+	scope := Scope(r.Filter, zone)
+	switch {
+	case r.Replay:
+		return "Repeat " + english.Plural(len(r.Tombstones), "erasure", "") + " of a person"
+	case r.Action == Redact:
+		return "Redact " + english.Plural(len(r.Secrets), "value", "") + " in " + scope
+	case len(r.Filter.Users) > 0 && (!r.Filter.Mentions || r.Action == Anonymize):
+		r.Filter.Mentions = false
+		scope = Scope(r.Filter, zone) + ", and redact their identifiers in other entries"
+	}
+	if r.Action == Anonymize {
+		return "Anonymize " + scope
+	}
+	return "Delete " + scope
+}
 
 // Scope spells a filter out, also what it leaves unbounded, to follow "Delete":
 //
@@ -36,14 +55,7 @@ func Scope(f engine.Filter, zone *time.Location) string {
 }
 
 func users(ids []string) string {
-	quoted := make([]string, len(ids))
-	for i, id := range ids {
-		quoted[i] = strconv.Quote(id)
-	}
-	if len(ids) == 1 {
-		return "user " + quoted[0]
-	}
-	return "users " + strings.Join(quoted, ", ")
+	return english.PluralWord(len(ids), "user", "") + " " + list(quoted(ids))
 }
 
 // quoteQuery uses backquotes where it can, since queries hold quotes of their own.

@@ -46,7 +46,7 @@ func (r *run) trim(ctx context.Context, rule Rule, held usage) error {
 	search := func(little, enough int64, cut func(int64) []engine.Filter) (int64, error) {
 		for uint64(enough-little) > 1 && size < aimLow*float64(rule.MaxSize) {
 			middle := little + int64(uint64(enough-little)/2)
-			plan, err := r.with(ctx, Delete, cut(middle)...)
+			plan, err := r.with(ctx, deleting(cut(middle)...))
 			if err != nil {
 				return 0, err
 			}
@@ -97,7 +97,7 @@ func (r *run) trim(ctx context.Context, rule Rule, held usage) error {
 			"The size limit of %s (%s) overrides keep: it takes entries that are not old enough to go.",
 			formatSize(rule.MaxSize), rule.Key))
 	}
-	return r.add(ctx, reason, filters...)
+	return r.add(ctx, reason, deleting(filters...))
 }
 
 // keepsAny reports whether a rule says to keep any of the entries that the cut would add to the plan.
@@ -108,14 +108,14 @@ func (r *run) keepsAny(ctx context.Context, cut []engine.Filter) (bool, error) {
 			if rule.Keep == 0 || f.Instance != "" && rule.Instance != "" && f.Instance != rule.Instance {
 				continue
 			}
-			f.Instance, f.Query = max(f.Instance, rule.Instance), rule.Where
+			f.Instance, f.Query = max(f.Instance, rule.Instance), rule.query()
 			kept = append(kept, f)
 		}
 	}
 	if len(kept) == 0 {
 		return false, nil
 	}
-	plan, err := r.with(ctx, Delete, kept...)
+	plan, err := r.with(ctx, deleting(kept...))
 	return plan.Deleted > r.plan.Deleted, err
 }
 

@@ -8,15 +8,17 @@ import (
 	"time"
 
 	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/internal/mention"
 )
 
 // Filter selects entries. The zero Filter selects all.
 type Filter struct {
-	Query        string      // in the language of docs/query.md
-	Since, Until time.Time   // inclusive and exclusive; zero is unbounded
-	Users        []string    // any of them, exactly
-	Mentions     bool        // also entries that name one of Users in a value or a key, at word boundaries
-	Level        entry.Level // that or worse
+	Query        string           // in the language of docs/query.md
+	Since, Until time.Time        // inclusive and exclusive; zero is unbounded
+	Users        []string         // any of them, exactly
+	Mentions     bool             // all that an erasure of Users would touch: also the entries that name one
+	People       []mention.Person `json:",omitempty"` // for Mentions: Users with their linked identifiers; nil goes by the ids alone
+	Level        entry.Level      // that or worse
 	Instance     string
 	Shard        string // a shard's id
 
@@ -65,7 +67,7 @@ func (f Filter) Tree() (*Node, error) {
 	if len(f.Users) > 0 {
 		users := Users(f.Users...)
 		if f.Mentions {
-			users = &Node{Op: Or, Children: []*Node{users, Mentions(f.Users...)}}
+			users = Naming(f.people()...)
 		}
 		all.Children = append(all.Children, users)
 	}
@@ -75,6 +77,17 @@ func (f Filter) Tree() (*Node, error) {
 		all.Children = append(all.Children, parsed)
 	}
 	return all, nil
+}
+
+func (f Filter) people() []mention.Person {
+	if f.People != nil {
+		return f.People
+	}
+	people := make([]mention.Person, len(f.Users))
+	for i, id := range f.Users {
+		people[i].ID = id
+	}
+	return people
 }
 
 // Request is an ordered read.

@@ -12,13 +12,6 @@ import (
 // Users matches the entries of any of these users.
 func Users(ids ...string) *Node { return Equals(Field{Role: User}, ids...) }
 
-// Mentions matches the entries that have one of the ids as a whole word in a value or a key, also under
-// escapes. Only an e-mail address matches in any letter case. Digits that are plainly another number do not.
-func Mentions(ids ...string) *Node {
-	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return id == "" })
-	return match(Field{Role: AnyText}, mentionTest(ids))
-}
-
 // AtLeast matches the entries of that level or a worse one. With NoLevel it matches all.
 func AtLeast(level entry.Level) *Node {
 	if level == entry.NoLevel {

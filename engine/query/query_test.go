@@ -161,16 +161,6 @@ func TestMatch(t *testing.T) {
 	check(of(`f:~"(?i)disk (full)+x?"`), values{"di\u017fk FULL"}, values{"disk"})
 	check(of(`f:~"a(bcd){0,2}|e"`), values{"a", "e"}, values{"A"})
 	check(of(`f:~~"Took 5 ms"`), values{"Took 1.5 ms", "Took <*> ms"}, values{"took 5 ms", "Took no ms", "Took 5 ms!"})
-	check(Mentions("u1").Test, values{"u1", "u10 u1.", "/u1/", "用户u1登录"}, values{"u10", "U1", "xu1", "u1_2", "éu1"})
-	check(Mentions("u1").Test, values{"%2Fu1%2F", "%252Fu1", `{"a":"x\nu1"}`, "\x1b[32mu1\x1b[0m"}, values{"%2Fu10", "%41u1"})
-	check(Mentions("ann@example.com").Test,
-		values{"to Ann@Example.com.", "?to=ann%40example.com&x", `\u003cann@example.com\u003e`, "-ann@example.com"},
-		values{"jo.ann@example.com", "mary-ann@example.com", "ann@example.com.au", "jo.ann%40example.com"})
-	check(Mentions("42").Test, values{"42", "blocked user 42.", "/users/42/cart", "next=%2F42"},
-		values{"08:42:07", "10.0.42.1", "0.42", "took 42 ms", "/%42/"})
-	check(Mentions("4123").Test, values{"user-4123-avatar"}, values{"550e8400-e29b-4123-a716-446655440000"})
-	check(Mentions("Größe").Test, values{"q=Gr%C3%B6%C3%9Fe"}, values{"gr%C3%B6%C3%9Fe"})
-	check(Mentions("", "a", "b").Test, values{"b"}, values{"", "- -"})
 	check(Users().Test, nil, values{"", "a"})
 	check(AtLeast(entry.Error).Test, values{"error", "fatal"}, values{"warn", ""})
 }

@@ -12,7 +12,6 @@ import (
 
 	"github.com/shardlog/shardlog/engine/internal/anonymize"
 	"github.com/shardlog/shardlog/engine/internal/mention"
-	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/syntax"
 )
@@ -174,7 +173,7 @@ func TestLinesStayValidAndLoseTheirUser(t *testing.T) {
 			t.Fatalf("%s became %s", line, got)
 		}
 		for _, field := range fields {
-			if text := field.Path + " " + field.Value; query.HasWord(text, user) || query.HasWord(text, ip.String()) {
+			if text := field.Path + " " + field.Value; strings.Contains(text, " "+user+" ") || strings.Contains(text, ip.String()) {
 				t.Fatalf("%s became %s", line, got)
 			}
 		}

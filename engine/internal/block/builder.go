@@ -13,6 +13,7 @@ type Traits struct {
 	Level      entry.Level
 	Source     string
 	Anonymized bool
+	Rule       uint32 // the tag of the retention rule that it had when it was edited, or 0
 }
 
 // groupTraits are what the entries of a group have in common besides their shape.

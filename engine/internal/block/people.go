@@ -86,11 +86,11 @@ func (b *Block) MayTie(rows Rows) (_ Rows, err error) {
 func probesOf(set *mention.Set, candidate func([]byte) bool) []column.Probe {
 	needles := set.Needles()
 	if needles == nil {
-		return []column.Probe{{Match: candidate}}
+		return []column.Probe{{Match: candidate, ByWord: set.ByWord()}}
 	}
 	var probes []column.Probe
 	for _, needle := range slices.Concat(needles, []string{`\`, "%", "&"}) {
-		probes = append(probes, column.Probe{Match: candidate, Needle: needle})
+		probes = append(probes, column.Probe{Match: candidate, Needle: string(query.AppendFolded(nil, []byte(needle)))})
 	}
 	return probes
 }
@@ -118,6 +118,11 @@ func (b *Block) passing(field query.Field, rows Rows, probes []column.Probe, sho
 // Undated returns the rows whose lines have no slot for their time.
 func (b *Block) Undated() (Rows, error) {
 	return b.rowsWhere(func(t *groupTraits) bool { return t.roles.Time == record.NoSlot })
+}
+
+// HeldBy returns the rows that carry the tag of a retention rule.
+func (b *Block) HeldBy(rule uint32) (Rows, error) {
+	return b.rowsWhere(func(t *groupTraits) bool { return t.Rule == rule })
 }
 
 func (b *Block) rowsWhere(holds func(*groupTraits) bool) (rows Rows, err error) {

@@ -32,7 +32,7 @@ func OfEntries(entries []entry.Entry, use func(*Block) error) error {
 		if builders[h] == nil {
 			builders[h] = new(Builder)
 		}
-		builders[h].Add(&record.Record{Line: e.Line, Split: *e.Split}, &Meta{e.Nanos, uint64(i), Traits{e.Level, e.Source, e.Anonymized}})
+		builders[h].Add(&record.Record{Line: e.Line, Split: *e.Split}, &Meta{e.Nanos, uint64(i), Traits{Level: e.Level, Source: e.Source, Anonymized: e.Anonymized}})
 		if builders[h].Full() {
 			if err := flush(h); err != nil {
 				return err

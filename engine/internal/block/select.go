@@ -1,7 +1,6 @@
 package block
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/shardlog/shardlog/engine/internal/column"
@@ -97,14 +96,14 @@ func (b *Block) matchAsText(rows Rows, q *query.Node) Rows {
 
 // match returns those of the rows in which some value of a field passes a test.
 func (b *Block) match(rows Rows, field query.Field, test *query.Test) Rows {
+	if people := test.People(); people != nil {
+		return b.naming(people, rows)
+	}
 	matched := b.NoRows()
 	for value, r := range b.traitsOf(field) {
 		if test.Match([]byte(value)) {
 			copy(r.ofRows(matched), r.ofRows(rows))
 		}
-	}
-	if field.Role == query.AnyText {
-		b.matchKeys(matched, rows, test)
 	}
 	if field.Role == query.AnyValue && test.Kind() == query.Wildcard {
 		b.matchLines(matched, rows, test)
@@ -155,38 +154,4 @@ func (b *Block) mayPass(c *storedColumn, field query.Field, probe *column.Probe)
 	}
 	wholes := c.summary.Wholes(probe)
 	return wholes == nil || slices.ContainsFunc(wholes, column.Filter(b.load(&c.filter)).MayHold)
-}
-
-// matchKeys marks those of the rows that have a key that passes a test.
-func (b *Block) matchKeys(matched, rows Rows, test *query.Test) {
-	b.loadLayout()
-	passing := b.decoder.NoMarks(len(b.steps))
-	for i, s := range b.steps {
-		if gapMatches(s.gap, test) || s.end == notTheEnd && test.Match(b.columns[s.column].path) {
-			passing[i] = 1
-		}
-	}
-	if !passing.Any() {
-		return
-	}
-	for _, g := range b.groups {
-		steps := b.shapeSteps[b.shapeEnds[g.shape]:b.shapeEnds[g.shape+1]]
-		if slices.ContainsFunc(steps, func(number int32) bool { return passing[number] == 1 }) {
-			copy(g.in(matched), g.in(rows))
-		}
-	}
-}
-
-// gapMatches tests the keys in a gap. The key of an empty object or array is in no path.
-func gapMatches(gap []byte, test *query.Test) bool {
-	if bytes.IndexByte(gap, '\\') >= 0 {
-		var scratch []byte
-		for key := range bytes.SplitSeq(gap, []byte{'"'}) {
-			key = bytes.TrimRight(key, `\`) // of a quote that was escaped
-			if test.Match(record.String.Decode(&scratch, key)) || test.Match(record.Wrapped.Decode(&scratch, key)) {
-				return true
-			}
-		}
-	}
-	return test.Match(gap)
 }

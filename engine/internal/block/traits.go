@@ -10,6 +10,7 @@ import (
 const (
 	anonymizedFlag = 1 << iota
 	levelSlotFlag  // the number of the level's slot follows
+	ruleFlag       // the tag of a retention rule follows
 )
 
 // WriteTraits appends an entry's roles, and all its traits but the source.
@@ -25,9 +26,15 @@ func WriteTraits(w *wire.Writer, t *Traits, roles record.Roles) {
 	if roles.Level != record.NoSlot {
 		flags |= levelSlotFlag
 	}
+	if t.Rule != 0 {
+		flags |= ruleFlag
+	}
 	w.Len(flags)
 	if roles.Level != record.NoSlot {
 		record.WriteSlot(w, roles.Level)
+	}
+	if t.Rule != 0 {
+		w.Fixed32(t.Rule)
 	}
 }
 
@@ -40,6 +47,9 @@ func ReadTraits(r *wire.Reader, t *Traits, slots int) record.Roles {
 	t.Anonymized = flags&anonymizedFlag != 0
 	if flags&levelSlotFlag != 0 {
 		roles.Level = slot()
+	}
+	if t.Rule = 0; flags&ruleFlag != 0 {
+		t.Rule = r.Fixed32()
 	}
 	return roles
 }

@@ -16,6 +16,7 @@ type Probe struct {
 	Exact      []string // just these values pass
 	Needle     string   // every value that passes holds this, once its letter case is folded
 	Sufficient bool     // and every value that holds it passes
+	ByWord     bool     // a value passes just when one of its parts between spaces does
 
 	Numeric     bool // a number under 2^53 passes just when it is within these
 	Least, Most float64

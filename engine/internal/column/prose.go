@@ -126,6 +126,10 @@ func (c *prose) Append(dst []byte, i int) []byte {
 
 // Narrow looks for the needle's longest word in the vocabulary.
 func (c *prose) Narrow(marks Marks, probe *Probe) {
+	if probe.ByWord {
+		c.keepWith(marks, probe)
+		return
+	}
 	word := longestWord(probe.Needle)
 	if word != "" {
 		c.keepHolders(marks, word)
@@ -136,12 +140,18 @@ func (c *prose) Narrow(marks Marks, probe *Probe) {
 }
 
 func (c *prose) keepHolders(marks Marks, word string) {
-	holding, needle := c.decoder.AllMarks(c.vocabulary.count), []byte(word)
+	needle := []byte(word)
 	var lower []byte
-	c.vocabulary.Narrow(holding, &Probe{Needle: word, Match: func(v []byte) bool {
+	c.keepWith(marks, &Probe{Needle: word, Match: func(v []byte) bool {
 		lower = query.AppendFolded(lower[:0], v)
 		return bytes.Contains(lower, needle)
 	}})
+}
+
+// keepWith unmarks the values that have no word that passes a probe.
+func (c *prose) keepWith(marks Marks, words *Probe) {
+	holding := c.decoder.AllMarks(c.vocabulary.count)
+	c.vocabulary.Narrow(holding, words)
 	holders := c.decoder.NoMarks(c.count)
 	for places := range c.codes.placesOf(holding) {
 		c.span(0)

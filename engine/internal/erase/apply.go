@@ -19,7 +19,7 @@ import (
 
 // Apply carries a plan out in one commit, with its receipts. When it returns nil, no file in
 // the store holds what it deleted or replaced, and the cache no longer has its traces.
-// With a [*store.DamageError] the named shards were left as they were, and may hold matches.
+// With a [*store.PartialError] the named shards were left as they were, and may hold matches.
 func (s Eraser) Apply(ctx context.Context, plan Plan, progress store.Progress) (outcome Outcome, err error) {
 	var e *erasure
 	err = s.Rewriting(ctx, kv.LockWait, func(state *registry.State) error {

@@ -2,6 +2,7 @@ package erase
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/shardlog/shardlog/engine/internal/block"
 	"github.com/shardlog/shardlog/engine/internal/forget"
@@ -39,7 +40,7 @@ func (t *trial) matching(selectors ...*read.Selector) block.Rows {
 // judgeBlock decides what becomes of each row of a block, and counts that in found.
 func (e *erasure) judgeBlock(p *registry.Part, b *block.Block, found *counts) (blockFate, error) {
 	t := trial{erasure: e, part: p, block: b}
-	doomed, anonymized, edited := t.matching(e.expires...), t.matching(e.anonymize...), b.NoRows()
+	doomed, anonymized, edited := t.expired(), t.matching(e.anonymize...), b.NoRows()
 	doomed.Add(t.matching(e.deletes...))
 	t.err = errors.Join(t.err, b.DropAnonymized(anonymized))
 	if e.pinned != nil && t.err == nil {
@@ -52,6 +53,31 @@ func (e *erasure) judgeBlock(p *registry.Part, b *block.Block, found *counts) (b
 		return blockFate{whole: true}, t.err
 	}
 	return blockFate{doomed: listOf(doomed), edited: listOf(edited), anonymized: listOf(anonymized)}, t.err
+}
+
+// expired returns the rows that retention deletes. An entry with the tag of a hold goes by that
+// hold and by no filter, but stays while another hold's filter matches it.
+func (t *trial) expired() block.Rows {
+	expired := t.matching(t.expires...)
+	if len(t.expires) == 0 && !slices.ContainsFunc(t.due, func(sel *read.Selector) bool { return sel != nil }) {
+		return expired
+	}
+	for i, hold := range t.Holds {
+		if !t.holds[i].Reaches(t.state, t.part) {
+			continue
+		}
+		held := t.rows(t.block.HeldBy(hold.Tag))
+		if !held.Any() {
+			continue
+		}
+		others := t.matching(slices.Delete(slices.Clone(t.holds), i, i+1)...)
+		others.Remove(expired)
+		expired.Remove(held)
+		held.Keep(t.matching(t.due[i]))
+		held.Remove(others)
+		expired.Add(held)
+	}
+	return expired
 }
 
 // judgeTargets adds the rows that the people and secrets doom or change. Most of a person's own

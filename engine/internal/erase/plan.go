@@ -76,7 +76,7 @@ func (s Eraser) suggestUsers(ctx context.Context, tallies []UserTally) (err erro
 
 // withoutDamage returns nil for an error that comes with a usable result.
 func withoutDamage(err error) error {
-	if _, damaged := errors.AsType[*store.DamageError](err); damaged {
+	if _, damaged := errors.AsType[*store.PartialError](err); damaged {
 		return nil
 	}
 	return err

@@ -77,7 +77,8 @@ func (e *erasure) outcome(victims []*victim, incomplete bool) (Outcome, []page, 
 
 // tombstone fails where a query or a shard bounds the erasure: no import could tell what that took.
 func (e *erasure) tombstone(p mention.Person, lines []oddLine) (forget.Tombstone, bool) {
-	if e.Within.Query != "" || e.Within.Shard != "" || e.Within.Level != entry.NoLevel || e.Within.AfterID != 0 || e.Within.MaxID != 0 {
+	if e.Within.Query != "" || e.Within.Shard != "" || e.Within.Level != entry.NoLevel || e.Within.AfterID != 0 || e.Within.MaxID != 0 ||
+		e.Within.After != "" || e.Within.Through != "" {
 		return forget.Tombstone{}, false
 	}
 	bounds := read.BoundsOf(e.Within)

@@ -44,6 +44,14 @@ func (e *erasure) survivors(ctx context.Context, v *victim) ([]block.Packed, err
 // repack builds a block anew, with its edits made.
 func (e *erasure) repack(entries *block.Builder, p *registry.Part, b *block.Block, fate *blockFate) (block.Packed, error) {
 	defer entries.Reset()
+	t := trial{erasure: e, part: p, block: b}
+	held := make([]block.Rows, len(e.holds))
+	for i, sel := range e.holds {
+		held[i] = t.matching(sel)
+	}
+	if t.err != nil {
+		return block.Packed{}, t.err
+	}
 	kept, edited, anonymized, judge := b.AllRows(), rowsOf(b, fate.edited), rowsOf(b, fate.anonymized), e.targets.Judge()
 	kept.Remove(rowsOf(b, fate.doomed))
 	err := b.Records(kept, func(row int, r *record.Record, meta *block.Meta) {
@@ -54,6 +62,11 @@ func (e *erasure) repack(entries *block.Builder, p *registry.Part, b *block.Bloc
 		if anonymized[row] == 1 {
 			r = new(e.anonymizer.Record(r))
 			r.Roles.User, meta.Anonymized = record.NoSlot, true
+		}
+		if edited[row]|anonymized[row] == 1 && meta.Rule == 0 {
+			if i := slices.IndexFunc(held, func(rows block.Rows) bool { return rows[row] == 1 }); i >= 0 {
+				meta.Rule = e.Holds[i].Tag
+			}
 		}
 		entries.Add(r, meta)
 	})

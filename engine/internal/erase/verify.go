@@ -37,7 +37,8 @@ func (s Eraser) Verify(ctx context.Context, people []mention.Person) (Verificati
 	if err := errors.Join(err, pageErr); err != nil {
 		v.Breaks = append(v.Breaks, err.Error())
 	} else {
-		v.Receipts, v.Head, v.Breaks = len(b.stored), b.state.Chain.Head, append(v.Breaks, b.breaks()...)
+		v.Receipts = len(b.stored)
+		v.Head, v.Breaks = b.follow()
 	}
 	if len(people) > 0 {
 		stones = slices.DeleteFunc(stones, func(stone forget.Tombstone) bool {
@@ -57,8 +58,9 @@ func (s Eraser) Verify(ctx context.Context, people []mention.Person) (Verificati
 	return v, err
 }
 
-// breaks follows the chain from the first receipt to the head that the registry has.
-func (b *book) breaks() (breaks []string) {
+// follow follows the chain from the first receipt to the head that the registry has.
+func (b *book) follow() (head string, breaks []string) {
+	breaks = []string{}
 	var chain registry.Chain
 	for i, stored := range b.stored {
 		p, err := b.page(i)
@@ -76,5 +78,5 @@ func (b *book) breaks() (breaks []string) {
 	case want.Count > 0 && want.Head != chain.Head:
 		breaks = append(breaks, "the newest receipt is not the one that the store issued")
 	}
-	return breaks
+	return chain.Head, breaks
 }

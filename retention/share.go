@@ -4,37 +4,39 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/shardlog/shardlog/engine/query"
 )
 
-// claim is the entries of one instance that a rule has a say in, or decides.
-type claim struct {
+// share is the entries of one instance that a rule has a say in, or decides.
+type share struct {
 	rule  Rule
 	query string // "" is all of them
 }
 
-// governed divides an instance's entries among the rules, for one action; no two claims overlap.
+// governed divides an instance's entries among the rules, for one action; no two shares overlap.
 // A rule yields to one that narrows it. Of the rules that then match an entry, the longest wins.
-func governed(rules []Rule, instance string, action Action) []claim {
+func governed(rules []Rule, instance string, action Action) []share {
 	rules = slices.DeleteFunc(slices.Clone(rules), func(r Rule) bool {
 		return r.period(action) == 0 || r.Instance != "" && r.Instance != instance
 	})
-	var contenders []claim
+	var contenders []share
 	for _, rule := range rules {
 		var narrower []string
 		for _, other := range rules {
 			if other.narrows(rule.Key) {
-				narrower = append(narrower, other.Where)
+				narrower = append(narrower, other.query())
 			}
 		}
-		if query, some := except(rule.Where, narrower); some {
-			contenders = append(contenders, claim{rule, query})
+		if query, some := except(rule.query(), narrower); some {
+			contenders = append(contenders, share{rule, query})
 		}
 	}
-	slices.SortStableFunc(contenders, func(a, b claim) int {
+	slices.SortStableFunc(contenders, func(a, b share) int {
 		return cmp.Compare(b.rule.period(action), a.rule.period(action))
 	})
 
-	var claims []claim
+	var shares []share
 	for i, c := range contenders {
 		var longer []string
 		for _, other := range contenders[:i] {
@@ -44,10 +46,19 @@ func governed(rules []Rule, instance string, action Action) []claim {
 			}
 		}
 		if query, some := except(c.query, longer); some {
-			claims = append(claims, claim{c.rule, query})
+			shares = append(shares, share{c.rule, query})
 		}
 	}
-	return claims
+	return shares
+}
+
+// query returns the key's query in a spelling that never takes a field's test for text.
+func (k Key) query() string {
+	tree, err := query.Parse(k.Where)
+	if err != nil || k.Where == "" {
+		return k.Where
+	}
+	return tree.FieldsOnly().String()
 }
 
 // narrows reports whether k has every part of the wider key, and more.

@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/retention"
+)
+
+func (a *app) verifyCommand() *cobra.Command {
+	var users []string
+	var usersFrom string
+	cmd := &cobra.Command{
+		Use:   "verify",
+		Short: "Check the chain of receipts, and that the erased are gone",
+		Long: `Check that no receipt is lost or changed, and search every entry for the past of all who were
+erased. With --user, search for that person at any time, also by the identifiers erased with them.
+
+It exits 5 if an entry names them, and 3 if the chain is broken or a shard is unreadable.
+With --json: {receipts, head, breaks, searched, erased, entries, mentions, doubtful}.`,
+		Example: `  shardlog verify --user u_000194
+  shardlog verify --json | jq -r .head`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if usersFrom != "" {
+				listed, err := a.readList("--users-from", usersFrom)
+				if users = append(users, listed...); err != nil {
+					return err
+				}
+			}
+			return a.runVerify(cmd.Context(), users)
+		},
+	}
+	cmd.Flags().StringArrayVar(&users, "user", nil, "search for the user with this `ID` (repeatable)")
+	cmd.Flags().Var((*singleFlag)(&usersFrom), "users-from", "search for the users in `FILE`, one to a line")
+	return cmd
+}
+
+func (a *app) runVerify(ctx context.Context, users []string) error {
+	if i := slices.IndexFunc(users, func(id string) bool { return id == "" || strings.TrimSpace(id) != id }); i >= 0 {
+		return usagef("the user id %q is empty, or starts or ends with a space or a line end", users[i])
+	}
+	eraser, err := a.openEraser()
+	if err != nil {
+		return err
+	}
+	var people []engine.Person
+	if len(users) > 0 {
+		if people, err = engine.People(ctx, eraser, users); failed(err) {
+			return err
+		}
+	}
+	v, err := eraser.Verify(ctx, people)
+	switch err = a.report(v, err, func(w io.Writer) { a.printVerification(w, v, len(users) > 0) }); {
+	case failed(err):
+		return err
+	case len(v.Breaks) > 0:
+		return partialf("the chain of receipts is broken")
+	case err == nil && v.Entries+v.Mentions > 0:
+		return errFound
+	}
+	return err
+}
+
+func (a *app) printVerification(w io.Writer, v engine.Verification, ofUsers bool) {
+	var lines []retention.Line
+	say := func(text string, args ...any) {
+		lines = append(lines, retention.Line{Text: fmt.Sprintf(text, args...)})
+	}
+	for _, problem := range v.Breaks {
+		say("Broken: %s.", problem)
+	}
+	switch {
+	case len(v.Breaks) > 0:
+	case v.Receipts == 0:
+		say("There are no receipts.")
+	default:
+		say("The chain of %s is whole. Its head is %s.", counted(int64(v.Receipts), "receipt", "receipts"), v.Head)
+	}
+	whom := "the past of " + counted(int64(v.Erased), "erased person", "erased people")
+	if ofUsers {
+		whom = "the user"
+	}
+	searched := counted(v.Searched, "entry", "entries")
+	switch {
+	case v.Entries+v.Mentions > 0:
+		say("Searched %s for %s: found %s of theirs, and %s.", searched, whom, showCount(v.Entries),
+			counted(v.Mentions, "other that names them", "others that name them"))
+	case ofUsers || v.Erased > 0:
+		say("Searched %s for %s: none names them.", searched, whom)
+	}
+	if len(v.Doubtful) > 0 {
+		say("Doubtful, and not counted: %s.", retention.Doubts(v.Doubtful))
+	}
+	a.printLines(w, lines)
+}
