@@ -70,7 +70,7 @@ func TestRemainsArePredicted(t *testing.T) {
 		original.add("web", aged(age, `"userId":"u1","msg":"u1 is here"`), aged(age, `"userId":"adm","msg":"locked u1"`),
 			aged(age, `"seen":{"u1":2}`), aged(age, `"msg":"locked u10"`))
 	}
-	check := func(mentions bool, until time.Time, want retention.Remains) {
+	check := func(mentions bool, until time.Time, want engine.Remains) {
 		t.Helper()
 		for _, action := range []retention.Action{retention.Delete, retention.Anonymize} {
 			f := original.copy()
@@ -80,10 +80,10 @@ func TestRemainsArePredicted(t *testing.T) {
 			}
 		}
 	}
-	check(false, time.Time{}, retention.Remains{RemainingMentions: 4})
-	check(true, time.Time{}, retention.Remains{})
-	check(false, today.Add(-5*day), retention.Remains{RemainingMentions: 4, RemainingEntries: 1})
-	check(true, today.Add(-5*day), retention.Remains{RemainingMentions: 2, RemainingEntries: 1})
+	check(false, time.Time{}, engine.Remains{RemainingMentions: 4})
+	check(true, time.Time{}, engine.Remains{})
+	check(false, today.Add(-5*day), engine.Remains{RemainingMentions: 4, RemainingEntries: 1})
+	check(true, today.Add(-5*day), engine.Remains{RemainingMentions: 2, RemainingEntries: 1})
 }
 
 func TestAnErasedUserLeavesTheRules(t *testing.T) {

@@ -38,7 +38,7 @@ func (d *dialog) Draw(screen []draw.Line, size draw.Size) {
 		if d.err != nil {
 			box = draw.Box{Title: draw.Text(draw.Caution, "Done in part"), Border: draw.Caution}
 		}
-		text = slices.Concat(Receipt(d.outcome.Receipt, d.env.Zone, width), d.warnings(d.outcome.Remains, "remain", width),
+		text = slices.Concat(Receipt(d.outcome.Receipt, d.env.Zone, width), d.warnings(d.outcome.Findings.Remains, "remain", width),
 			[]draw.Line{nil}, draw.Paragraph(draw.Muted, retention.Untouched, width))
 	}
 
@@ -68,7 +68,7 @@ func (d *dialog) prompt(width int) draw.Line {
 }
 
 // warnings says what the change does not reach.
-func (d *dialog) warnings(remains retention.Remains, remain string, width int) []draw.Line {
+func (d *dialog) warnings(remains engine.Remains, remain string, width int) []draw.Line {
 	var sentences []string
 	if n := remains.RemainingEntries; n > 0 {
 		sentences = append(sentences, fmt.Sprintf("Entries of this user that %s, outside the scope: %s.", remain, draw.Count(n)))
