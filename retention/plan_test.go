@@ -2,6 +2,7 @@ package retention_test
 
 import (
 	"errors"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -75,7 +76,7 @@ func TestRemainsArePredicted(t *testing.T) {
 		for _, action := range []retention.Action{retention.Delete, retention.Anonymize} {
 			f := original.copy()
 			plan := f.prepare(action, engine.Filter{Users: []string{"u1"}, Mentions: mentions, Until: until})
-			if outcome := f.apply(plan); plan.Remains != want || outcome.Remains != want {
+			if outcome := f.apply(plan); !reflect.DeepEqual(plan.Remains, want) || !reflect.DeepEqual(outcome.Findings.Remains, want) {
 				t.Errorf("%s: predicted %+v, left %+v; want %+v", action, plan.Remains, outcome.Remains, want)
 			}
 		}
