@@ -55,6 +55,9 @@ func Open(address Address, options Options) *Store {
 	return s
 }
 
+// ReadOnly implements [engine.Eraser].
+func (s *Store) ReadOnly() bool { return s.options.ReadOnly }
+
 // named says which host a failure is about, unless the store is one of several, whose reader does.
 func (s *Store) named(err error) error {
 	if !engine.Failed(err) || s.options.Origin != "" {
