@@ -164,9 +164,6 @@ func (a *app) readList(flag, path string) (lines []string, err error) {
 	return lines, nil
 }
 
-// openEraser opens the store as something to erase from.
-func (a *app) openEraser() (engine.Eraser, error) { return a.openStore() }
-
 func (a *app) runErase(ctx context.Context, request retention.Request, c consent) error {
 	eraser, err := a.openEraser()
 	if err != nil {
