@@ -24,8 +24,8 @@ incomplete, previous, hash}]. 'shardlog verify' checks their chain.`,
 		Example: `  shardlog audit
   shardlog audit --user u_000194 --json > receipt.json`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			store, err := a.openEraser()
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			store, err := a.openEraser(cmd.Context())
 			if err != nil {
 				return err
 			}

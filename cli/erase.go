@@ -165,7 +165,7 @@ func (a *app) readList(flag, path string) (lines []string, err error) {
 }
 
 func (a *app) runErase(ctx context.Context, request retention.Request, c consent) error {
-	eraser, err := a.openEraser()
+	eraser, err := a.openEraser(ctx)
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func (a *app) runVerify(ctx context.Context, users []string) error {
 	if i := slices.IndexFunc(users, func(id string) bool { return id == "" || strings.TrimSpace(id) != id }); i >= 0 {
 		return usagef("the user id %q is empty, or starts or ends with a space or a line end", users[i])
 	}
-	eraser, err := a.openEraser()
+	eraser, err := a.openEraser(ctx)
 	if err != nil {
 		return err
 	}
