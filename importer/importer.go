@@ -60,7 +60,9 @@ func (o *Options) Check() error {
 	return cmp.Or(o.syntax().Check(), frame.CheckEncoding(o.Encoding))
 }
 
-func (o *Options) framing() frame.Options { return frame.Options{Syntax: o.syntax()} }
+func (o *Options) framing() frame.Options {
+	return frame.Options{Syntax: o.syntax(), NoContinuations: o.Strict, Patience: holdFor}
+}
 
 // Progress says how far an import has come.
 type Progress struct {

@@ -6,9 +6,9 @@
 package frame
 
 import (
-	"cmp"
 	"errors"
 	"io"
+	"time"
 
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/syntax"
@@ -21,6 +21,10 @@ type Options struct {
 	Format1 bool           // cut the text as format 1 did, which knew no continuations, tables or batches
 
 	NoContinuations bool // join only the parts of a cut line
+
+	// Patience is how long a container's stream must be silent for its last record to be given while
+	// other streams keep the text growing. With 0, only so many of their lines end the wait.
+	Patience time.Duration
 }
 
 // A Sink is shown each byte of the text once, in order, some time after it has been consumed.
@@ -62,9 +66,12 @@ type Framer struct {
 	tables     bool           // the text may be a table
 	madeParser *syntax.Parser // few texts need one
 
-	dropping bool  // the line at pos has lost its start, for being too long
-	holding  bool  // the record at pos is whole unless more of it comes
-	heldEnd  int64 // where the lines that it has so far end
+	dropping bool // the line at pos has lost its start, for being too long
+	holding  bool // the record at pos is whole unless more of it comes
+
+	// The text had reached this offset at this time, when a wrapped record was held.
+	heldTo    int64
+	heldSince time.Time
 
 	framing    framing
 	plainUntil int64 // a broken document reaches this far: look for no other in it
@@ -110,7 +117,7 @@ func (f *Framer) Retry() { f.err = nil }
 
 // Next returns the first record that has not been accepted, or false if there is none for now.
 func (f *Framer) Next() (*Record, bool) {
-	f.holding, f.heldEnd = false, 0
+	f.holding = false
 	for !f.found {
 		var step outcome
 		switch {
@@ -151,10 +158,6 @@ const (
 
 // Holding reports that [Framer.Next] has kept a record back only because the text is [Growing].
 func (f *Framer) Holding() bool { return f.holding }
-
-// HeldEnd returns the offset up to which the text has added to a held record. Where streams are
-// interleaved, the text can go on growing while this stays the same: the record's writer has paused.
-func (f *Framer) HeldEnd() int64 { return cmp.Or(f.heldEnd, f.base+int64(len(f.buf))) }
 
 // Pending reports that the text stops inside a record, or after one that is held.
 func (f *Framer) Pending() bool {

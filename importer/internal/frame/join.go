@@ -1,6 +1,8 @@
 package frame
 
 import (
+	"time"
+
 	"github.com/shardlog/shardlog/engine/syntax"
 )
 
@@ -81,7 +83,6 @@ func (f *Framer) join() outcome {
 			continue // a bare line among wrapped ones is always a continuation
 		}
 		if !g.gather() {
-			f.heldEnd = f.offset() + int64(f.members[len(f.members)-1].next)
 			f.piece.reset()
 			return starved
 		}
@@ -180,8 +181,20 @@ func (g *gatherer) waitsForLine(start []byte) bool {
 	if g.end == Paused {
 		return indent > 0 && len(text) > 0
 	}
-	g.holding = g.end == Growing && (g.head.stream != 0 || !startsEvent(start))
+	if g.head.stream == 0 {
+		g.holding = g.end == Growing && !startsEvent(start)
+	} else {
+		g.holding = g.end == Growing && !g.streamHasPaused()
+	}
 	return g.holding
+}
+
+// streamHasPaused reports that only other streams have added to the text for a while.
+func (g *gatherer) streamHasPaused() bool {
+	if end := g.offset() + int64(g.members[len(g.members)-1].next); end > g.heldTo {
+		g.heldTo, g.heldSince = g.base+int64(len(g.buf)), time.Now()
+	}
+	return g.options.Patience > 0 && time.Since(g.heldSince) >= g.options.Patience
 }
 
 // addLine adds the stream's next line, looking past so many lines of other streams.

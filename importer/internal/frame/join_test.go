@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
@@ -133,12 +135,23 @@ func TestLastRecordIsHeld(t *testing.T) {
 	step(cri("stdout F", "b")+"\n", Paused, false, "6:"+cri("stdout P", "a")+"\n"+cri("stdout F", "b"))
 }
 
-func TestOtherStreamsDoNotAddToAHeldRecord(t *testing.T) {
-	first := cri("stderr F", "failed") + "\n"
-	f := New(strings.NewReader(first+cri("stdout F", "served")+"\n"), Options{})
-	if _, ok := f.Next(); ok || !f.Holding() || f.HeldEnd() != int64(len(first)) {
-		t.Errorf("got a record: %v, or one held up to %d", ok, f.HeldEnd())
-	}
+func TestSilentStreamDoesNotHoldUpTheOthers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var text bytes.Buffer
+		f := New(&text, Options{Patience: time.Second})
+		step := func(line string, records int) {
+			t.Helper()
+			time.Sleep(600 * time.Millisecond)
+			text.WriteString(line + "\n")
+			f.Retry()
+			if got, _ := drain(f); len(got) != records {
+				t.Fatalf("got %q", got)
+			}
+		}
+		step(cri("stderr F", "failed"), 0)
+		step(cri("stdout F", "one"), 0)
+		step(cri("stdout F", "two"), 2)
+	})
 }
 
 func TestNoContinuations(t *testing.T) {
