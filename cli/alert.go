@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
+	"math"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -32,16 +34,19 @@ func (a *app) sinceCheckpoint(ctx context.Context, path string, s *selection, an
 		return checkpointError(path, err)
 	}
 	defer file.Close()
-	state, err := s.store.State(ctx)
-	if err != nil {
+	s.filter.After = engine.Watermark(file.Watermark)
+	if s.filter, err = engine.Pin(ctx, s.store, s.filter); failed(err) {
 		return err
 	}
-	s.filter.AfterID, _ = strconv.ParseUint(file.Watermark, 10, 64)
-	s.filter.MaxID = state.LastID
-	if err := answer(); err != nil || a.pipeClosed.Load() {
+	// A read that can match nothing tells a checkpoint that the store refuses from a mistake in the question.
+	nothing := engine.Filter{After: s.filter.After, Through: s.filter.After, Until: time.Unix(0, math.MinInt64+1)}
+	if _, err := engine.Count(ctx, s.store, nothing); errors.Is(err, engine.ErrInvalid) {
+		return usagef("--checkpoint %s: %w; remove the file to start again", path, err)
+	}
+	if err := cmp.Or(answer(), err); err != nil || a.pipeClosed.Load() {
 		return err
 	}
-	return checkpointError(path, file.Save(strconv.FormatUint(state.LastID, 10)))
+	return checkpointError(path, file.Save(string(s.filter.Through)))
 }
 
 func checkpointError(path string, err error) error {
@@ -62,7 +67,7 @@ func (a *app) refuseUnknownNames(ctx context.Context, s *selection, fields ...st
 	if problem := unknownInstance(s.store, s.filter.Instance); problem != "" {
 		return usagef("%s", problem)
 	}
-	unknown, err := engine.UnknownFields(ctx, s.store, s.filter.Query, fields...)
+	unknown, err := engine.UnknownFields(ctx, s.store, s.query.String(), fields...)
 	switch {
 	case failed(err):
 		return err

@@ -28,7 +28,7 @@ const (
 )
 
 // lookup lists what a store has to offer for a word that starts with prefix.
-type lookup func(ctx context.Context, store *engine.Store, prefix string) ([]string, error)
+type lookup func(ctx context.Context, store engine.Source, prefix string) ([]string, error)
 
 // addCompletion adds the completion command, and completes the flags of every command by their names.
 func (a *app) addCompletion(root *cobra.Command) {
@@ -98,7 +98,7 @@ func (a *app) completeShards(cmd *cobra.Command, args []string, prefix string) (
 // so it offers none that a shell could act on.
 func (a *app) complete(find lookup, directive cobra.ShellCompDirective) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
-		store, err := a.openStore()
+		store, err := a.openSource(cmd.Context())
 		if err != nil {
 			return nil, directive
 		}
@@ -115,7 +115,7 @@ func specialToShells(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-.,@:+/", r)
 }
 
-func lookUpUsers(ctx context.Context, store *engine.Store, prefix string) (users []string, err error) {
+func lookUpUsers(ctx context.Context, store engine.Source, prefix string) (users []string, err error) {
 	var filter engine.Filter
 	if prefix != "" {
 		filter.Query = "user:~" + strconv.Quote("^"+regexp.QuoteMeta(prefix))
@@ -127,12 +127,12 @@ func lookUpUsers(ctx context.Context, store *engine.Store, prefix string) (users
 	return users, err
 }
 
-func lookUpInstances(ctx context.Context, store *engine.Store, _ string) ([]string, error) {
+func lookUpInstances(ctx context.Context, store engine.Source, _ string) ([]string, error) {
 	state, err := store.State(ctx)
 	return state.Instances, err
 }
 
-func lookUpFields(ctx context.Context, store *engine.Store, _ string) (names []string, err error) {
+func lookUpFields(ctx context.Context, store engine.Source, _ string) (names []string, err error) {
 	for role := query.User; role <= query.Source; role++ {
 		names = append(names, query.Field{Role: role}.String())
 	}
@@ -147,7 +147,7 @@ func lookUpFields(ctx context.Context, store *engine.Store, _ string) (names []s
 }
 
 // lookUpFieldList completes the last name of a list with commas.
-func lookUpFieldList(ctx context.Context, store *engine.Store, prefix string) ([]string, error) {
+func lookUpFieldList(ctx context.Context, store engine.Source, prefix string) ([]string, error) {
 	names, err := lookUpFields(ctx, store, "")
 	for i := range names {
 		names[i] = prefix[:strings.LastIndex(prefix, ",")+1] + names[i]
@@ -155,8 +155,12 @@ func lookUpFieldList(ctx context.Context, store *engine.Store, prefix string) ([
 	return names, err
 }
 
-func lookUpShards(_ context.Context, store *engine.Store, _ string) (ids []string, err error) {
-	registries, err := store.Registries()
+func lookUpShards(_ context.Context, store engine.Source, _ string) (ids []string, err error) {
+	inspector, ok := store.(engine.Inspector)
+	if !ok {
+		return nil, nil
+	}
+	registries, err := inspector.Registries()
 	for _, registry := range registries {
 		for _, shard := range registry.Shards {
 			ids = append(ids, shard.ID)

@@ -18,7 +18,7 @@ import (
 
 // printer streams a store's entries in a line format.
 type printer struct {
-	store *engine.Store
+	store engine.Source
 	out   *format.Writer
 
 	matched atomic.Bool // it may be asked while a stream whose reader has left is still winding down
@@ -67,24 +67,24 @@ func (p *printer) print(ctx context.Context, r engine.Request, neighbours int, p
 }
 
 // follow writes the newest matches, oldest first, and then those that are committed, until ctx ends.
-// Damage among the old entries is no reason to miss the new ones, so it gets only a warning.
+// A shard or a host that cannot be read is no reason to miss the rest, so it gets only a warning.
 func (p *printer) follow(ctx context.Context, r engine.Request, warnf func(string, ...any)) error {
-	state, err := p.store.State(ctx)
-	if err != nil {
-		return err
-	}
 	live := r.Filter
-	live.AfterID, r.MaxID = state.LastID, state.LastID
-	if state.LastID > 0 {
-		if err := p.printNewest(ctx, r); failed(err) {
+	var err error
+	if r.Filter, err = engine.Pin(ctx, p.store, r.Filter); !failed(err) {
+		err = p.printNewest(ctx, r)
+	}
+	if failed(err) {
+		return err
+	} else if err != nil {
+		warnf("%v", err)
+	}
+	live.After = r.Through
+	for entries, err := range engine.Follow(ctx, p.store, live) {
+		if err := cmp.Or(p.writeAll(entries), err); failed(err) {
 			return err
 		} else if err != nil {
 			warnf("%v", err)
-		}
-	}
-	for entries, err := range engine.Follow(ctx, p.store, live) {
-		if err := cmp.Or(p.writeAll(entries), err); err != nil {
-			return err
 		}
 	}
 	return ctx.Err()
@@ -115,12 +115,12 @@ func (p *printer) followUntil(ctx context.Context, f engine.Filter, ended <-chan
 		if err != nil {
 			return err
 		}
-		if state.LastID > f.AfterID {
-			f.MaxID = state.LastID
+		if state.Watermark != f.After {
+			f.Through = state.Watermark
 			if _, err := p.print(ctx, engine.Request{Filter: f, OldestFirst: true}, 0, false); err != nil {
 				return err
 			}
-			f.AfterID = f.MaxID
+			f.After = f.Through
 		}
 	}
 	return nil

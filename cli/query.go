@@ -113,7 +113,7 @@ func (a *app) runQuery(ctx context.Context, s *selection, o queryOptions) (err e
 	if a.json {
 		var page engine.Page
 		if o.checkpoint == "" {
-			page, err = s.store.Page(ctx, request)
+			page, err = engine.ReadPage(ctx, s.store, request)
 		} else { // the next run will not see what this one leaves out
 			page.Entries, err = collect(s.store.Entries(ctx, request))
 		}

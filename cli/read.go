@@ -15,7 +15,7 @@ import (
 
 // selection is the entries that a reading command was asked about.
 type selection struct {
-	store   *engine.Store
+	store   engine.Source
 	ended   <-chan struct{} // closed once files that are followed have no more; nil for a store
 	filter  engine.Filter
 	query   *query.Node
@@ -57,7 +57,7 @@ func (a *app) reading(cmd *cobra.Command, operands []string, run func(ctx contex
 		from.noteReads(cmd, named)
 		err = a.withSource(ctx, from, s, func() (err error) {
 			if shard != "" {
-				s.filter.Shard, err = s.store.ShardID(shard)
+				s.filter.Shard, err = shardID(s.store, shard)
 			}
 			if err == nil && exitCode {
 				err = a.refuseUnknownNames(ctx, s, named...)
@@ -87,6 +87,14 @@ func (a *app) selection(flags *filterFlags, queryArgs []string) (s *selection, e
 	return s, nil
 }
 
+func shardID(source engine.Source, name string) (string, error) {
+	inspector, ok := source.(engine.Inspector)
+	if !ok {
+		return "", usagef("--shard needs a single store that has shards")
+	}
+	return inspector.ShardID(name)
+}
+
 // namedFields returns the fields that a command was given outside its query: as FIELD, and with --by.
 func namedFields(cmd *cobra.Command, operands, args []string) (fields []string) {
 	if at := slices.Index(operands, fieldOperand); at >= 0 {
@@ -105,39 +113,40 @@ func (a *app) warnOfTypos(ctx context.Context, s *selection, matched bool, extra
 	if !matched {
 		a.warnOfInstance(s.store, s.filter.Instance)
 	}
-	suspect, suspectText := s.query.Negations(), ""
+	suspect := s.query.Negations()
 	if !matched {
 		suspect = s.query
 	}
-	if doubt := suspect.Doubt(); doubt != "" {
-		a.warnf("%s", doubt)
+	if hint := suspect.Hint(); hint != "" {
+		a.warnf("%s", hint)
 	}
+	var named []*query.Node
 	if len(suspect.Paths()) > 0 {
-		suspectText = s.filter.Query
+		named = append(named, s.query)
 	}
 	for _, name := range s.shown {
-		suspectText += " " + query.ParseField(name).String() + ":*"
+		named = append(named, query.Has(query.ParseField(name)))
 	}
 	extra = slices.DeleteFunc(slices.Clone(extra), func(name string) bool { return name == "" })
-	unknown, _ := engine.UnknownFields(ctx, s.store, suspectText, extra...) // the read itself has reported any trouble
+	unknown, _ := engine.UnknownFields(ctx, s.store, query.All(named...).String(), extra...) // the read itself has reported any trouble
 	for _, field := range unknown {
 		a.warnf("%s", field)
 	}
 }
 
 // warnOfInstance names the store's instances, if it has some and name is none of them.
-func (a *app) warnOfInstance(store *engine.Store, name string) {
-	if problem := unknownInstance(store, name); problem != "" {
+func (a *app) warnOfInstance(source engine.Source, name string) {
+	if problem := unknownInstance(source, name); problem != "" {
 		a.warnf("%s", problem)
 	}
 }
 
 // unknownInstance says what is wrong with an instance's name, or returns "".
-func unknownInstance(store *engine.Store, name string) string {
+func unknownInstance(source engine.Source, name string) string {
 	if name == "" {
 		return ""
 	}
-	if state, err := store.State(context.Background()); err == nil && len(state.Instances) > 0 && !slices.Contains(state.Instances, name) {
+	if state, err := source.State(context.Background()); err == nil && len(state.Instances) > 0 && !slices.Contains(state.Instances, name) {
 		return fmt.Sprintf("the store has no instance %q; it has: %s", name, strings.Join(state.Instances, ", "))
 	}
 	return ""

@@ -77,10 +77,19 @@ func (o *sourceOptions) validate(flags *pflag.FlagSet) (err error) {
 	return err
 }
 
+// openSource opens what --store names.
+func (a *app) openSource(context.Context) (engine.Source, error) {
+	store, err := a.openStore()
+	if err != nil {
+		return nil, err
+	}
+	return store, nil
+}
+
 // withSource is the one way in which a reading command gets what it reads. It sets the selection's source, and calls use.
 func (a *app) withSource(ctx context.Context, o sourceOptions, s *selection, use func() error) (err error) {
 	if len(o.files) == 0 {
-		if s.store, err = a.openStore(); err != nil {
+		if s.store, err = a.openSource(ctx); err != nil {
 			return err
 		}
 		return use()
@@ -96,10 +105,13 @@ func (a *app) withSource(ctx context.Context, o sourceOptions, s *selection, use
 	}
 	question := &engine.Question{Fields: o.fields}
 	if !o.neighbours {
-		question.Filter = &query.Node{Op: query.And, Children: []*query.Node{query.AtLeast(s.filter.Level), s.query}}
-		if len(s.filter.Users) > 0 {
-			question.Filter.Children = append(question.Filter.Children, query.Users(s.filter.Users...))
+		terms := s.filter
+		terms.Query = ""
+		flagged, err := terms.Tree()
+		if err != nil {
+			return usagef("%w", err)
 		}
+		question.Filter = query.All(flagged, s.query)
 	}
 	store.KeepOnly(question)
 	loadErr := a.loadFiles(ctx, store.Store, o)

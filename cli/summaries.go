@@ -27,7 +27,7 @@ func (a *app) countCommand() *cobra.Command {
   shardlog count --level error --checkpoint errors.seen --exit-code`,
 	}, nil, func(ctx context.Context, s *selection, _ []string) error {
 		return a.sinceCheckpoint(ctx, checkpoint, s, func() error {
-			count, err := s.store.Count(ctx, s.filter)
+			count, err := engine.Count(ctx, s.store, s.filter)
 			err = a.report(map[string]int64{"count": count}, err, func(w io.Writer) { fmt.Fprintln(w, count) })
 			if s.matched = count > 0; !failed(err) {
 				a.warnOfTypos(ctx, s, s.matched)
@@ -75,30 +75,6 @@ func (a *app) fieldsCommand() *cobra.Command {
 		})
 		return a.explain(ctx, s, err, len(fields) > 0)
 	})
-}
-
-func (a *app) patternsCommand() *cobra.Command {
-	limit := 50
-	cmd := a.reading(&cobra.Command{
-		Use:   "patterns [QUERY]",
-		Short: "Group messages by their template",
-		Long: `Group messages that differ only in their numbers, ids and the like.
-With --json: [{pattern, count, query}], where query selects the group.`,
-		Example: `  shardlog patterns --level warn --since 1h
-  shardlog patterns service:orders --limit 0 --json`,
-	}, nil, func(ctx context.Context, s *selection, _ []string) error {
-		patterns, err := engine.Patterns(ctx, s.store, s.filter, limit)
-		err = a.report(patterns, err, func(w io.Writer) {
-			counts := make([]engine.ValueCount, len(patterns))
-			for i, pattern := range patterns {
-				counts[i] = engine.ValueCount{Value: pattern.Pattern, Count: pattern.Count}
-			}
-			a.printCounts(w, "pattern", counts)
-		})
-		return a.explain(ctx, s, err, len(patterns) > 0)
-	})
-	addLimitFlag(cmd, &limit, "list at most this many patterns; 0 is all")
-	return cmd
 }
 
 // unlessFound returns a field that yielded no rows, and so may be mistyped. Otherwise it returns "".

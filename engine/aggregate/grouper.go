@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/shardlog/shardlog/engine/internal/block"
-	"github.com/shardlog/shardlog/engine/internal/pattern"
 )
 
 // grouper is the working memory for sorting a block's rows into groups. The rows start as one set,
@@ -16,12 +15,12 @@ type grouper struct {
 	groups []uint32 // beside rows: the set's number, and in the end that of its group
 	keys   []division
 
-	messages block.Codes
-	numbers  []uint32
-	starts   []uint32
-	edges    []int64
-	step     stepOfTime // the last that was looked up
-	stepOf   Key
+	underlying block.Codes // of the field that a key is derived from
+	numbers    []uint32
+	starts     []uint32
+	edges      []int64
+	step       stepOfTime // the last that was looked up
+	stepOf     Key
 
 	key    []byte
 	prefix int // of key, for [Partial.addValue]
@@ -93,15 +92,8 @@ func (p *Partial) encodeKey(codes *block.Codes, i int, b *block.Block, rows bloc
 		return g.encodeTimes(codes, p.Keys[i], b)
 	case FieldName:
 		return b.EncodePaths(codes, rows)
-	case Pattern:
-		err := b.Encode(&g.messages, p.keyFields[i], rows)
-		codes.Reset(len(rows))
-		copy(codes.OfRow, g.messages.OfRow)
-		for code := 1; code < g.messages.Size(); code++ {
-			g.form = pattern.Append(g.form[:0], g.messages.Value(uint32(code)))
-			codes.New(g.form)
-		}
-		return err
+	case Pattern, Variable, Magnitude:
+		return p.encodeDerived(codes, i, b, rows)
 	default:
 		return b.Encode(codes, p.keyFields[i], rows)
 	}

@@ -3,6 +3,7 @@ package aggregate
 import (
 	"slices"
 
+	"github.com/shardlog/shardlog/engine/internal/pattern"
 	"github.com/shardlog/shardlog/engine/query"
 )
 
@@ -10,10 +11,11 @@ import (
 type plan struct {
 	Spec
 	keyFields []query.Field
-	sketched  []sketched    // a sketch for each, which the measures of one field share
-	ranked    []ranked      // a list of extremes for each
-	uniqs     []query.Field // a count for each
-	stateOf   []int         // by measure, its place in one of those three lists
+	templates []*pattern.Template // by key
+	sketched  []sketched          // a sketch for each, which the measures of one field share
+	ranked    []ranked            // a list of extremes for each
+	uniqs     []query.Field       // a count for each
+	stateOf   []int               // by measure, its place in one of those three lists
 }
 
 type sketched struct {
@@ -31,9 +33,10 @@ func planOf(spec Spec) *plan {
 	p := &plan{Spec: spec, stateOf: make([]int, len(spec.Measures))}
 	for _, key := range spec.Keys {
 		field := query.ParseField(key.Field)
-		if key.Kind == Pattern {
+		if key.Kind == Variable || key.Kind == Pattern && key.Field == "" {
 			field = query.Field{Role: query.Message}
 		}
+		p.templates = append(p.templates, pattern.Compile(key.Template))
 		p.keyFields = append(p.keyFields, field)
 	}
 	for i, m := range spec.Measures {

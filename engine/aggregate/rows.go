@@ -77,7 +77,7 @@ func (p *Partial) AddRows(b *block.Block, rows block.Rows) error {
 
 func (p *Partial) onlyLastKeyVaries(b *block.Block) bool {
 	last := p.Keys[len(p.Keys)-1]
-	return last.Kind != Time && !last.Optional && !slices.ContainsFunc(p.Keys[:len(p.Keys)-1], func(key Key) bool {
+	return last.Kind != Time && last.Kind != Variable && !last.Optional && !slices.ContainsFunc(p.Keys[:len(p.Keys)-1], func(key Key) bool {
 		return key.Kind != Time || !p.grouper.withinOneStep(key, &b.Extent)
 	})
 }
@@ -95,6 +95,8 @@ func (p *Partial) countPacked(b *block.Block, rows block.Rows) error {
 	switch p.Keys[last].Kind {
 	case FieldName:
 		return b.Fields(rows, p.addValue)
+	case Magnitude:
+		return p.countMagnitudes(p.keyFields[last], b, rows)
 	case Pattern:
 		// A pattern hides every number that a column's form does, so one message can stand for its form.
 		messages := column.Counter{ByForm: true, Add: func(message []byte, count int64) {

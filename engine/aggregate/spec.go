@@ -35,19 +35,24 @@ type Spec struct {
 type KeyKind string
 
 // The kinds of key. An entry is in a group for each distinct value that it has.
+// Pattern and Magnitude are for fields that hold one value; of an array they may count one element or each.
 const (
 	Value     KeyKind = "value"     // the value of Field
 	Time      KeyKind = "time"      // the Step that the entry's time lies in
-	Pattern   KeyKind = "pattern"   // the form of the message
+	Pattern   KeyKind = "pattern"   // the form of Field, or else of the message
 	FieldName KeyKind = "fieldName" // the paths of the entry's fields
+	Variable  KeyKind = "variable"  // what the message has in the Place of a Template's <*>
+	Magnitude KeyKind = "magnitude" // the number of Field, rounded down to two significant digits
 )
 
 // Key is one thing that entries are grouped by.
 type Key struct {
-	Kind  KeyKind   `json:"kind"`
-	Field string    `json:"field,omitempty"` // named as in a query
-	Step  when.Step `json:"step,omitzero"`
-	Zone  Zone      `json:"zone,omitzero"`
+	Kind     KeyKind   `json:"kind"`
+	Field    string    `json:"field,omitempty"` // named as in a query
+	Step     when.Step `json:"step,omitzero"`
+	Zone     Zone      `json:"zone,omitzero"`
+	Template string    `json:"template,omitempty"` // a pattern's text
+	Place    int       `json:"place,omitzero"`     // from 1
 	// Optional gives the entries that have no value a group of their own. Otherwise they are left out.
 	Optional bool `json:"optional,omitzero"`
 }
@@ -108,13 +113,13 @@ func (s Spec) Check() error {
 
 func (k Key) check() error {
 	switch k.Kind {
-	case Value:
+	case Value, Magnitude:
 		return checkField(k.Field)
 	case Time:
 		if step, err := when.ParseStep(k.Step.String()); err != nil || step != k.Step {
 			return fmt.Errorf("%+v is no step of time", k.Step)
 		}
-	case Pattern, FieldName:
+	case Pattern, FieldName, Variable:
 	default:
 		return fmt.Errorf("%q is no kind of key", k.Kind)
 	}

@@ -1,0 +1,191 @@
+package compare
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/internal/pattern"
+	"github.com/shardlog/shardlog/engine/query"
+	"github.com/shardlog/shardlog/engine/record"
+)
+
+const (
+	sampleRuns, runLength = 6, 160
+
+	maxFields     = 100 // the commonest are compared
+	maxValueBytes = 300 // a longer value is a text or a blob, and no way to group entries
+	maxHeavy      = 8
+	fewNumbers    = 24 // so many different numbers are codes rather than measurements
+)
+
+// isHeavy reports whether one of very many values has enough of the entries to matter.
+func isHeavy(count, total int64) bool { return count >= minCount && count*40 >= total }
+
+// survey chooses the axes that are worth counting, from a sample of a side.
+func (c *comparison) survey(ctx context.Context, s *side) (axes []*axis, _ error) {
+	entries, err := c.sample(ctx, s.filter)
+	if err != nil {
+		return nil, err
+	}
+	fields := map[string]*sampledField{}
+	for i, e := range entries {
+		c.eachValue(e, func(key query.Field, role query.Role, value string) {
+			name := key.String()
+			if fields[name] == nil {
+				fields[name] = &sampledField{name: name, role: role}
+			}
+			field := fields[name]
+			field.values, field.isArray, field.lastEntry = append(field.values, value), field.isArray || field.lastEntry == i+1, i+1
+		})
+	}
+	commonest := slices.SortedFunc(maps.Values(fields), func(a, b *sampledField) int {
+		return cmp.Or(cmp.Compare(len(b.values), len(a.values)), strings.Compare(a.name, b.name))
+	})
+	for _, field := range commonest[:min(len(commonest), maxFields)] {
+		axes = append(axes, field.axes(int64(len(entries)))...)
+	}
+	return axes, nil
+}
+
+// sample returns runs of entries that are spread evenly over the matches, oldest first.
+func (c *comparison) sample(ctx context.Context, f engine.Filter) (entries []entry.Entry, _ error) {
+	histogram, err := engine.HistogramOf(ctx, c.source, f, engine.HistogramOptions{Buckets: 200})
+	if c.failed(err) {
+		return nil, err
+	}
+	var total, passed int64
+	for _, bucket := range histogram.Buckets {
+		total += bucket.Count
+	}
+	request, runs := engine.Request{Filter: f, OldestFirst: true}, int64(0)
+	for _, bucket := range histogram.Buckets {
+		// A run is due in the middle of each equal part of the matches. Few matches are all read.
+		passed += bucket.Count
+		due := min((2*sampleRuns*passed/max(total, 1)+1)/2, sampleRuns) - runs
+		if total <= sampleRuns*runLength && passed > 0 {
+			due = sampleRuns - runs
+		}
+		if due == 0 {
+			continue
+		}
+		if runs, request.Limit = runs+due, int(due)*runLength; bucket.Start.After(request.Since) {
+			request.Since = bucket.Start
+		}
+		for e, err := range c.source.Entries(ctx, request) {
+			if c.failed(err) {
+				return nil, err
+			}
+			if err == nil {
+				entries, request.Cursor = append(entries, e), e.Cursor()
+			}
+		}
+	}
+	return entries, nil
+}
+
+// eachValue tells visit of an entry's values, but for its time and message. A value
+// that plays a role comes with it, and under the log's own name for it where that will do.
+func (c *comparison) eachValue(e entry.Entry, visit func(field query.Field, role query.Role, value string)) {
+	visitRole := func(role query.Role, value string) {
+		if value != "" {
+			visit(query.Field{Role: role}, role, value)
+		}
+	}
+	visitRole(query.Instance, e.Instance)
+	visitRole(query.Origin, e.Origin)
+	if c.against == Rest { // from one period to the next, files differ by rotation alone
+		visitRole(query.Source, e.Source)
+	}
+	if e.Level != entry.NoLevel {
+		visitRole(query.Level, e.Level.String())
+	}
+	roles := e.Split.Roles
+	for i, field := range e.Fields() {
+		role, played := query.Key, field.Value
+		switch int32(i) {
+		case roles.Time, roles.Level, roles.Message:
+			continue
+		case roles.User:
+			role, played = query.User, e.User
+		case roles.IP:
+			role, played = query.IP, e.IP
+		}
+		if field.Kind != record.Text && played == field.Value {
+			visit(query.Field{Path: field.Path}, role, strings.Clone(field.Value[:min(len(field.Value), maxValueBytes+1)]))
+		} else if role != query.Key {
+			visitRole(role, played)
+		}
+	}
+}
+
+// sampledField is what a sample shows of a field.
+type sampledField struct {
+	name   string
+	role   query.Role
+	values []string // oldest first
+
+	isArray   bool // some entry has several values
+	lastEntry int  // that had one, from 1
+}
+
+// axes returns the ways to count a field, which are none for an id or a time.
+func (f *sampledField) axes(sampled int64) (axes []*axis) {
+	byValues, byForms := counts{}, counts{}
+	var numbers []float64
+	for _, value := range f.values {
+		if len(value) > maxValueBytes || looksLikeTime(value) {
+			continue
+		}
+		byValues[value]++
+		if number, ok := query.Number([]byte(value)); ok {
+			numbers = append(numbers, number)
+		} else if strings.Contains(value, "/") {
+			byForms[string(pattern.Append(nil, []byte(value)))]++
+		}
+	}
+	last, about := lastWord(f.name), topicOf(f.name)
+	varied := len(byValues) > fewNumbers || len(byValues)*2 > len(f.values)
+	if namesTime(last) && len(numbers) > 0 && slices.Min(numbers) > 1e9 {
+		return nil
+	}
+	measured := varied && !f.isArray && len(numbers)*10 >= len(f.values)*9 && f.role == query.Key && !namesIdentifier(last)
+	if measured && !onlyRises(numbers) {
+		axes = append(axes, &axis{measure: measure{f.name, byMagnitude}, topic: aboutNumbers, unlimited: true})
+	}
+	// Paths with ids in them are many, but the routes that they spell are few.
+	if varied && !f.isArray && len(byForms) > 0 && len(byForms)*2 <= len(byValues) {
+		axes = append(axes, &axis{measure: measure{f.name, byForm}, topic: about, heavy: byForms.heavy(sampled)})
+	}
+	values := &axis{measure: measure{f.name, byValue}, role: f.role, topic: about, heavy: byValues.heavy(sampled)}
+	values.wide = measured || len(axes) > 0 || len(byValues)*3 > sampleRuns*runLength || len(byValues) == len(f.values) && len(byValues) > fewNumbers
+	if measured {
+		values.topic = aboutNumbers
+	}
+	if len(byValues) > 0 && (!values.wide || len(values.heavy) > 0) {
+		axes = append(axes, values)
+	}
+	return axes
+}
+
+// heavy returns the commonest values that may be heavy. It is generous, since a sample can fall short.
+func (c counts) heavy(sampled int64) []string {
+	values := slices.DeleteFunc(slices.Collect(maps.Keys(c)), func(value string) bool { return !isHeavy(c[value], sampled*3/4) })
+	slices.SortFunc(values, func(a, b string) int { return cmp.Or(cmp.Compare(c[b], c[a]), strings.Compare(a, b)) })
+	return values[:min(len(values), maxHeavy)]
+}
+
+// onlyRises reports a counter or a clock, which is higher in any period than in the one before.
+func onlyRises(numbers []float64) bool {
+	falls := 0
+	for i := 1; i < len(numbers); i++ {
+		if numbers[i] < numbers[i-1] {
+			falls++
+		}
+	}
+	return falls*20 <= len(numbers)
+}
