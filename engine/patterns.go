@@ -31,16 +31,25 @@ func Patterns(ctx context.Context, source Source, f Filter, limit int) ([]Patter
 			}
 			forms, counts = append(forms, string(g.Keys[0])), append(counts, g.Count)
 		}
-		for _, p := range pattern.Group(forms) {
-			var count int64
-			for _, form := range p.Forms {
-				count += counts[form]
-			}
-			patterns = append(patterns, Pattern{p.Text, count, query.Like(p.Example, p.Except...)})
+		type counted struct {
+			*pattern.Pattern
+			count int64
+			place int // in the order of their texts
 		}
-		slices.SortStableFunc(patterns, func(a, b Pattern) int { return cmp.Compare(b.Count, a.Count) })
+		groups := pattern.Group(forms)
+		ranked := make([]counted, len(groups))
+		for i := range groups {
+			ranked[i] = counted{Pattern: &groups[i], place: i}
+			for _, form := range groups[i].Forms {
+				ranked[i].count += counts[form]
+			}
+		}
+		slices.SortFunc(ranked, func(a, b counted) int { return cmp.Or(cmp.Compare(b.count, a.count), a.place-b.place) })
 		if limit > 0 {
-			patterns = patterns[:min(limit, len(patterns))]
+			ranked = ranked[:min(limit, len(ranked))]
+		}
+		for _, p := range ranked {
+			patterns = append(patterns, Pattern{p.Text, p.count, query.Like(p.Example, p.Except...)})
 		}
 		return patterns, nil
 	})

@@ -150,6 +150,9 @@ func (c *comparison) patternClues(forms table) (clues []clue) {
 		if variants.total.baseline == 1 {
 			oneOffs++
 		}
+		if len(p.Forms) == 1 {
+			continue
+		}
 		// The word that varies in a pattern, such as a host's name, may be all that changed.
 		for _, d := range variants.differences(1, true) {
 			clues = append(clues, clue{Finding: d.finding(PatternField, d.value, query.Like(pattern.Example(d.value))), topic: aboutVariants, evidence: d.evidence})

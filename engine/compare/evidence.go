@@ -93,7 +93,7 @@ func (t table) differences(limit int, againstChurn bool) (found []difference) {
 	if t.unlisted && againstChurn {
 		tests = total.matches // any entry could have had a value of its own
 	}
-	for len(found) < limit {
+	for round := 0; round < limit; round++ {
 		best, at := difference{}, -1
 		for i, r := range rows {
 			if d := test(r, total); d.evidence >= needed(tests) && d.isLarge(total) && (at < 0 || d.isClearerThan(best)) {
@@ -109,7 +109,11 @@ func (t table) differences(limit int, againstChurn bool) (found []difference) {
 				break
 			}
 		}
-		if found = append(found, best); best.lacking {
+		// A share that rose only among what is left would be told as the opposite of what its counts show.
+		if test(best.row, t.total).rose == best.rose {
+			found = append(found, best)
+		}
+		if best.lacking {
 			limit++
 		}
 	}

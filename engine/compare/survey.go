@@ -162,7 +162,7 @@ func (f *sampledField) axes(sampled int64) (axes []*axis) {
 		axes = append(axes, &axis{measure: measure{f.name, byForm}, topic: about, heavy: byForms.heavy(sampled)})
 	}
 	values := &axis{measure: measure{f.name, byValue}, role: f.role, topic: about, heavy: byValues.heavy(sampled)}
-	values.wide = measured || len(axes) > 0 || len(byValues)*3 > sampleRuns*runLength || len(byValues) == len(f.values) && len(byValues) > fewNumbers
+	values.wide = measured || len(byValues)*3 > sampleRuns*runLength || len(byValues) == len(f.values) && len(byValues) > fewNumbers
 	if measured {
 		values.topic = aboutNumbers
 	}

@@ -12,6 +12,7 @@ type cluster struct {
 	outlines []int32  // of the words, by their numbers in the vocabulary
 	hash     uint64   // the sum of hashAt over the outlines, so that one of them can be taken out
 	constant int      // how many of the outlines are constant
+	joined   bool     // it has more than one form
 }
 
 // vocabulary numbers the outlines of words. Number 0 is a bare variable.
@@ -36,13 +37,21 @@ func (v *vocabulary) number(word string) int32 {
 	return number
 }
 
-// proposeTemplates clusters sorted forms, and returns the text of each cluster.
+// manyForms is more than a program has lines that log. So many are free text, of which few will join.
+const manyForms = 10_000
+
+// proposeTemplates clusters forms, and returns the text of each cluster. Of many forms,
+// it leaves out those that joined no other: making a template of each would take most of the time.
 func proposeTemplates(forms []string) (texts []string) {
 	v := &vocabulary{byWord: map[string]int32{}, byOutline: map[string]int32{}}
 	v.number(Variable)
-	byLength, byOutlines := map[int][]*cluster{}, make(map[string]*cluster, len(forms))
+	byLength, byOutlines := map[int][]*cluster{}, map[string]*cluster{}
 	var key []byte
-	for _, form := range forms {
+	many := len(forms) > manyForms
+	if many {
+		forms = v.mayJoin(forms)
+	}
+	for _, form := range slices.Sorted(slices.Values(forms)) {
 		c := &cluster{words: words(form)}
 		c.outlines, key = make([]int32, len(c.words)), key[:0]
 		for i, word := range c.words {
@@ -68,10 +77,38 @@ func proposeTemplates(forms []string) (texts []string) {
 			}
 		}
 		for _, c := range clusters {
-			texts = append(texts, strings.Join(c.words, " "))
+			if text := strings.Join(c.words, " "); c.joined || !many || !hasExample(text) {
+				texts = append(texts, text)
+			}
 		}
 	}
 	return texts
+}
+
+// mayJoin returns the forms that share half of their outlines with another, as two that differ in one word do.
+func (v *vocabulary) mayJoin(forms []string) (kept []string) {
+	halves, seen := make([][2]uint64, len(forms)), make(map[uint64]int32, 2*len(forms))
+	var outlines []int32
+	for i, form := range forms {
+		outlines = outlines[:0]
+		for word := range strings.SplitSeq(form, " ") {
+			if word != "" {
+				outlines = append(outlines, v.number(word))
+			}
+		}
+		halves[i] = [2]uint64{uint64(len(outlines)), ^uint64(len(outlines))}
+		for place, outline := range outlines {
+			halves[i][place%2] += hashAt(place, outline)
+		}
+		seen[halves[i][0]]++
+		seen[halves[i][1]]++
+	}
+	for i, form := range forms {
+		if seen[halves[i][0]] > 1 || seen[halves[i][1]] > 1 || !hasExample(form) {
+			kept = append(kept, form)
+		}
+	}
+	return kept
 }
 
 func words(form string) []string {
@@ -86,6 +123,7 @@ func hashAt(place int, outline int32) uint64 {
 }
 
 func (c *cluster) absorb(other *cluster) {
+	c.joined = true
 	for i, word := range other.words {
 		c.words[i] = generalize(c.words[i], word)
 	}

@@ -24,7 +24,7 @@ type Pattern struct {
 // Group puts each of some distinct forms into one pattern. The patterns are sorted by their texts,
 // and do not depend on the order of the forms.
 func Group(forms []string) []Pattern {
-	texts := proposeTemplates(slices.Sorted(slices.Values(forms)))
+	texts := proposeTemplates(forms)
 	// A form may fit several templates. It belongs to the one with the most constant text.
 	slices.SortFunc(texts, func(a, b string) int {
 		if order := cmp.Compare(constantBytes(b), constantBytes(a)); order != 0 {
@@ -37,7 +37,7 @@ func Group(forms []string) []Pattern {
 	members, overlaps := make([][]int, len(texts)), map[int]map[int]bool{}
 	var fitting, strays []int
 	for i, form := range forms {
-		if fitting = index.appendFitting(fitting[:0], 0, words(form)); len(fitting) == 0 {
+		if fitting = index.appendFitting(fitting[:0], 0, form); len(fitting) == 0 {
 			strays = append(strays, i)
 			continue
 		}
@@ -54,7 +54,7 @@ func Group(forms []string) []Pattern {
 		}
 	}
 
-	patterns := make([]Pattern, 0, len(texts))
+	patterns := make([]Pattern, 0, len(texts)+len(strays))
 	for i, text := range texts {
 		if len(members[i]) == 0 {
 			continue
@@ -69,24 +69,31 @@ func Group(forms []string) []Pattern {
 		}
 		patterns = append(patterns, p)
 	}
-	patterns = append(patterns, byThemselves(forms, strays)...)
+	patterns = appendEachAlone(patterns, forms, strays)
 	slices.SortFunc(patterns, func(a, b Pattern) int {
-		return cmp.Or(strings.Compare(a.Text, b.Text), strings.Compare(a.Example, b.Example))
+		if order := strings.Compare(a.Text, b.Text); order != 0 {
+			return order
+		}
+		return strings.Compare(a.Example, b.Example)
 	})
 	return patterns
 }
 
 func constantBytes(text string) int { return len(text) - len(Variable)*strings.Count(text, Variable) }
 
-// byThemselves makes a pattern of each of the chosen forms. Those that differ only in their spaces share one.
-func byThemselves(forms []string, chosen []int) (patterns []Pattern) {
-	members := map[string][]int{}
-	for _, form := range chosen {
-		text := strings.Join(words(forms[form]), " ")
-		members[text] = append(members[text], form)
-	}
-	for text, own := range members {
-		patterns = append(patterns, Pattern{Text: text, Forms: own, Example: Example(text)})
+// appendEachAlone makes a pattern of each of the chosen forms. Those that differ only in their spaces share one.
+func appendEachAlone(patterns []Pattern, forms []string, chosen []int) []Pattern {
+	places := make(map[string]int, len(chosen))
+	for i, form := range chosen {
+		text := forms[form]
+		if strings.Contains(text, "  ") || strings.Trim(text, " ") != text {
+			text = strings.Join(words(text), " ")
+		}
+		if at, seen := places[text]; seen {
+			patterns[at].Forms = append(patterns[at].Forms, form)
+			continue
+		}
+		places[text], patterns = len(patterns), append(patterns, Pattern{Text: text, Forms: chosen[i : i+1 : i+1], Example: Example(text)})
 	}
 	return patterns
 }
@@ -95,4 +102,6 @@ func byThemselves(forms []string, chosen []int) (patterns []Pattern) {
 func Example(form string) string { return strings.ReplaceAll(form, Variable, "0") }
 
 // hasExample is false for the odd form whose message had a <*> of its own next to a word.
-func hasExample(form string) bool { return string(Append(nil, []byte(Example(form)))) == form }
+func hasExample(form string) bool {
+	return !strings.Contains(form, Variable) || string(Append(nil, []byte(Example(form)))) == form
+}

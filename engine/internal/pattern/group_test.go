@@ -65,6 +65,19 @@ func TestAPatternThatSaysTooLittleHasAShortQuery(t *testing.T) {
 	}
 }
 
+func TestFormsJoinAmongMuchFreeText(t *testing.T) {
+	messages := each("key accepted for %s from 10.0.0.1", "ann", "bob", "eve")
+	for i := range manyForms {
+		word := strings.Map(func(digit rune) rune { return digit - '0' + 'k' }, fmt.Sprint(i))
+		messages = append(messages, word+" and "+word+" took 7 "+word)
+	}
+	patterns := Group(formsOf(messages))
+	joined := slices.IndexFunc(patterns, func(p Pattern) bool { return p.Text == "key accepted for <*> from <*>" && len(p.Forms) == 3 })
+	if joined < 0 || len(patterns) != manyForms+1 || patterns[0].Example != "k and k took 0 k" {
+		t.Errorf("got %d patterns, the first %+v, and the joined one at %d", len(patterns), patterns[0], joined)
+	}
+}
+
 func someMessages() *rapid.Generator[[]string] {
 	piece := rapid.SampledFrom([]string{
 		"a", "get", "put", "ann", "bob", "eve", "7", "x.y", "/p/q", "k=", " ", " ", " ", " ", "  ", ":", ",", ", ", "(", ")", ".", "@",

@@ -2,6 +2,7 @@ package pattern
 
 import (
 	"slices"
+	"strings"
 )
 
 // index finds all the templates that a form fits, without trying each. It is a tree with a word on each edge.
@@ -60,13 +61,13 @@ func (x *index) child(node int32, word glob) int32 {
 }
 
 // appendFitting appends the templates below a node that the remaining words of a form fit.
-func (x *index) appendFitting(found []int, node int32, words []string) []int {
-	if len(words) == 0 {
+func (x *index) appendFitting(found []int, node int32, words string) []int {
+	word, rest, _ := strings.Cut(strings.TrimLeft(words, " "), " ")
+	if word == "" {
 		return append(found, x.templates[node]...)
 	}
-	word := words[0]
 	if next, ok := x.constant[edge{node, word}]; ok {
-		found = x.appendFitting(found, next, words[1:])
+		found = x.appendFitting(found, next, rest)
 	}
 	for _, length := range x.prefixes[node] {
 		if length > len(word) {
@@ -74,7 +75,7 @@ func (x *index) appendFitting(found []int, node int32, words []string) []int {
 		}
 		for _, next := range x.variable[edge{node, word[:length]}] {
 			if next.word.fits(word, 0, nil) {
-				found = x.appendFitting(found, next.to, words[1:])
+				found = x.appendFitting(found, next.to, rest)
 			}
 		}
 	}
