@@ -77,15 +77,6 @@ func (o *sourceOptions) validate(flags *pflag.FlagSet) (err error) {
 	return err
 }
 
-// openSource opens what --store names.
-func (a *app) openSource(context.Context) (engine.Source, error) {
-	store, err := a.openStore()
-	if err != nil {
-		return nil, err
-	}
-	return store, nil
-}
-
 // withSource is the one way in which a reading command gets what it reads. It sets the selection's source, and calls use.
 func (a *app) withSource(ctx context.Context, o sourceOptions, s *selection, use func() error) (err error) {
 	if len(o.files) == 0 {
