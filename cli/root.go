@@ -53,7 +53,7 @@ func (a *app) rootCommand() *cobra.Command {
 	)
 	addCommands(root, groupImport, a.importCommand())
 	addCommands(root, groupRead, a.queryCommand(), a.countCommand(), a.topCommand(), a.histogramCommand(),
-		a.statsCommand(), a.fieldsCommand(), a.patternsCommand(), a.userCommand())
+		a.statsCommand(), a.fieldsCommand(), a.patternsCommand(), a.compareCommand(), a.userCommand())
 	addCommands(root, groupErase, a.deleteCommand(), a.anonymizeCommand(), a.redactCommand(), a.retentionCommand(),
 		a.auditCommand(), a.verifyCommand())
 	addCommands(root, groupStore, a.shardsCommand(), a.checkCommand(), a.compactCommand(), a.backupCommand())
