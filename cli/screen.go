@@ -83,7 +83,7 @@ func firstChanged(flags *pflag.FlagSet) (name string) {
 // filesExist tells a mistyped command from a missing file.
 func filesExist(root *cobra.Command, paths []string) error {
 	for i, path := range paths {
-		if _, err := os.Stat(path); path == importer.Stdin || !errors.Is(err, fs.ErrNotExist) {
+		if !isMissing(path) {
 			continue
 		}
 		if i > 0 || path == "" || strings.ContainsAny(path, "./") {
@@ -129,12 +129,22 @@ func (a *app) runScreen(ctx context.Context, o screenOptions, paths []string) er
 		return a.browseFiles(ctx, screen, paths, o.imports)
 	}
 	go tempstore.Sweep() //nolint:errcheck // what it cannot finish, the next start tries again
-	store, err := a.openStore()
-	if err != nil {
+	if screen.Source, err = a.openSource(ctx); err != nil {
 		return err
 	}
-	screen.Source, screen.Title = store, store.Dir()
-	screen.Flags = []tui.Flag{{Name: "store", Value: absolute(store.Dir())}}
+	names := a.storeNames()
+	if store, ok := screen.Source.(*engine.Store); ok {
+		names = []string{store.Dir()}
+	} else if _, err := screen.Source.State(ctx); engine.Failed(err) {
+		return err
+	}
+	screen.Title = withOthers(shownStore(names[0]), len(names)-1)
+	for _, name := range names {
+		if isLocal(name) {
+			name = absolute(name)
+		}
+		screen.Flags = append(screen.Flags, tui.Flag{Name: "store", Value: shownStore(name)})
+	}
 	return tui.Run(ctx, screen)
 }
 
@@ -160,7 +170,7 @@ func (a *app) history() tui.History {
 // fileFlags returns the flags with which a command reads the same files in the same way, from any folder.
 func fileFlags(paths []string, reading *pflag.FlagSet) (flags []tui.Flag) {
 	for _, path := range paths {
-		if path != importer.Stdin {
+		if _, isRemote := remoteFile(path); path != importer.Stdin && !isRemote {
 			path = absolute(path)
 		}
 		flags = append(flags, tui.Flag{Name: "file", Value: path})
@@ -196,6 +206,7 @@ func (a *app) browseFiles(ctx context.Context, screen tui.Options, paths []strin
 	defer func() { err = errors.Join(err, store.Remove()) }()
 	screen.Source = store.Store
 	o.Instance, o.Zone, o.Stdin, o.Eager = screen.Filter.Instance, a.zone, a.stdin, true
+	o.Streams = a.openRemoteFiles(ctx, paths, o.Follow)
 	screen.Temporary, screen.Title = true, title(paths)
 	screen.Load = func(ctx context.Context, report func(tui.Loading)) error {
 		return load(ctx, store.Store, paths, o, report)
@@ -227,8 +238,12 @@ func title(paths []string) string {
 	if paths[0] == importer.Stdin {
 		name = "standard input"
 	}
-	if len(paths) > 1 {
-		name += fmt.Sprintf(" and %d more", len(paths)-1)
+	return withOthers(name, len(paths)-1)
+}
+
+func withOthers(name string, others int) string {
+	if others > 0 {
+		name += fmt.Sprintf(" and %d more", others)
 	}
 	return name
 }

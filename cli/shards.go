@@ -28,9 +28,13 @@ With a shard's id or full name, show its columns, commonest users and blocks.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: a.completeShards,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			store, err := a.openStore()
+			source, err := a.openSource(cmd.Context())
 			if err != nil {
 				return err
+			}
+			store, ok := source.(engine.Inspector)
+			if !ok {
+				return usagef("shards belong to one store; name one folder or host")
 			}
 			if len(args) == 1 {
 				shard, err := store.Shard(cmd.Context(), args[0])

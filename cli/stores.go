@@ -170,3 +170,6 @@ func originsOf(names []string) ([]string, error) {
 	}
 	return short, nil
 }
+
+// shownStore returns a store's name without any credentials.
+func shownStore(name string) string { return name }

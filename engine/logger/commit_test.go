@@ -9,41 +9,34 @@ import (
 	"github.com/shardlog/shardlog/engine"
 )
 
-// faultyWriter fails its next commit, before or after that has stored the entries.
-type faultyWriter struct {
-	*engine.Writer
-	fault  error
-	stores bool
+// faultyStore fails its next commit, before or after that has stored the entries.
+type faultyStore struct {
+	*engine.Store
+	fault error
 }
 
-func (w *faultyWriter) Commit(ctx context.Context, _ ...engine.MarkChange) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	fault := w.fault
-	if w.fault = nil; fault != nil && !w.stores {
-		cancel()
+func (s *faultyStore) Append(ctx context.Context, instance string, lines ...[]byte) error {
+	fault := s.fault
+	if s.fault = nil; errors.Is(fault, errDiskFull) {
+		return fault
 	}
-	return cmp.Or(fault, w.Writer.Commit(ctx))
+	return cmp.Or(s.Store.Append(ctx, instance, lines...), fault)
 }
 
 func TestAFailedCommitIsStoredOnce(t *testing.T) {
 	lines := []byte(`{"time":"2026-02-10T08:00:00Z","level":"INFO","msg":"again"}` + "\n")
-	for _, stores := range []bool{false, true} {
+	for _, fault := range []error{errDiskFull, engine.ErrUnsynced} {
 		store, err := engine.Open(t.TempDir(), engine.Options{Create: true})
 		if err != nil {
 			t.Fatal(err)
 		}
-		sound, err := store.NewWriter("")
-		w := &faultyWriter{Writer: sound, stores: stores}
-		c := newCommitter(store, w)
-		err = errors.Join(err, c.commit(lines)) // an earlier twin must not pass for the failed one
-		w.fault = errDiskFull
-		if err := c.commit(lines); !errors.Is(err, errDiskFull) {
+		c := &committer{store: &faultyStore{store, fault}}
+		if err := c.commit(lines); !errors.Is(err, fault) {
 			t.Fatalf("the fault gave %v", err)
 		}
-		err = errors.Join(err, c.commit(lines), c.commit(lines))
-		if count, countErr := store.Count(t.Context(), engine.Filter{}); count != 3 || err != nil || countErr != nil {
-			t.Errorf("stores=%v: %d entries, want 3: %v, %v", stores, count, err, countErr)
+		err = errors.Join(c.commit(lines), c.commit(lines)) // the first is the retry
+		if count, countErr := store.Count(t.Context(), engine.Filter{}); count != 2 || err != nil || countErr != nil {
+			t.Errorf("after %v: %d entries, want 2: %v, %v", fault, count, err, countErr)
 		}
 	}
 }

@@ -35,11 +35,10 @@ type Logger struct {
 
 // New starts a logger on a store.
 func New(store *engine.Store, options Options) (*Logger, error) {
-	writer, err := store.NewWriter(options.Instance)
-	if err != nil {
+	if _, err := store.NewWriter(options.Instance); err != nil { // what would make every commit fail
 		return nil, err
 	}
-	q := startQueue(newCommitter(store, writer).commit, options.OnError)
+	q := startQueue((&committer{store: store, instance: options.Instance}).commit, options.OnError)
 	return &Logger{handler: newHandler(q, options), queue: q, now: store.Now}, nil
 }
 
