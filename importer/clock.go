@@ -4,10 +4,7 @@ import (
 	"iter"
 
 	"github.com/shardlog/shardlog/engine/syntax"
-	"github.com/shardlog/shardlog/importer/internal/dating"
 )
-
-func decodeClock(stored string) dating.State { return dating.Decode(stored) }
 
 // planDates gives a run what its worker needs to date it.
 func (f *feed) planDates(r *run) {

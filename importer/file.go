@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/shardlog/shardlog/importer/internal/checkpoint"
+	"github.com/shardlog/shardlog/importer/internal/dating"
 	"github.com/shardlog/shardlog/importer/internal/disk"
 	"github.com/shardlog/shardlog/importer/internal/frame"
 )
@@ -97,7 +98,7 @@ func (f *feed) openReader(file *file) error {
 	file.facts.Own = file.key
 	reader, err := f.checkpoints.Open(&file.facts)
 	if err == nil {
-		file.reader, file.clock = reader, decodeClock(reader.Clock())
+		file.reader, file.clock = reader, dating.Decode(reader.Clock())
 	}
 	return err
 }

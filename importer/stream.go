@@ -56,29 +56,40 @@ func (j *job) importStream(ctx context.Context, path string) error {
 
 func (f *feed) readStream(src *source, p *pump) error {
 	framer := frame.New(p, f.framing())
-	read := func(end frame.End) error {
-		framer.SetEnd(end)
-		return f.read(src, framer, p.offset.Load)
-	}
 	p.arrived = func() { src.now = f.now().UnixNano() }
 	for {
 		if p.patience = commitInterval; f.Eager && src.records == 0 {
 			p.patience = eagerInterval
 		}
-		if err := read(frame.Growing); err != nil {
-			return err
-		}
-		if !errors.Is(framer.Err(), errIdle) {
-			return read(frame.Ended)
-		}
-		if wait := holdFor - time.Since(p.received); framer.Holding() && wait > 0 {
-			p.wake = time.After(wait)
-		} else if err := read(frame.Paused); err != nil {
+		framer.SetEnd(frame.Growing)
+		if err := f.read(src, streamReader{framer, p}, p.offset.Load); err != nil || !errors.Is(framer.Err(), errIdle) {
 			return err
 		}
 		f.flush()
 		framer.Retry()
 	}
+}
+
+// A streamReader gives a stream's last record in the same reading as the others, so that they are dated together.
+type streamReader struct {
+	*frame.Framer
+	pump *pump
+}
+
+func (s streamReader) Next() (*frame.Record, bool) {
+	if record, ok := s.Framer.Next(); ok {
+		return record, true
+	}
+	switch wait := holdFor - time.Since(s.pump.received); {
+	case !errors.Is(s.Err(), errIdle):
+		s.SetEnd(frame.Ended)
+	case s.Holding() && wait > 0:
+		s.pump.wake = time.After(wait)
+		return nil, false
+	default:
+		s.SetEnd(frame.Paused)
+	}
+	return s.Framer.Next()
 }
 
 // A pump reads and decodes a stream on a goroutine, since opening or reading one may block for ever.

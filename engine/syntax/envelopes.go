@@ -3,6 +3,7 @@ package syntax
 import (
 	"bytes"
 
+	"github.com/shardlog/shardlog/engine/internal/derived"
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/syntax/internal/draft"
 	"github.com/shardlog/shardlog/engine/syntax/internal/envelope"
@@ -54,7 +55,7 @@ func (p *Parser) coloured(line []byte) *Parsed {
 		return p.body(line)
 	}
 	clean, coloured := p.parts.take(), false
-	if clean.buffer, coloured = envelope.AppendUncoloured(clean.buffer[:0], line); !coloured {
+	if clean.buffer, coloured = derived.AppendUncoloured(clean.buffer[:0], line); !coloured {
 		return p.body(line)
 	}
 	if r := p.endingInObject(line); r != nil && r.Shape.Syntax == record.Object && p.text(clean.buffer, len(clean.buffer)) == nil {

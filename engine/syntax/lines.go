@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/shardlog/shardlog/engine/internal/derived"
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/syntax/internal/draft"
 	"github.com/shardlog/shardlog/engine/syntax/internal/envelope"
@@ -94,7 +95,7 @@ func (p *Parser) content(lines []byte, around envelopeKind) []byte {
 		lines = *text
 	}
 	clean, coloured := p.parts.take(), false
-	if clean.buffer, coloured = envelope.AppendUncoloured(clean.buffer[:0], lines); coloured {
+	if clean.buffer, coloured = derived.AppendUncoloured(clean.buffer[:0], lines); coloured {
 		return clean.buffer
 	}
 	return lines

@@ -67,6 +67,7 @@ func extras(r *record.Record, fields []record.Field, shown []int, message string
 	for i, f := range fields {
 		switch {
 		case slices.Contains(shown, i), f.Path == record.ContinuationPath && f.Kind == record.Bare:
+		case (f.Path == "@mt" || f.Path == "MessageTemplate") && int(r.Roles.Message) >= inline: // the message is its rendering
 		case f.Kind == record.Text:
 			if f.Path == "" || f.Path == "message" && int(r.Roles.Message) < inline { // the others are spelled out elsewhere
 				if f.Path, f.Value = textKey, strings.TrimSpace(f.Value); i == 0 {

@@ -71,7 +71,11 @@ func (c *clock) stampOf(r *syntax.Parsed) (when.Stamp, int32) {
 	return when.Stamp{}, record.NoSlot
 }
 
+// fieldOf identifies the field of a guess. A date among the words of a text is that of a field without a name.
 func fieldOf(r *syntax.Parsed, slot int32) uint64 {
+	if slot == record.NoSlot {
+		return xxhash.Sum64String("")
+	}
 	return xxhash.Sum64String(r.Shape.Slots[slot].Path)
 }
 

@@ -113,6 +113,15 @@ var scripts = map[string]string{
 		{"createdAt":"2019-05-01T10:00:00Z"} => 2026-06-02 12:00:00
 		{"createdAt":"2020-01-01T10:00:00Z"} => 2026-06-02 12:00:00
 		{"createdAt":"2026-06-02T11:59:58Z"} => 2026-06-02 11:59:58`,
+	"a time after many words counts where every line has one": `
+		written 2026-06-01 12:00:00
+		prod west shop web 2026-02-10 08:00:00 started => 2026-02-10 08:00:00
+		prod west shop web 2026-02-10 08:00:05 ready   => 2026-02-10 08:00:05`,
+	"and not in a sentence or two": `
+		written 2026-06-01 12:00:00
+		restoring backup 2019-02-10 08:00:00 => 2026-06-01 12:00:00
+		restoring backup 2019-02-10 08:00:05 => 2026-06-01 12:00:00
+		done                                 => 2026-06-01 12:00:00`,
 	"unless the source bears them out": `
 		written 2026-06-01 12:00:00
 		{"createdAt":"2019-05-01T10:00:00Z","moment":"2026-02-10T08:00:00Z"} => 2026-02-10 08:00:00

@@ -97,7 +97,7 @@ func (s *Source) findField(all iter.Seq[*syntax.Parsed]) {
 		times []int64
 	}
 	var fields []series // in the order of the guesses, best first
-	count := 0
+	count, structured := 0, 0
 	for r := range all {
 		for _, guess := range r.Guesses {
 			field := fieldOf(r, guess.Slot)
@@ -108,17 +108,20 @@ func (s *Source) findField(all iter.Seq[*syntax.Parsed]) {
 			}
 		}
 		if r.Shape.Syntax != record.Plain {
-			count++
+			structured++
 		}
-		if count == enough {
+		if count++; count == enough {
 			break
 		}
 	}
 	// Of several, the latest is the one at which the record was written.
 	var latest int64
 	for _, f := range fields {
-		end := slices.Max(f.times)
-		if isMost(len(f.times), count) && end <= s.written+yearSlack && movesSteadily(f.times) && end > latest+clockSlack {
+		end, among := slices.Max(f.times), structured
+		if f.field == fieldOf(nil, record.NoSlot) {
+			among = count
+		}
+		if isMost(len(f.times), among) && end <= s.written+yearSlack && movesSteadily(f.times) && end > latest+clockSlack {
 			s.field, latest = f.field, end
 		}
 	}

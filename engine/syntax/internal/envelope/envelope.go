@@ -5,6 +5,7 @@ import (
 	"bytes"
 
 	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/internal/derived"
 	"github.com/shardlog/shardlog/engine/syntax/internal/cri"
 	"github.com/shardlog/shardlog/engine/syntax/internal/draft"
 	"github.com/shardlog/shardlog/engine/syntax/internal/role"
@@ -37,7 +38,7 @@ func timestampEnd(line []byte, at int) int {
 
 // composeEnd measures "web-1  | ", in colour too, or returns 0.
 func composeEnd(line []byte) int {
-	start := colourEnd(line, 0)
+	start := derived.ColourEnd(line, 0)
 	at, lower := start, false
 	for ; at < min(len(line), maxNameBytes); at++ {
 		b := line[at]
@@ -50,7 +51,7 @@ func composeEnd(line []byte) int {
 	if !lower || bar == at || draft.Peek(line, bar) != '|' || draft.LettersEnd(line, start) == at && role.LevelOfWord(line[start:at]) != entry.NoLevel {
 		return 0
 	}
-	if at = colourEnd(line, bar+1); draft.Peek(line, at) == ' ' {
+	if at = derived.ColourEnd(line, bar+1); draft.Peek(line, at) == ' ' {
 		if draft.Has(line, at+1, reset) {
 			at += len(reset)
 		}
@@ -73,40 +74,4 @@ func podEnd(line []byte) int {
 	return 0
 }
 
-const escape, reset = '\x1b', "\x1b[0m"
-
-// colourEnd passes over the codes that set a colour or clear the line.
-func colourEnd(line []byte, at int) int {
-	for draft.Has(line, at, "\x1b[") {
-		end := at + len("\x1b[")
-		for end < len(line) && (draft.IsDigit(line[end]) || line[end] == ';' || line[end] == ':') {
-			end++
-		}
-		if b := draft.Peek(line, end); b != 'm' && b != 'K' {
-			break
-		}
-		at = end + 1
-	}
-	return at
-}
-
-// AppendUncoloured appends a line without its colours, and reports whether it had any. If not, it appends nothing.
-func AppendUncoloured(dst, line []byte) (_ []byte, coloured bool) {
-	done := 0
-	for at := 0; ; {
-		distance := bytes.IndexByte(line[at:], escape)
-		if distance < 0 {
-			break
-		}
-		at += distance
-		if end := colourEnd(line, at); end > at {
-			dst, done, at = append(dst, line[done:at]...), end, end
-		} else {
-			at++
-		}
-	}
-	if done == 0 {
-		return dst, false
-	}
-	return append(dst, line[done:]...), true
-}
+const reset = "\x1b[0m"

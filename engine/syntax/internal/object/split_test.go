@@ -75,6 +75,7 @@ func TestFields(t *testing.T) {
 	check(`{"a":[1,],"b":{"c":",]", } , }`, "L a=1", "S b.c=,]")
 	check(`{"message":"{\"msg\":\"m\"}\n","a":1}`, "W msg=m", "L a=1")
 	check(`{"MESSAGE":"{\"id\":7}"}`, "L id=7", `S MESSAGE={"id":7}`)
+	check(`{"MESSAGE":[27,91,49,109,104]}`, "T raw=27,91,49,109,104", "B MESSAGE=h")
 	check(`{"message":"{User} left"}`, "S message={User} left")
 	check(`{"MESSAGE":[ 104, 10 ],"RGB":[1],"_X":[256]}`, "T raw= 104, 10 ", "L RGB=1", "L _X=256", "B MESSAGE=h\n")
 	check(`{"@mt":"{{{A}}} {@B} {C,4:x2} {D} {E} {","@r":["0a"],"A":"\n","B":{"x":1},"C":10,"D":[1,2]}`,

@@ -85,6 +85,9 @@ func (f *Finder) Find(r *record.Record, memo *Memo, facts *Facts) {
 	}
 	if !facts.Stamp.Found() && facts.UnreadTime == record.NoSlot && f.overrides[timeRole] == "" {
 		f.guessTime(r, c, facts)
+		if r.Shape.Syntax == record.General && !facts.Stamp.Found() && len(facts.Guesses) == 0 {
+			f.guessInText(r, facts)
+		}
 	}
 }
 
@@ -92,7 +95,9 @@ func (f *Finder) Find(r *record.Record, memo *Memo, facts *Facts) {
 func (f *Finder) FindInText(r *record.Record, facts *Facts) {
 	r.Roles.Message = int32(len(r.Spans) - 1)
 	facts.Level = LevelOfText(r.Raw(int(r.Roles.Message)))
-	facts.SetTime(f.Times.Leading(r.Line))
+	if facts.SetTime(f.Times.Leading(r.Line)); !facts.Stamp.Found() {
+		f.guessInText(r, facts)
+	}
 }
 
 func (*Finder) findValue(r *record.Record, slot *int32, list []candidate, suits func(c candidate, raw []byte) bool) {

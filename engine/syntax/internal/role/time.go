@@ -12,7 +12,7 @@ import (
 
 // Guess is a date in a field that is not known to hold the record's own time.
 type Guess struct {
-	Slot  int32
+	Slot  int32 // NoSlot for a date among the words of a text
 	Stamp when.Stamp
 }
 
@@ -123,6 +123,16 @@ func (f *Finder) guessTime(r *record.Record, list *candidates, facts *Facts) {
 		}
 	}
 	facts.Guesses = slices.Clip(f.guesses)
+}
+
+// guessInText finds a date after any words, which may be a prefix or a sentence.
+func (f *Finder) guessInText(r *record.Record, facts *Facts) {
+	const maxBytes = 256
+	if text := r.Line[:min(len(r.Line), maxBytes)]; bytes.IndexByte(text, ':') >= 0 {
+		if stamp := f.Times.InPrefix(text); stamp.Dated() {
+			facts.Guesses = []Guess{{record.NoSlot, stamp}}
+		}
+	}
 }
 
 // ownTime is the order of a guess whose name leaves no doubt, such as event_ts.
