@@ -2,6 +2,8 @@
 package logfmt
 
 import (
+	"bytes"
+
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/syntax/internal/draft"
 )
@@ -11,7 +13,7 @@ const (
 	maxValues   = 10_000 // the rest of a longer line is kept as text
 )
 
-// Scan reads a line that begins with a pair, and in which other words are rare.
+// Scan reads a line that begins with a pair, and in which other words are rare or the message is in quotes.
 func Scan(d *draft.Draft, line []byte) bool {
 	start := draft.BlanksEnd(line, 0)
 	if !beginsName(draft.Peek(line, start)) {
@@ -28,7 +30,7 @@ func Scan(d *draft.Draft, line []byte) bool {
 	if line[start] == 't' && draft.Has(line, start, "type=") {
 		auditTime(d, line, draft.WordEnd(line, start))
 	}
-	return pairs > 2*words
+	return pairs > 2*words || bytes.Contains(line, []byte(` msg="`))
 }
 
 // auditTime reads the time that Linux's audit log puts inside its second pair.
