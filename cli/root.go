@@ -27,6 +27,7 @@ func Main() int {
 	postponeFirstCollection()
 	boundGarbage()
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	defer a.hangUp()
 	root := a.rootCommand()
 	args, err := shieldNegations(root, os.Args[1:])
 	if err != nil {
@@ -56,7 +57,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.statsCommand(), a.fieldsCommand(), a.patternsCommand(), a.compareCommand(), a.userCommand())
 	addCommands(root, groupErase, a.deleteCommand(), a.anonymizeCommand(), a.redactCommand(), a.retentionCommand(),
 		a.auditCommand(), a.verifyCommand())
-	addCommands(root, groupStore, a.shardsCommand(), a.checkCommand(), a.compactCommand(), a.backupCommand())
+	addCommands(root, groupStore, a.shardsCommand(), a.checkCommand(), a.compactCommand(), a.backupCommand(), a.serveCommand())
 	root.AddCommand(a.versionCommand())
 	a.addCompletion(root)
 	root.SetUsageFunc(printUsage)

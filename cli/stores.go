@@ -173,3 +173,10 @@ func originsOf(names []string) ([]string, error) {
 
 // shownStore returns a store's name without any credentials.
 func shownStore(name string) string { return name }
+
+// hangUp ends the command's connections, so that no ssh outlives it.
+func (a *app) hangUp() {
+	for _, connection := range a.closers {
+		connection.Close()
+	}
+}
