@@ -224,6 +224,8 @@ func load(ctx context.Context, store *engine.Store, paths []string, o importer.O
 	}
 	summary, err := importer.Import(ctx, store, paths, o)
 	switch problems := summary.Problems; {
+	case err == nil && len(problems) == 0 && summary.NotUTF8 > 0:
+		return partialf("%s not UTF-8; name the encoding, as in --encoding windows-1252", counted(summary.NotUTF8, "entry is", "entries are"))
 	case err != nil || len(problems) == 0:
 		return err
 	case len(problems) == 1:
