@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"slices"
@@ -69,7 +70,7 @@ func (w *follower) follow(f *feed) error {
 		}
 		select {
 		case <-f.ctx.Done():
-			return errors.Join(w.finish(f), f.ctx.Err())
+			return cmp.Or(w.finish(f), f.ctx.Err())
 		case <-time.After(min(max(pollInterval, 20*busy), commitInterval)): // a huge folder is listed less often
 		}
 	}
@@ -137,20 +138,19 @@ func (w *follower) poll(f *feed) error {
 			return err
 		}
 	}
+	var err error
 	w.files = slices.DeleteFunc(w.files, func(file *followed) bool {
 		gone := min(time.Since(file.listed), time.Since(file.changed)) > stillFor+time.Second
 		if gone {
-			w.retire(f, file)
+			err = cmp.Or(err, f.letGo(file))
+			w.retire(file)
 		}
 		return gone
 	})
-	return nil
+	return err
 }
 
-func (w *follower) retire(f *feed, file *followed) {
-	if file.reader != nil && !file.stale {
-		f.putAway(&file.source)
-	}
+func (w *follower) retire(file *followed) {
 	file.close()
 	w.open = slices.DeleteFunc(w.open, func(other *followed) bool { return other == file })
 	delete(w.byIdentity, file.facts.Identity)
@@ -160,11 +160,8 @@ func (w *follower) retire(f *feed, file *followed) {
 // finish takes the records that were held back.
 func (w *follower) finish(f *feed) error {
 	for _, file := range w.files {
-		if err := f.releaseHeld(file); err != nil {
+		if err := f.letGo(file); err != nil {
 			return err
-		}
-		if file.reader != nil && !file.stale {
-			f.putAway(&file.source)
 		}
 	}
 	return nil

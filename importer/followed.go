@@ -21,6 +21,7 @@ type followed struct {
 	*file
 	location string    // where it was last seen; its entries keep the path that they began with
 	latest   disk.Info // from this poll, if it was listed
+	lastRead disk.Info // from before it was last read
 	listed   time.Time // when a path last led to it
 
 	// The follower goes by its own clock, since the file's may be behind or ahead.
@@ -111,9 +112,12 @@ func (w *follower) visit(f *feed, file *followed) error {
 // readCopies reads what copytruncate may have made of a file, which alone has the lines since the last poll.
 func (w *follower) readCopies(f *feed, file *followed, truncated bool) error {
 	if truncated {
-		if err := f.releaseHeld(file); err != nil {
+		now := file.facts.Info
+		file.facts.Info = file.lastRead // the checkpoint describes the text that is gone
+		if err := f.letGo(file); err != nil {
 			return err
 		}
+		file.facts.Info = now
 	}
 	if l := w.logs[file.location]; l != nil && l.current == file {
 		w.noteRotation(l, truncated)
@@ -123,9 +127,6 @@ func (w *follower) readCopies(f *feed, file *followed, truncated bool) error {
 		w.searchAgain(l)
 	}
 	if truncated {
-		if file.reader.Records() > 0 && !file.stale {
-			f.putAway(&file.source)
-		}
 		file.facts.Truncated, file.reader, file.records = file.key, nil, 0
 	}
 	// A short file may have been written anew with the same words, which only opening it afresh can tell.
@@ -144,7 +145,7 @@ func (w *follower) readCopies(f *feed, file *followed, truncated bool) error {
 }
 
 func (w *follower) readOn(f *feed, file *followed) error {
-	file.end = file.meaningOfEnd()
+	file.end, file.lastRead = file.meaningOfEnd(), file.facts.Info
 	file.due, file.rotated = false, false
 	var err error
 	if r := file.reader; r != nil && !file.stale && r.CanReadOn() {
@@ -173,12 +174,18 @@ func (w *follower) readOn(f *feed, file *followed) error {
 	return f.blame(file.file, err)
 }
 
-// releaseHeld takes the record that waits for its continuation, without reading any more.
-func (f *feed) releaseHeld(file *followed) error {
+// letGo takes the record that waits for its continuation, without reading any more, and completes the checkpoint.
+func (f *feed) letGo(file *followed) error {
 	r := file.reader
-	if r == nil || file.stale || !r.IsCurrent() || !r.Holding() {
+	if r == nil || file.stale || !r.IsCurrent() {
 		return nil
 	}
-	r.SetEnd(frame.Paused)
-	return f.read(&file.source, r, r.BytesRead)
+	if r.Holding() {
+		r.SetEnd(frame.Paused)
+		if err := f.read(&file.source, r, r.BytesRead); err != nil {
+			return err
+		}
+	}
+	f.putAway(&file.source)
+	return nil
 }

@@ -11,10 +11,8 @@ import (
 	"github.com/shardlog/shardlog/importer/internal/frame"
 )
 
-const (
-	leastLookAhead = 128 << 10 // bytes of a file's new text in which known records are sought
-	mostReplayed   = 8 << 20   // bytes of those are kept, so that they are not read and unpacked twice
-)
+// leastLookAhead is how much of a file's new text is searched for known records before any of it is taken.
+const leastLookAhead = 128 << 10
 
 // findings say which of a file's next records the instance holds.
 type findings struct {
@@ -55,7 +53,8 @@ func (r *Reader) lookAhead() error {
 	}
 	r.watching = true
 	s := r.newSurvey(r.at.Position)
-	replay := &replayBuffer{}
+	replay := replayBuffers.Get().(*replayBuffer)
+	replay.text, replay.overflowed = replay.text[:0], false
 	if err := s.scan(io.TeeReader(r.text, replay), false); err != nil {
 		return err
 	}
@@ -63,7 +62,7 @@ func (r *Reader) lookAhead() error {
 	if replay.overflowed {
 		r.text, err = r.set.openTextAt(r.kin.File, s.from.Offset)
 	} else {
-		r.text.unread = append(replay.text, r.text.unread...)
+		r.text.unread, r.text.replay = append(replay.text, r.text.unread...), replay
 	}
 	return cmp.Or(err, s.conclude())
 }
@@ -112,7 +111,7 @@ func (r *Reader) newSurvey(from frame.Position) *survey {
 func (s *survey) scan(text io.Reader, toTheEnd bool) (err error) {
 	var index *anchorIndex
 	var size int64
-	meet := func(known []*checkpoint, isExact bool) {
+	meet := func(isExact bool, known ...*checkpoint) {
 		for _, c := range known {
 			if s.mayOverlap(c) {
 				s.suspects[c]++
@@ -125,9 +124,11 @@ func (s *survey) scan(text io.Reader, toTheEnd bool) (err error) {
 			index = s.set.index()
 		}
 		hash := xxhash.Sum64(record.Text)
-		meet(index.firsts[hash], len(s.hashes) > 0) // many logs start with the same line
-		meet(index.lasts[hash], true)
-		meet(index.inner[uint32(hash)], false)
+		meet(len(s.hashes) > 0, index.firsts[hash]...) // many logs start with the same line
+		meet(true, index.lasts[hash]...)
+		if c := index.inner[uint32(hash)]; c != nil {
+			meet(false, c)
+		}
 		s.hashes, s.torn = append(s.hashes, hash), record.Torn
 		size += int64(len(record.Text)) + 1
 		return toTheEnd || size < max(leastLookAhead, 6*index.widestGap)
@@ -210,19 +211,4 @@ func (s *survey) skip(m *match) {
 		s.ahead.known[i] = s.ahead.known[i] || shared
 	}
 	s.inherited = append(s.inherited, m.known.holdings)
-}
-
-// A replayBuffer keeps what is written to it, unless that is too much.
-type replayBuffer struct {
-	text       []byte
-	overflowed bool
-}
-
-func (b *replayBuffer) Write(p []byte) (int, error) {
-	if b.overflowed = b.overflowed || len(b.text)+len(p) > mostReplayed; b.overflowed {
-		b.text = nil
-	} else {
-		b.text = append(b.text, p...)
-	}
-	return len(p), nil
 }

@@ -20,7 +20,8 @@ var ErrRewritten = errors.New("it was truncated or rewritten while it was read; 
 type text struct {
 	frame.Text
 	raw    *rawReader
-	unread []byte // was read ahead, and comes next
+	unread []byte        // was read ahead, and comes next
+	replay *replayBuffer // holds unread, if that was much
 }
 
 func (s *Set) openText(f *File) (*text, error) {
@@ -42,12 +43,31 @@ func (s *Set) openTextAt(f *File, offset int64) (*text, error) {
 
 func (t *text) Read(p []byte) (int, error) {
 	if len(t.unread) == 0 {
-		t.unread = nil
+		if t.replay != nil {
+			replayBuffers.Put(t.replay)
+		}
+		t.unread, t.replay = nil, nil
 		return t.Text.Read(p)
 	}
 	n := copy(p, t.unread)
 	t.unread = t.unread[n:]
 	return n, nil
+}
+
+// A replayBuffer keeps the text that was looked ahead at, so that it is not read and unpacked twice.
+type replayBuffer struct {
+	text       []byte
+	overflowed bool
+}
+
+var replayBuffers = sync.Pool{New: func() any { return new(replayBuffer) }}
+
+func (b *replayBuffer) Write(p []byte) (int, error) {
+	const most = 8 << 20
+	if b.overflowed = b.overflowed || len(b.text)+len(p) > most; !b.overflowed {
+		b.text = append(b.text, p...)
+	}
+	return len(p), nil
 }
 
 // group hashes the first physical line, which no change of framing affects. It stops at the first
