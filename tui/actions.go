@@ -6,6 +6,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/tui/internal/draw"
 	"github.com/shardlog/shardlog/tui/internal/erase"
 	"github.com/shardlog/shardlog/tui/internal/export"
@@ -68,7 +69,7 @@ func (a *app) appActions() []pane.Action {
 func (a *app) search() { search.Open(a.env, a.memory) }
 
 func (a *app) help() {
-	current := a.tabs[a.tab]
+	current := a.current()
 	help.Open(a.env,
 		help.Section{Title: current.name, Actions: current.Actions()},
 		help.Section{Title: "Filter", Actions: a.scopeActions()},
@@ -76,7 +77,11 @@ func (a *app) help() {
 }
 
 func (a *app) copyCommand() {
-	command, err := export.Command(a.flags, a.logs.Request(), a.logs.Columns(), a.env.Zone)
+	request, columns := a.logs.Request(), a.logs.Columns()
+	if a.scope.MakesRows() {
+		request, columns = engine.Request{Filter: a.scope.Filter}, nil
+	}
+	command, err := export.Command(a.flags, request, columns, a.env.Zone)
 	switch {
 	case err != nil:
 		a.Fail(err)

@@ -16,6 +16,7 @@ import (
 	"github.com/shardlog/shardlog/tui/internal/pane"
 	"github.com/shardlog/shardlog/tui/internal/patterns"
 	"github.com/shardlog/shardlog/tui/internal/recall"
+	"github.com/shardlog/shardlog/tui/internal/results"
 	"github.com/shardlog/shardlog/tui/internal/rules"
 	"github.com/shardlog/shardlog/tui/internal/shards"
 )
@@ -34,6 +35,7 @@ type app struct {
 
 	memory  *recall.Memory
 	logs    *logs.Model
+	results *results.Model
 	tabs    []tab
 	tab     int
 	dialogs []pane.Dialog
@@ -72,6 +74,7 @@ func newApp(o Options, runner *pane.Runner, terminal io.Writer, painter *draw.Pa
 	a.polling.Set(a, err)
 	a.memory = recall.New(a.env, o.History)
 	a.logs = logs.New(a.env, a.memory, cmp.Or(o.PageSize, engine.DefaultPageSize))
+	a.results = results.New(a.env, a.logs)
 	a.tabs = []tab{
 		{"Logs", a.logs, true},
 		{"Fields", fields.New(a.env, a.logs.ToggleColumn, a.logs.WhyEmpty), true},
@@ -143,6 +146,14 @@ func (a *app) mouse(msg tea.MouseMsg) {
 	}
 }
 
+// current returns the view on the screen. A query's rows take the place of the logs.
+func (a *app) current() tab {
+	if a.tab == logsTab && a.scope.MakesRows() {
+		return tab{"Rows", a.results, true}
+	}
+	return a.tabs[a.tab]
+}
+
 // dialog returns the topmost dialog, or nil.
 func (a *app) dialog() pane.Dialog {
 	if len(a.dialogs) == 0 {
@@ -156,7 +167,7 @@ func (a *app) actions() []pane.Action {
 	if dialog := a.dialog(); dialog != nil {
 		return dialog.Actions()
 	}
-	return slices.Concat(a.tabs[a.tab].Actions(), a.scopeActions(), a.appActions())
+	return slices.Concat(a.current().Actions(), a.scopeActions(), a.appActions())
 }
 
 func (a *app) sync() {
@@ -168,8 +179,11 @@ func (a *app) sync() {
 		}
 	}
 	a.logs.Sync(a.bodySize()) // always, since the filter bar shows its count
-	if a.tab != logsTab {
-		a.tabs[a.tab].Sync(a.bodySize())
+	if current := a.current(); current.Pane != a.logs {
+		current.Sync(a.bodySize())
+	}
+	if !a.scope.MakesRows() {
+		a.results.Stop()
 	}
 	a.memory.Sync()
 	if wasRetrying := a.retrying.Swap(a.lack.mayPass()); wasRetrying && !a.lack.mayPass() && a.failed {

@@ -35,7 +35,7 @@ func (a *app) frame() []draw.Line {
 		return []draw.Line{draw.Text(draw.Muted, "The window is too small").Clip(a.size.Width)}
 	}
 	above := a.dialogSize()
-	screen := draw.Fill(append([]draw.Line{a.header(), a.filterBar()}, a.tabs[a.tab].View(a.bodySize())...), above.Height)
+	screen := draw.Fill(append([]draw.Line{a.header(), a.filterBar()}, a.current().View(a.bodySize())...), above.Height)
 	if len(a.dialogs) > 0 {
 		for y, line := range screen {
 			screen[y] = line.Inert()
@@ -86,7 +86,7 @@ func (a *app) count() draw.Line {
 		return draw.Text(draw.Muted, "counting… ")
 	}
 	var line draw.Line
-	if number, known := a.logs.Number(); known && number <= total && a.tab == logsTab && a.dialog() == nil {
+	if number, known := a.logs.Number(); known && number <= total && a.current().Pane == a.logs && a.dialog() == nil {
 		line = draw.Text(draw.Muted, draw.Count(number)+" of ")
 	}
 	if a.scope.IsZero() {
@@ -98,7 +98,7 @@ func (a *app) count() draw.Line {
 func (a *app) filterBar() draw.Line {
 	count := a.lack.badge(a.size.Width / 3).Join(a.count())
 	bar := filters.Bar(a.env, a.size.Width-count.Width(), a.search).Join(count)
-	if !a.tabs[a.tab].scoped {
+	if !a.current().scoped {
 		return bar.Restyle(func(draw.Style) draw.Style { return draw.Muted })
 	}
 	return bar
@@ -112,7 +112,7 @@ func (a *app) status() []draw.Line {
 	if dialog := a.dialog(); dialog != nil {
 		return []draw.Line{pane.Hints(dialog.Actions(), a.size.Width)}
 	}
-	current := a.tabs[a.tab]
+	current := a.current()
 	actions := current.Actions()
 	if current.scoped && !slices.ContainsFunc(actions, func(action pane.Action) bool { return action.Help().Key == "esc" }) {
 		actions = slices.Concat(a.scopeActions(), actions, a.appActions())

@@ -99,6 +99,12 @@ func TestFrames(t *testing.T) {
 
 	after(newStore(t, `{"time":"2024-09-04T15:20:40Z","msg":"earlier"}`, `{"time":"2026-03-19T16:12:33Z","msg":"later"}`), "years-without-levels")
 
+	after(full, "rows", "/", "| stats count, p95(ms) by http.path", "enter", "l", "s")
+	after(full, "rows-over-time", "/", "| stats count by level, 7d", "enter", "j")
+	after(full, "slowest", "/", "| sort -ms | head 5", "enter")
+	after(full, "stage-completion", "/", "cart | ")
+	after(full, "stage-error", "/", "cart | stats median(ms)", "enter")
+	after(full, "hint", "/", "http.status:5xx", "enter")
 	after(full, "marks", "!", "N", "first failure", "enter", "j", "m", "'")
 	after(importFiles(t, server()...), "files")
 
@@ -152,7 +158,8 @@ func TestAnyInputLeavesASoundFrame(t *testing.T) {
 	t.Chdir(t.TempDir()) // for exports
 	store := newStore(t, append(shop()[320:], awkward()...)...)
 	keys := strings.Fields(`j k G g h l ctrl+d pgup enter enter enter esc esc tab up down backspace / t u L I x X [ ] ! z Z @
-		c e E m M N ' U F o w y Y S D : ? 1 2 3 4 5 + - * C J K f v V r R 東 level: ( "`)
+		c e E m M N ' U F o w y Y S D : ? 1 2 3 4 5 + - * C J K f v V r R s = 東 level: ( "`)
+	keys = append(keys, "/ | stats count, max(ms) by userId, 1d", "/ | sort -ms | head 9")
 	rapid.Check(t, func(t *rapid.T) {
 		d := launch(t, Options{Source: store, PageSize: 8}, small)
 		for range 25 {

@@ -57,7 +57,11 @@ func (h *hosts) Entries(ctx context.Context, r engine.Request) iter.Seq2[entry.E
 		stores, err := h.answering()
 		var merged []entry.Entry
 		for _, store := range stores {
-			for e := range store.Entries(ctx, r) {
+			for e, err := range store.Entries(ctx, r) {
+				if err != nil {
+					yield(e, err)
+					return
+				}
 				merged = append(merged, e)
 			}
 		}
@@ -117,7 +121,7 @@ func TestEntriesAreToldApartByOrigin(t *testing.T) {
 	}
 	d.press("enter", "K")
 	d.shows("msg         failed on web2")
-	d.press("/", "origin:web2", "enter")
+	d.press("G", "+")
 	d.shows("/ origin:web2", "2 matches")
 }
 

@@ -75,6 +75,7 @@ func TestAnIDIsFoundUnderAnyKey(t *testing.T) {
 		`{"time":"2026-03-01T10:00:04Z","trace":{"rid":"req-12"},"took":500}`,
 		`{"time":"2026-03-01T10:00:03Z","msg":"retrying [req-12] now"}`,
 		`time=2026-03-01T10:00:02Z request_id=req-12 msg=charged`,
+		`{"time":"2026-03-01T10:00:00Z","requestId":"req-123"}`,
 		`2026-03-01 10:00:01 ERROR req-12: card declined`,
 	)}, large)
 	d.press("enter", "j", "*")

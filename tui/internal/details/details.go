@@ -4,9 +4,11 @@ package details
 import (
 	"bytes"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/tui/internal/draw"
@@ -124,12 +126,26 @@ func (m *Model) Actions() []pane.Action {
 	}
 	scope, line := m.env.Scope(), m.rows[m.cursor.Index].text
 	return append([]pane.Action{
-		pane.Act("Filter for this value", func() { m.env.Adjust(scope.And(pane.Term(f.term(line)))) }, "+").Hinted("filter"),
-		pane.Act("Filter against this value", func() { m.env.Adjust(scope.Without(pane.Term(f.term(line)))) }, "-").Hinted("exclude"),
-		pane.Act("This value alone; an id anywhere", func() { m.env.Browse(pane.Scope{}.And(pane.Term(f.termAnywhere(line)))) }, "*").Hinted("only this"),
+		pane.Act("Filter for this value", func() { m.env.Adjust(scope.And(f.term(line))) }, "+").Hinted("filter"),
+		pane.Act("Filter against this value", func() { m.env.Adjust(scope.Without(f.term(line))) }, "-").Hinted("exclude"),
+		pane.Act("This value alone; an id anywhere", func() { m.env.Browse(only(scope, f, line)) }, "*").Hinted("only this"),
 		pane.Act("Make this field a column", func() { m.toggleColumn(f.name) }, "C").Hinted("column").When(f.name != ""),
 		pane.Act("Copy this value", func() { m.env.Copy("the value", f.value) }, "v"),
 	}, pane.Motions(m.cursor.Page(), m.move, m.move)...)
+}
+
+// only returns the scope of a field's value alone. A field that a stage has made needs that stage.
+func only(scope pane.Scope, f field, line string) pane.Scope {
+	pipeline := scope.Pipeline()
+	if !pipeline.Extracts(query.ParseField(f.name)) || f.isID() {
+		return pane.Scope{}.And(f.termAnywhere(line))
+	}
+	pipeline.Filter = query.All()
+	pipeline.Stages = slices.DeleteFunc(pipeline.Stages, func(stage query.Stage) bool {
+		_, extracts := stage.(*query.Extract)
+		return !extracts
+	})
+	return pane.Scope{Filter: engine.Filter{Query: pipeline.And(f.term(line)).String()}}
 }
 
 // move takes a single step to the next field or to a trace's next line, but through a long line a few rows at a time.

@@ -5,12 +5,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/tui/internal/draw"
+	"github.com/shardlog/shardlog/tui/internal/pane"
 )
 
 // phraseBytes is how much of a long text stands for it in a filter.
@@ -66,40 +68,52 @@ func fieldsOf(e entry.Entry) []field {
 	role("ip", e.IP, draw.Plain, named[roles.IP])
 	role("instance", e.Instance, draw.Muted, false)
 	role("source", e.Source, draw.Muted, false)
+	role("origin", e.Origin, draw.Muted, false)
 	return fields
 }
 
-// term returns the query for a field's value. Of a trace or another long text it takes the line that the cursor is on.
-func (f field) term(line string) string {
-	if strings.Contains(f.value, "\n") || len(f.value) > query.MaxBytes/16 {
-		if phrase := strings.TrimSpace(draw.Start(line, phraseBytes)); phrase != "" {
-			return query.Term("", phrase)
-		}
-		return f.name + ":*"
+// term returns the test for a field's value. Of a trace or another long text it takes the line that the cursor is on.
+func (f field) term(line string) *query.Node {
+	if !strings.Contains(f.value, "\n") && len(f.value) <= query.MaxBytes/16 {
+		return pane.Term(query.Term(f.name, f.value))
 	}
-	return query.Term(f.name, f.value)
+	if phrase := strings.TrimSpace(draw.Start(line, phraseBytes)); phrase != "" || f.name == "" {
+		return query.Phrase(phrase)
+	}
+	return query.Has(query.ParseField(f.name))
 }
 
 // termAnywhere is term, except that it finds an id under any key and within any text:
 // the services that a request passes through seldom agree on what to call it.
-func (f field) termAnywhere(line string) string {
-	if !f.isID() {
+func (f field) termAnywhere(line string) *query.Node {
+	switch {
+	case !f.isID():
 		return f.term(line)
+	case len(f.value) >= randomID:
+		return query.Phrase(f.value)
+	default: // it may be a count, and req-12 must not find req-123
+		return pane.Term(`~"\b` + regexp.QuoteMeta(f.value) + `\b"`)
 	}
-	return wholeWord(f.value)
 }
 
-func wholeWord(id string) string { return query.Term("", id) }
+// randomID is the length from which an id is unlikely to be a part of another.
+const randomID = 12
 
-// isID reports that a value is unlikely to stand anywhere by chance.
+var (
+	idValue = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w.:/+=@|;-]{2,254}\w$`) })
+	idName  = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i:(^|[^a-z])(id|rid|uuid|guid)|(req|request|trace|span|correlation|session|txn|transaction)(id)?)$|[a-z]I[dD]$`)
+	})
+)
+
+// isID reports that a value is unlikely to stand anywhere by chance: by its field's name, or else by its looks.
 func (f field) isID() bool {
-	const shortestID, shortestUnnamed, longest = 4, 12, 256
-	if len(f.value) < shortestID || len(f.value) > longest || strings.ContainsFunc(f.value, unicode.IsSpace) || f.style == draw.Muted {
+	if strings.HasPrefix(f.label, "(") || !idValue().MatchString(f.value) {
 		return false
 	}
-	hasDigit, hasLetter := strings.ContainsFunc(f.value, unicode.IsDigit), strings.ContainsFunc(f.value, unicode.IsLetter)
-	if namedAsID := regexp.MustCompile(`(?i:(^|[^a-z])(id|rid|uuid|guid)|(req|request|trace|span|correlation|session|txn|transaction)(id)?)$|[a-z]I[dD]$`); namedAsID.MatchString(f.label) {
-		return hasDigit && hasLetter || len(f.value) >= 2*shortestID
+	mixed := strings.ContainsFunc(f.value, unicode.IsDigit) && strings.ContainsFunc(f.value, unicode.IsLetter)
+	if idName().MatchString(f.label) {
+		return mixed || len(f.value) >= 8 // a short number could as well be a size
 	}
-	return hasDigit && hasLetter && len(f.value) >= shortestUnnamed && !strings.ContainsAny(f.value, "/:.")
+	return mixed && len(f.value) >= randomID && !strings.ContainsAny(f.value, "/:.")
 }

@@ -49,7 +49,7 @@ func (d *dialog) start() {
 	if options.Kind == format.CSV {
 		options.Fields = fieldsWith(d.columns)
 	}
-	source, request, progress := d.env.Source, d.request, d.meter.Watch(d.env.Runner)
+	source, request, progress := d.env.Staged(), d.request, d.meter.Watch(d.env.Runner)
 	d.job.Start(d.env.Runner, func(ctx context.Context) pane.Reply {
 		written, err := write(ctx, source, request, path, options, progress)
 		return func() {
@@ -67,7 +67,7 @@ func (d *dialog) start() {
 }
 
 func (d *dialog) Sync(draw.Size) {
-	source, filter := d.env.Source, d.request.Filter
+	source, filter := d.env.Staged(), d.request.Filter
 	d.total.Want(d.env, "count", func(ctx context.Context) (int64, error) { return engine.Count(ctx, source, filter) })
 }
 

@@ -47,7 +47,7 @@ func (m *Model) name() string { return query.Field{Path: m.path}.String() }
 
 // Sync reads the fields, then the selected one's values, then its statistics and distribution if they are numbers.
 func (m *Model) Sync(size draw.Size) {
-	source, scope := m.env.Source, m.env.Scope()
+	source, scope := m.env.Staged(), m.env.Scope().Matches()
 	m.fields.Want(m.env, scope.Key(), func(ctx context.Context) ([]engine.FieldCount, error) {
 		return engine.Fields(ctx, source, scope.Filter)
 	})

@@ -21,7 +21,7 @@ func pickValue(env pane.Env, scope pane.Scope, title, role string, style draw.St
 	picker.Open(env, picker.Options{
 		Title: title, Placeholder: "type to narrow", Items: first,
 		Load: func(ctx context.Context) ([]picker.Item, error) {
-			values, err := engine.Top(ctx, env.Source, scope.Filter, role, listedValues)
+			values, err := engine.Top(ctx, env.Staged(), scope.Matches().Filter, role, listedValues)
 			items := make([]picker.Item, len(values))
 			for i, v := range values {
 				items[i] = picker.Item{Label: v.Value, Style: style, Count: v.Count, Pick: func() { pick(v.Value) }}
@@ -82,7 +82,7 @@ func PickLevel(env pane.Env) {
 	picker.Open(env, picker.Options{
 		Title: "Level, or worse", Placeholder: "type to narrow", Items: dropping(env, "Any level", scope), Rows: entry.Levels,
 		Load: func(ctx context.Context) ([]picker.Item, error) {
-			values, err := engine.Top(ctx, env.Source, scope.Filter, "level", entry.Levels)
+			values, err := engine.Top(ctx, env.Staged(), scope.Matches().Filter, "level", entry.Levels)
 			var items []picker.Item
 			var count int64
 			for level := entry.Fatal; level >= entry.Trace; level-- {

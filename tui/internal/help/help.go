@@ -112,6 +112,9 @@ func queryForms(width int) []draw.Line {
 		{"ip:10.2.0.0/16", "a network"},
 		{`path:~"^/v[12]/"`, "a regexp"},
 		{"a b  a OR b  -a  ( )", "and, or, not"},
+		{"| stats count by 5m", "rows, a chart"},
+		{"| sort -ms | head 10", "the slowest"},
+		{`| extract "by <who> "`, "a new field"},
 	} {
 		lines = append(lines, draw.Text(draw.Name, form[0]).Fit(23).Add(draw.Plain, form[1]).Clip(width))
 	}

@@ -73,13 +73,14 @@ func (m *Model) timeActions() []pane.Action {
 			}
 		})
 	}
+	inTimeOrder := !m.list().ranked
 	return []pane.Action{
-		pane.Act("Earlier step of the histogram", step(-1), "["),
-		pane.Act("Later step of the histogram", step(1), "]"),
-		pane.Act("Go to where the errors began", charted(m.goToOnset), "!").Hinted("spike"),
+		pane.Act("Earlier step of the histogram", step(-1), "[").When(inTimeOrder),
+		pane.Act("Later step of the histogram", step(1), "]").When(inTimeOrder),
+		pane.Act("Go to where the errors began", charted(m.goToOnset), "!").Hinted("spike").When(inTimeOrder),
 		pane.Act("Zoom in around this step", charted(func() { m.timeline.ZoomIn(m.focusTime()) }), "z").Hinted("zoom"),
 		pane.Act("Zoom out", charted(m.timeline.ZoomOut), "Z"),
-		pane.Act("Jump to a time", m.askTime, "@"),
+		pane.Act("Jump to a time", m.askTime, "@").When(inTimeOrder),
 	}
 }
 
@@ -93,7 +94,7 @@ func (m *Model) listActions() []pane.Action {
 		pane.Act("Follow new entries", m.toggleFollow, "F").Hinted("follow"),
 		pane.Act("Flip the order", m.flip, "o"),
 		pane.Act("Wrap long rows", func() { m.table.wrap = !m.table.wrap }, "w"),
-		pane.Act("Remove the added columns", func() { m.SetColumns(nil) }).When(len(m.table.columns) > 0),
+		pane.Act("Remove the added columns", func() { m.SetColumns(nil) }).When(len(m.columns) > 0),
 		pan("Scroll left", -panStep, "h", "left"),
 		pan("Scroll right", panStep, "l", "right"),
 	}, pane.Motions(m.list().rows, m.move, m.scroll)...)

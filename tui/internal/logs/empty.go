@@ -2,10 +2,12 @@ package logs
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/tui/internal/draw"
-	"github.com/shardlog/shardlog/tui/internal/pane"
 )
 
 // WhyEmpty is what any view of the matches shows when there are none. It is nil when there are some.
@@ -32,15 +34,9 @@ func (m *Model) emptyView(size draw.Size) []draw.Line {
 		return draw.Notice(size, draw.Strong, "This store is empty",
 			"Fill it with: shardlog import FILE", "Entries appear here as they arrive.")
 	}
-	var advice []string
-	if m.unknown.Ready {
-		for _, field := range m.unknown.Value {
-			sentence := "No entry has the field " + field.Name + "."
-			if field.Nearest != "" {
-				sentence += " Did you mean " + field.Nearest + "?"
-			}
-			advice = append(advice, sentence)
-		}
+	advice := m.Misspellings()
+	if hint := m.pipeline.Filter.Hint(); hint != "" {
+		advice = append([]string{strings.ToUpper(hint[:1]) + hint[1:] + "."}, advice...)
 	}
 	if m.env.Scope().Timed() {
 		advice = append(advice, "The store covers "+draw.Moment(state.Oldest, m.env.Zone)+" to "+draw.Moment(state.Newest, m.env.Zone)+".")
@@ -49,13 +45,40 @@ func (m *Model) emptyView(size draw.Size) []draw.Line {
 		append(advice, "esc goes back, x drops the last filter, X drops them all")...)
 }
 
-// readUnknownFields looks for a misspelt field, when nothing matches.
-func (m *Model) readUnknownFields(scope pane.Scope) {
-	if len(m.matches.items) > 0 || m.matches.err != nil || len(m.table.search.Paths()) == 0 {
+// Misspellings names the query's fields that no entry has, in a sentence each.
+func (m *Model) Misspellings() (sentences []string) {
+	if !m.unknown.Ready || m.matches.opening != nil {
+		return nil
+	}
+	for _, field := range m.unknown.Value {
+		sentence := "No entry has the field " + field.Name + "."
+		if field.Nearest != "" {
+			sentence += " Did you mean " + field.Nearest + "?"
+		}
+		sentences = append(sentences, sentence)
+	}
+	return sentences
+}
+
+// readUnknownFields looks for a misspelt field: in the filter when nothing matches, and else in the stages.
+func (m *Model) readUnknownFields() {
+	var filter string
+	var names []string
+	if scope := m.env.Scope(); strings.Contains(scope.Query, "|") || len(m.matches.items) == 0 {
+		pipeline := scope.Pipeline()
+		for _, key := range (&query.Pipeline{Filter: query.All(), Stages: pipeline.Stages}).Keys() {
+			names = append(names, query.Field{Path: key.Path}.String())
+		}
+		if len(m.matches.items) == 0 && len(pipeline.Filter.Paths()) > 0 {
+			filter = pipeline.Filter.String()
+		}
+	}
+	if m.matches.err != nil || filter == "" && names == nil {
+		m.unknown.Stop()
 		return
 	}
 	source := m.env.Source
-	m.unknown.Want(m.env, scope.Query, func(ctx context.Context) ([]engine.UnknownField, error) {
-		return engine.UnknownFields(ctx, source, scope.Query)
+	m.unknown.Want(m.env, fmt.Sprintf("%q %q", filter, names), func(ctx context.Context) ([]engine.UnknownField, error) {
+		return engine.UnknownFields(ctx, source, filter, names...)
 	})
 }

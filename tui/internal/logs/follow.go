@@ -63,8 +63,8 @@ func (w window) with(r reader, arrivals page, tolerance int) window {
 	slices.SortFunc(items, newestFirst)
 	oldest := items[len(items)-1]
 	ahead, _ := slices.BinarySearchFunc(held, oldest, newestFirst)
-	byArrival := w.byArrival || ahead > tolerance || ahead == len(held) && hasOlder
-	if items = append(items, held...); !byArrival {
+	late := w.order == byArrival || ahead > tolerance || ahead == len(held) && hasOlder
+	if items = append(items, held...); !late {
 		slices.SortFunc(items, newestFirst)
 	}
 	limit := windowPages * r.pageSize
@@ -72,7 +72,10 @@ func (w window) with(r reader, arrivals page, tolerance int) window {
 		limit = slices.IndexFunc(items, func(it item) bool { return it.Cursor() == oldest.Cursor() }) + 1
 	}
 	hasOlder = hasOlder || arrivals.hasMore || len(items) > limit
-	w = window{items: items[:min(len(items), limit)], moreBelow: hasOlder, byArrival: byArrival}
+	w = window{items: items[:min(len(items), limit)], moreBelow: hasOlder}
+	if late {
+		w.order = byArrival
+	}
 	if r.oldestFirst {
 		slices.Reverse(w.items)
 		w.moreAbove, w.moreBelow = hasOlder, false

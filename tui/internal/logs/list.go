@@ -155,13 +155,13 @@ func (l *list) sync(following following) {
 	margin, state := l.pageSize/2, l.env.State()
 	changed := !l.refreshing && l.state.Generation != state.Generation
 	switch {
-	case l.byArrival && following != followingArrivals:
+	case l.order == byArrival && following != followingArrivals:
 		l.reopen(l.here())
 	case due:
 		l.refresh()
-	case changed && following == followingArrivals && state.Count >= l.state.Count && (l.byArrival || state.Watermark != l.state.Watermark):
+	case changed && following == followingArrivals && state.Count >= l.state.Count && (l.order == byArrival || state.Watermark != l.state.Watermark):
 		l.takeArrivals()
-	case l.byArrival:
+	case l.order == byArrival:
 		if changed { // entries were erased
 			l.refresh()
 		}
@@ -209,7 +209,7 @@ func (l *list) fetch(from entry.Cursor, towards direction) {
 func (l *list) number() (int64, bool) {
 	number := l.shift + int64(l.at) + 1
 	switch {
-	case l.opening != nil || len(l.items) == 0 || l.byArrival:
+	case l.opening != nil || len(l.items) == 0 || l.order == byArrival:
 		return 0, false
 	case !l.moreAbove:
 		return int64(l.at) + 1, true
@@ -231,6 +231,10 @@ func (l *list) seekError(towards direction) {
 			l.at, l.owed = row, 0
 			return
 		}
+	}
+	if l.ranked {
+		l.noError(towards)
+		return
 	}
 	l.seekErrorFrom(func(context.Context) (entry.Cursor, error) { return from.Cursor(), nil }, towards)
 }
@@ -254,13 +258,19 @@ func (l *list) seekErrorFrom(findPlace func(context.Context) (entry.Cursor, erro
 				l.reopen(target{page.items[0].Cursor(), towards})
 			case err != nil:
 				l.env.Fail(err)
-			case towards == down:
-				l.env.Notify("No error below this entry")
 			default:
-				l.env.Notify("No error above this entry")
+				l.noError(towards)
 			}
 		}
 	})
+}
+
+func (l *list) noError(towards direction) {
+	if towards == down {
+		l.env.Notify("No error below this entry")
+	} else {
+		l.env.Notify("No error above this entry")
+	}
 }
 
 // seekMark moves to the next of some places, and from the last to the first.

@@ -23,6 +23,8 @@ type Model struct {
 	memory   *recall.Memory
 	timeline *timeline.Model
 	table    table
+	columns  []string // that the user added
+	pipeline *query.Pipeline
 	unknown  pane.Read[[]engine.UnknownField]
 
 	matches *list
@@ -46,8 +48,8 @@ type Model struct {
 func New(env pane.Env, memory *recall.Memory, pageSize int) *Model {
 	return &Model{
 		env: env, memory: memory, timeline: timeline.New(env),
-		table:   table{zone: env.Zone},
-		matches: &list{env: env, reader: reader{source: env.Source, pageSize: pageSize}},
+		table: table{zone: env.Zone}, pipeline: env.Scope().Pipeline(),
+		matches: &list{env: env, reader: reader{source: env.Staged(), pageSize: pageSize}},
 	}
 }
 
@@ -90,7 +92,7 @@ func (m *Model) following() following {
 	switch {
 	case !m.follow:
 		return notFollowing
-	case m.backlog:
+	case m.backlog || m.matches.ranked:
 		return followingNewest
 	default:
 		return followingArrivals
@@ -110,16 +112,40 @@ func (m *Model) Number() (int64, bool) {
 func (m *Model) Failed() bool { return m.timeline.Failed() }
 
 // Columns returns the fields that have a column of their own.
-func (m *Model) Columns() []string { return slices.Clone(m.table.columns) }
+func (m *Model) Columns() []string { return slices.Clone(m.columns) }
 
 // SetColumns replaces the columns.
 func (m *Model) SetColumns(fields []string) {
-	m.table.columns, m.matches.columns = slices.Clone(fields), slices.Clone(fields)
-	m.table.reset()
+	m.columns = slices.Clone(fields)
+	m.layOutColumns()
 	l := m.list()
 	if l.columns = m.matches.columns; slices.ContainsFunc(l.items, func(it item) bool { return it.abridged }) {
 		l.reopen(l.here())
 	}
+}
+
+// layOutColumns gives a column to the user's fields, and to those that the stages extract or sort by.
+func (m *Model) layOutColumns() {
+	columns := slices.Clone(m.columns)
+	add := func(field query.Field) {
+		if name := field.String(); field.Path != "" && !slices.Contains(columns, name) {
+			columns = append(columns, name)
+		}
+	}
+	for _, stage := range m.pipeline.Stages {
+		switch stage := stage.(type) {
+		case *query.Extract:
+			for _, name := range stage.Names {
+				add(query.ParseField(name))
+			}
+		case *query.Sort:
+			for _, key := range stage.By {
+				add(key.Field)
+			}
+		}
+	}
+	m.table.columns, m.matches.columns = columns, columns
+	m.table.reset()
 }
 
 // ToggleColumn gives a field a column, or takes it away.
@@ -135,7 +161,16 @@ func (m *Model) ToggleColumn(field string) {
 
 // Request returns the read that the list of matches shows.
 func (m *Model) Request() engine.Request {
-	return engine.Request{Filter: m.env.Scope().Filter, OldestFirst: m.matches.oldestFirst}
+	return engine.Request{Filter: m.listed().Filter, OldestFirst: m.matches.oldestFirst}
+}
+
+// listed returns the scope of the list: where the query makes rows, that of the entries which they are made of.
+func (m *Model) listed() pane.Scope {
+	scope := m.env.Scope()
+	if scope.MakesRows() {
+		return scope.Matches()
+	}
+	return scope
 }
 
 // list returns the list on the screen.
@@ -148,7 +183,7 @@ func (m *Model) list() *list {
 
 // Sync reads the first page first, and what describes the matches after it.
 func (m *Model) Sync(size draw.Size) {
-	scope, state := m.env.Scope(), m.env.State()
+	scope, state := m.listed(), m.env.State()
 	m.table.years = state.Newest.Sub(state.Oldest) >= 365*24*time.Hour
 	if key := scope.Key(); key != m.scope || m.seek != nil {
 		m.rescope(scope, key)
@@ -156,7 +191,7 @@ func (m *Model) Sync(size draw.Size) {
 	m.list().sync(m.following())
 	if m.matches.opening == nil && size.Width > 0 {
 		m.timeline.Sync(size.Width)
-		m.readUnknownFields(scope)
+		m.readUnknownFields()
 		m.readFiles()
 		if _, charted := m.Total(); charted && m.list().settled() && len(m.waiting) > 0 {
 			do := m.waiting[0]
@@ -226,21 +261,17 @@ func (m *Model) rescope(scope pane.Scope, key string) {
 		m.timeline.Stop()
 	}
 	m.scope, m.seek, m.matches.filter = key, nil, scope.Filter
+	m.pipeline = scope.Pipeline()
+	m.matches.ranked = !m.pipeline.Streams()
+	m.table.search, m.table.pan = m.pipeline.Filter, 0
+	m.layOutColumns()
 	m.matches.reopen(t)
-	m.unknown.Stop()
-
-	search, err := query.Parse(scope.Query)
-	if err != nil {
-		search = &query.Node{} // the read reports the error
-	}
-	m.table.search, m.table.pan = search, 0
-	m.table.reset()
 }
 
 func (m *Model) enterContext(e item) {
 	m.leaveContext()
 	reader := m.matches.reader
-	reader.filter = engine.Filter{}
+	reader.filter, reader.ranked = engine.Filter{}, false
 	m.context = &list{env: m.env, reader: reader, window: window{items: []item{e}}, opened: true}
 	m.context.landOn(m.matches.rows / 2)
 	m.context.reopen(target{e.Cursor(), down})

@@ -163,9 +163,11 @@ func (t *table) lead(when, level draw.Line, cells []draw.Line, width int) draw.L
 	return line
 }
 
-func (t *table) header(width int, oldestFirst bool, flip func()) draw.Line {
+func (t *table) header(width int, r reader, flip func()) draw.Line {
 	order := " ↓"
-	if oldestFirst {
+	if r.ranked {
+		order = ""
+	} else if r.oldestFirst {
 		order = " ↑"
 	}
 	var cells []draw.Line

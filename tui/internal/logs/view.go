@@ -43,14 +43,20 @@ func (m *Model) listView(size draw.Size, strip bool) []draw.Line {
 	}
 	if m.follow {
 		box.Title = box.Title.Join(draw.Space(1)).Add(draw.Good.Badge(), " following ")
-		if l.byArrival {
+		if l.order == byArrival {
 			box.Title = box.Title.Add(draw.Caution, " in order of arrival")
 		}
 	}
 	if !l.settled() && l.opened {
 		box.Footer = draw.Text(draw.Caution, "searching…")
+	} else if advice := m.Misspellings(); len(advice) > 0 && len(l.items) > 0 {
+		box.Footer = draw.Text(draw.Caution, advice[0])
 	} else if m.table.pan > 0 && !m.table.wrap {
 		box.Footer = draw.Text(draw.Muted, fmt.Sprintf("← %d", m.table.pan))
+	}
+
+	if l.cut {
+		box.Status = draw.Text(draw.Caution, "the first "+draw.Count(int64(len(l.items)))+"; S exports them all")
 	}
 
 	inner := size.Inner()
@@ -58,7 +64,7 @@ func (m *Model) listView(size draw.Size, strip bool) []draw.Line {
 		return box.Around(m.emptyView(inner), size)
 	}
 	rows := m.rowsView(draw.Size{Width: inner.Width, Height: max(inner.Height-1, 1)}, strip)
-	header := draw.Space(1).Join(m.table.header(inner.Width-2, l.oldestFirst, m.flip))
+	header := draw.Space(1).Join(m.table.header(inner.Width-2, l.reader, m.flip))
 	return box.Around(append([]draw.Line{header}, rows...), size)
 }
 

@@ -26,6 +26,7 @@ type reader struct {
 	oldestFirst bool
 	pageSize    int
 	columns     []string
+	ranked      bool // a sort or a head decides what is shown, so there is no paging by time
 }
 
 // page is a run of matches, as they are shown.
@@ -99,11 +100,21 @@ func justBefore(t time.Time) entry.Cursor {
 	return entry.Cursor{Nanos: t.UnixNano()}.JustBefore()
 }
 
+// order is how a window's items follow each other. Only one by time can be moved along the matches.
+type order int
+
+const (
+	byTime    order = iota
+	byArrival       // as they were stored
+	byStages        // as the query's sort and head left them
+)
+
 // window is a run of neighbouring matches.
 type window struct {
 	items                []item
 	moreAbove, moreBelow bool
-	byArrival            bool // the items are in the order in which they were stored, and not by time
+	order                order
+	cut                  bool // the stages gave more than the window holds
 
 	// The first entry is number shift after the matches of base, so that one
 	// count says where in the whole list every row is, however the window moves.
@@ -114,6 +125,11 @@ type window struct {
 
 // open reads a window around a target.
 func (r reader) open(ctx context.Context, t target) (window, error) {
+	if r.ranked {
+		r.pageSize *= windowPages
+		all, err := r.page(ctx, entry.Cursor{}, down)
+		return window{items: all.items, order: byStages, cut: all.hasMore}, err
+	}
 	var above, below page
 	var err error
 	switch {
@@ -169,9 +185,9 @@ func (w *window) find(r reader, t target) (row int, held bool) {
 		}
 		return 0, !w.moreAbove
 	}
-	if w.byArrival {
+	if w.order != byTime {
 		row = slices.IndexFunc(w.items, func(it item) bool { return it.Cursor() == t.place })
-		return max(row, 0), row >= 0
+		return max(row, 0), row >= 0 || w.order == byStages
 	}
 	row, exact := slices.BinarySearchFunc(w.items, t.place, func(e item, c entry.Cursor) int {
 		return r.compare(e.Cursor(), c)

@@ -8,6 +8,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/stage"
 	"github.com/shardlog/shardlog/tui/internal/draw"
 )
 
@@ -74,6 +75,9 @@ type Env struct {
 	Runner    *Runner
 	Temporary bool
 }
+
+// Staged returns the source for reads of the scope, whose query may have stages.
+func (e Env) Staged() engine.Source { return stage.Over(e.Source) }
 
 // Now returns the present, by the source's clock if it has one.
 func (e Env) Now() time.Time {

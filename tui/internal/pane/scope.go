@@ -79,13 +79,22 @@ func (s Scope) Pipeline() *query.Pipeline {
 	return pipeline
 }
 
-// WithoutStages returns the scope of the entries that go into the query's stages.
-func (s Scope) WithoutStages() Scope {
-	if !strings.Contains(s.Query, "|") { // this runs for every event, and a query may be long
+// MakesRows reports that the scope's query ends in rows, and not in entries.
+func (s Scope) MakesRows() bool {
+	return strings.Contains(s.Query, "|") && s.Pipeline().MakesRows() // this runs for every event, and a query may be long
+}
+
+// Matches returns the scope without its query's first sort, head or stats and what follows that.
+// The histogram and the other summaries describe those entries.
+func (s Scope) Matches() Scope {
+	if !strings.Contains(s.Query, "|") {
 		return s
 	}
-	if pipeline := s.Pipeline(); len(pipeline.Stages) > 0 {
-		s.Query = pipeline.Filter.String()
+	if pipeline := s.Pipeline(); !pipeline.Streams() {
+		for !pipeline.Streams() {
+			pipeline.Stages = pipeline.Stages[:len(pipeline.Stages)-1]
+		}
+		s.Query = pipeline.String()
 	}
 	return s
 }

@@ -28,7 +28,7 @@ func New(env pane.Env, total func() (int64, bool), whyEmpty func(draw.Size) []dr
 
 // Sync reads the patterns.
 func (m *Model) Sync(draw.Size) {
-	source, scope := m.env.Source, m.env.Scope()
+	source, scope := m.env.Staged(), m.env.Scope().Matches()
 	if key := scope.Key(); key != m.scope {
 		m.scope, m.cursor = key, pane.Cursor{}
 	}

@@ -40,7 +40,7 @@ func Open(env pane.Env, memory *recall.Memory) {
 	}
 	env.Open(&bar{
 		env: env, memory: memory, before: scope, chosen: -1,
-		input: pane.NewInput(text, `timeout  level:>=warn  path:/api/*  -"health check"`),
+		input: pane.NewInput(text, `timeout  level:>=warn  path:/api/*  -"health check"  | stats count by service`),
 	})
 }
 
@@ -61,12 +61,12 @@ func (b *bar) Type(key tea.KeyMsg) {
 // edited previews the query. While it is half typed, the last results stay.
 func (b *bar) edited() {
 	b.chosen, b.problem, b.refused = -1, nil, false
-	tree, err := query.Parse(b.input.Text())
+	pipeline, err := query.ParsePipeline(b.input.Text())
 	if errors.As(err, &b.problem) {
 		return
 	}
 	scope := b.scope()
-	if tree.HasEmptyValue() { // "field:" waits for its value, so the terms before it decide
+	if len(pipeline.Stages) == 0 && pipeline.Filter.HasEmptyValue() { // "field:" waits for its value, so the terms before it decide
 		scope.Query = strings.TrimSpace(scope.Query[:strings.LastIndexByte(scope.Query, ' ')+1])
 		if _, err := query.Parse(scope.Query); err != nil {
 			return
@@ -171,11 +171,23 @@ func (b *bar) Draw(screen []draw.Line, size draw.Size) {
 		if b.refused {
 			style = draw.Danger
 		}
-		note := draw.Text(style, " ▲ "+b.problem.Problem+" ").Clip(size.Width)
 		text := []rune(b.input.Text())
-		x := under(string(text[:min(b.problem.Column-1, len(text))]), note.Width()) + 1
-		draw.Place(screen, []draw.Line{draw.Space(x).Join(note).Fit(size.Width)}, 0, row+1)
+		scrolled := max(draw.Text(draw.Plain, before).Width()+1-width, 0)
+		x := len(" / ") + draw.Text(draw.Plain, string(text[:min(b.problem.Column-1, len(text))])).Width() - scrolled
+		draw.Place(screen, pointAt(max(min(x, size.Width-1), 0), style, b.problem.Problem, size.Width), 0, row+1)
 	}
+}
+
+// pointAt puts an arrow under a column, and a problem beside it, or below it if there is no room.
+func pointAt(x int, style draw.Style, problem string, width int) []draw.Line {
+	lines := []draw.Line{draw.Space(x).Add(style, "▲ "+problem)}
+	if lines[0].Width() > width {
+		lines = append([]draw.Line{draw.Space(x).Add(style, "▲")}, draw.Indent(draw.Text(style, problem).Wrap(width-4, 3), 3)...)
+	}
+	for y, line := range lines {
+		lines[y] = line.Fit(width)
+	}
+	return lines
 }
 
 func (b *bar) optionsView(width int) []draw.Line {

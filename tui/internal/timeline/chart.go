@@ -33,7 +33,7 @@ type label struct {
 
 // Read returns the chart of a filter, with a step for each cell of width at most.
 func Read(ctx context.Context, env pane.Env, filter engine.Filter, width int) (Chart, error) {
-	histogram, err := engine.HistogramOf(ctx, env.Source, filter, engine.HistogramOptions{Buckets: max(width-draw.ScaleWidth, 10), By: "level", Zone: env.Zone})
+	histogram, err := engine.HistogramOf(ctx, env.Staged(), filter, engine.HistogramOptions{Buckets: max(width-draw.ScaleWidth, 10), By: "level", Zone: env.Zone})
 	chart := Chart{Histogram: histogram, zone: env.Zone}
 	for _, b := range histogram.Buckets {
 		chart.total, chart.most = chart.total+b.Count, max(chart.most, b.Count)

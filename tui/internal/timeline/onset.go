@@ -37,7 +37,7 @@ func stretchesOf(buckets []engine.Bucket) []stretch {
 // Onset returns a function that finds when the errors of the worst step began. That function
 // reads the store, and so must run off the update loop. It is nil if no match is an error.
 func (m *Model) Onset() func(context.Context) (time.Time, error) {
-	env, filter, history := m.env, m.env.Scope().Filter, untilPeak(stretchesOf(m.buckets()))
+	env, filter, history := m.env, m.env.Scope().Matches().Filter, untilPeak(stretchesOf(m.buckets()))
 	if len(history) == 0 {
 		return nil
 	}

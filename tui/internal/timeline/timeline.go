@@ -28,7 +28,7 @@ func New(env pane.Env) *Model { return &Model{env: env} }
 
 // Sync reads the histogram for a screen of that width.
 func (m *Model) Sync(width int) {
-	env, scope := m.env, m.env.Scope()
+	env, scope := m.env, m.env.Scope().Matches()
 	m.read.Want(env, fmt.Sprint(width, scope.Key()), func(ctx context.Context) (Chart, error) {
 		return Read(ctx, env, scope.Filter, width-2)
 	})

@@ -1,0 +1,130 @@
+package results
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/shardlog/shardlog/engine/stage"
+	"github.com/shardlog/shardlog/tui/internal/draw"
+	"github.com/shardlog/shardlog/tui/internal/pane"
+)
+
+const (
+	cellBytes    = 1024
+	narrowestKey = 12
+	measuredRows = 5000 // more would keep a key waiting
+	gap          = 2
+)
+
+// View draws the chart, if there is one, and the table.
+func (m *Model) View(size draw.Size) []draw.Line {
+	box := draw.Panel("Rows", true)
+	if advice := m.entries.Misspellings(); len(advice) > 0 && m.entries.WhyEmpty(size) == nil {
+		box.Footer = draw.Text(draw.Caution, advice[0])
+	}
+	placeholder := m.read.Placeholder(size.Inner())
+	if placeholder == nil && (m.table == nil || len(m.table.Rows) == 0) {
+		if placeholder = m.entries.WhyEmpty(size.Inner()); placeholder == nil {
+			placeholder = draw.Notice(size.Inner(), draw.Strong, "The stages leave no row", "/ edits them, and 2 shows the fields that the matches have.")
+		}
+	}
+	if placeholder != nil {
+		return box.Around(placeholder, size)
+	}
+	var lines []draw.Line
+	lines, box.Note = m.chartView(size)
+	size.Height -= len(lines)
+	inner := size.Inner()
+	inner.Height--
+	first, widths := m.layOut(inner.Width - 2)
+	rows := m.cursor.View(inner, pane.Rows{Count: len(m.table.Rows), Focused: true, Open: m.browse, Row: func(i int) draw.Line {
+		return m.line(first, widths, func(column int) draw.Line { return cell(m.table, m.table.Rows[i], column, m.env.Zone) })
+	}})
+	box.Status = m.cursor.Position(len(m.table.Rows))
+	if m.cut {
+		box.Status = box.Status.Add(draw.Caution, " of more; a sort stage orders them all")
+	} else if m.table.RelativeError > 0 && box.Footer == nil {
+		box.Footer = draw.Text(draw.Muted, fmt.Sprintf("percentiles within %.2g%%", 100*m.table.RelativeError))
+	}
+	header := draw.Space(1).Join(m.line(first, widths, m.heading))
+	return append(lines, box.Around(append([]draw.Line{header}, rows...), size)...)
+}
+
+// layOut narrows the widest keys until the columns fit. If they still do not, it leaves out the first, so that the selected one shows.
+func (m *Model) layOut(width int) (first int, widths []int) {
+	widths = append(widths, m.widths...)
+	used := func(from, to int) (sum int) {
+		for _, w := range widths[from:to] {
+			sum += w + gap
+		}
+		return sum - gap
+	}
+	for limit := width; limit >= narrowestKey && used(0, len(widths)) > width; limit-- {
+		for i, column := range m.table.Columns {
+			if column.Kind == stage.Key {
+				widths[i] = min(widths[i], limit)
+			}
+		}
+	}
+	for first < m.column && used(first, m.column+1) > width {
+		first++
+	}
+	return first, widths
+}
+
+func (m *Model) line(first int, widths []int, cell func(column int) draw.Line) draw.Line {
+	var line draw.Line
+	for i := first; i < len(widths); i++ {
+		if m.table.Columns[i].Kind == stage.Number {
+			line = line.Join(cell(i).Right(widths[i]), draw.Space(gap))
+		} else {
+			line = line.Join(cell(i).Fit(widths[i]), draw.Space(gap))
+		}
+	}
+	return line.Head(line.Width() - gap)
+}
+
+func (m *Model) heading(column int) draw.Line {
+	style := draw.Strong
+	if column == m.column {
+		style = draw.Style{Color: draw.Cyan, Bold: true, Underline: true}
+	}
+	line := draw.Text(style, m.table.Columns[column].Name)
+	switch {
+	case !m.order.sorted || m.order.column != column:
+	case m.order.descending:
+		line = line.Add(draw.Accent, " ↓")
+	default:
+		line = line.Add(draw.Accent, " ↑")
+	}
+	return line.OnClick(func() { m.sortBy(column) })
+}
+
+func cell(table *stage.Table, row stage.Row, column int, zone *time.Location) draw.Line {
+	switch c, kind := row.Cells[column], table.Columns[column].Kind; {
+	case c.Missing:
+		return draw.Text(draw.Muted, "-")
+	case kind == stage.Time:
+		return draw.Text(draw.Muted, draw.Moment(row.Start, zone))
+	case kind == stage.Number:
+		return draw.Text(draw.Plain, draw.Number(c.Number))
+	default:
+		return draw.Pattern(draw.Start(c.Text, cellBytes))
+	}
+}
+
+// widthsOf measures every number, since one that is cut would be wrong, but only the first keys.
+func widthsOf(table *stage.Table, zone *time.Location) []int {
+	widths := make([]int, len(table.Columns))
+	for i, column := range table.Columns {
+		widths[i] = draw.Text(draw.Plain, column.Name+" ↓").Width()
+		for n, row := range table.Rows {
+			if n < measuredRows {
+				widths[i] = max(widths[i], cell(table, row, i, zone).Width())
+			} else if column.Kind == stage.Number {
+				widths[i] = max(widths[i], len(draw.Number(row.Cells[i].Number)))
+			}
+		}
+	}
+	return widths
+}
