@@ -107,8 +107,5 @@ func daysPassed(moved time.Duration) int {
 
 // isSecondTime decides a time in the hour that comes twice in autumn: the second has begun once the clock has gone back.
 func (c *clock) isSecondTime(stamp *when.Stamp) bool {
-	justWritten := abs(c.written-stamp.Nanos-int64(stamp.Repeat)) < near
-	return c.timed && stamp.Nanos < c.last-near || !c.current && justWritten
+	return c.timed && stamp.Nanos < c.last-near
 }
-
-func abs(n int64) int64 { return max(n, -n) }

@@ -2,6 +2,7 @@ package dating
 
 import (
 	"bytes"
+	"time"
 
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/syntax"
@@ -52,7 +53,7 @@ func (run *Run) findNext(parse Parse, i int) (int, int64) {
 // and takes the earlier time only where that makes it no older to speak of.
 func (run *Run) lend(r *syntax.Parsed, latest int64) {
 	for _, guess := range r.Guesses {
-		if abs(latest-guess.Stamp.Nanos) <= near {
+		if time.Duration(latest-guess.Stamp.Nanos).Abs() <= time.Duration(near) {
 			r.SetTime(guess.Stamp)
 			r.Roles.Time = guess.Slot
 			return
