@@ -54,6 +54,7 @@ renamed or compressed. Standard input and pipes are always new.`,
 func addReadingFlags(flags *pflag.FlagSet, o *importer.Options) {
 	flags.Var(importFlag{o, &o.Syntax}, "syntax", "read the log in the syntax of this `NAME`, whatever it looks like: "+strings.Join(syntax.Choices(), ", "))
 	flags.Var(importFlag{o, &o.Pattern}, "pattern", "read lines by a `LAYOUT` of your own, such as '<time> [<level>] <message>'")
+	flags.Var(importFlag{o, &o.TimeFormat}, "time-format", "read times by a `FORMAT` in strftime's letters, such as '%d/%m/%Y %H:%M:%S'")
 	flags.Var(importFlag{o, &o.Encoding}, "encoding", "the `NAME` of the text's encoding if it is not UTF-8, such as windows-1252")
 	names := &o.Names
 	flags.StringVar(&names.Time, "time-field", "", "the `FIELD` that holds the time")

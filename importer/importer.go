@@ -21,6 +21,7 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/syntax"
+	"github.com/shardlog/shardlog/engine/when"
 	"github.com/shardlog/shardlog/importer/internal/disk"
 	"github.com/shardlog/shardlog/importer/internal/frame"
 )
@@ -30,12 +31,13 @@ const Stdin = "-"
 
 // Options are the choices of one import. The zero value imports what is new into the default instance.
 type Options struct {
-	Instance string
-	Names    syntax.Names   // fields that play a role, where the usual names are wrong
-	Zone     *time.Location // for times that carry none; the machine's when nil
-	Syntax   string         // as in [syntax.Options]
-	Pattern  string         // as in [syntax.Options]
-	Encoding string         // of text that has no byte-order mark; UTF-8 when empty
+	Instance   string
+	Names      syntax.Names   // fields that play a role, where the usual names are wrong
+	Zone       *time.Location // for times that carry none; the machine's when nil
+	Syntax     string         // as in [syntax.Options]
+	Pattern    string         // as in [syntax.Options]
+	TimeFormat string         // in strftime's letters; it is tried before the usual forms of a time
+	Encoding   string         // of text that has no byte-order mark; UTF-8 when empty
 
 	Follow bool // go on reading as files grow, rotate and appear, until the context ends
 	DryRun bool // store nothing, and fill Summary.Roles
@@ -52,12 +54,21 @@ type Options struct {
 }
 
 func (o *Options) syntax() syntax.Options {
-	return syntax.Options{Names: o.Names, Zone: o.Zone, Syntax: o.Syntax, Pattern: o.Pattern}
+	format, _ := o.timeFormat() // Check reports its error
+	return syntax.Options{Names: o.Names, Zone: o.Zone, TimeFormat: format, Syntax: o.Syntax, Pattern: o.Pattern}
 }
 
-// Check returns an error for a syntax, a pattern or an encoding that [Import] would refuse.
+func (o *Options) timeFormat() (format *when.Format, err error) {
+	if o.TimeFormat != "" {
+		format, err = when.ParseFormat(o.TimeFormat)
+	}
+	return format, err
+}
+
+// Check returns an error for a syntax, a pattern, a time format or an encoding that [Import] would refuse.
 func (o *Options) Check() error {
-	return cmp.Or(o.syntax().Check(), frame.CheckEncoding(o.Encoding))
+	_, err := o.timeFormat()
+	return cmp.Or(o.syntax().Check(), err, frame.CheckEncoding(o.Encoding))
 }
 
 func (o *Options) framing() frame.Options {
