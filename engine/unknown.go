@@ -116,8 +116,3 @@ func likelyNames(fields []FieldCount) (names []string) {
 	}
 	return names
 }
-
-// UnknownFields is [UnknownFields] on the store.
-func (s *Store) UnknownFields(ctx context.Context, queryText string) ([]UnknownField, error) {
-	return UnknownFields(ctx, s, queryText)
-}

@@ -29,3 +29,6 @@ func (h *extremes) offer(number float64, size int) {
 	}
 	heap[at] = number
 }
+
+// better returns the one of two numbers that comes first.
+func (r ranked) better(x, y float64) float64 { return max(x*r.sign, y*r.sign) * r.sign }

@@ -37,7 +37,7 @@ type division struct {
 type set struct{ parent, code uint32 }
 
 const (
-	maxCombinations = 1 << 23 // of a block's rows and their values; one array cannot have more
+	maxCombinations = 1 << 22 // of a block's rows and their values; no one array has so many that differ
 	maxBlockBytes   = 1 << 29 // of the groups, before the block is over and they can be spilled
 )
 
@@ -131,16 +131,23 @@ func (g *grouper) divide(d *division, parents int, optional bool) {
 
 // multiply puts each row into a set for each of its values, and reports whether there was room.
 func (g *grouper) multiply(d *division, optional bool) bool {
-	rows := make([]uint32, 0, len(g.rows))
-	d.sets = d.sets[:0]
+	lengths, total := make([]int, len(d.codes.Next)), 0 // of the chain from each code, which leads to lower ones
+	for code := 1; code < len(lengths); code++ {
+		lengths[code] = lengths[d.codes.Next[code]] + 1
+	}
+	for _, row := range g.rows {
+		total += max(lengths[d.codes.OfRow[row]], 1)
+	}
+	if total > maxCombinations {
+		return false
+	}
+	rows := make([]uint32, 0, total)
+	d.sets = slices.Grow(d.sets[:0], total)
 	for i, row := range g.rows {
 		code := d.codes.OfRow[row]
 		for more := code != 0 || optional; more; more = code != 0 {
 			rows, d.sets = append(rows, row), append(d.sets, set{g.groups[i], code})
 			code = d.codes.Next[code]
-		}
-		if len(rows) > maxCombinations {
-			return false
 		}
 	}
 	g.rows, g.groups = rows, g.groups[:0]

@@ -132,7 +132,7 @@ func (p *Partial) measureAll(b *block.Block, rows block.Rows, number int) error 
 	}
 	for i, r := range p.ranked {
 		list, least := &p.extremesOf(number)[i], math.Inf(-1)
-		err := b.Numbers(r.field, rows, func(_ int, numbers []float64, marks block.Rows) {
+		err := b.OneNumberEach(r.field, rows, r.better, func(_ int, numbers []float64, marks block.Rows) {
 			for at, x := range numbers {
 				if x *= r.sign; x > least && marks[at] == 1 {
 					if p.offer(number, i, x); len(*list) == r.rank {
@@ -177,7 +177,7 @@ func (p *Partial) measureGroups(b *block.Block, rows block.Rows) error {
 		}
 	}
 	for i, r := range p.ranked {
-		err := b.Numbers(r.field, rows, func(row int, numbers []float64, _ block.Rows) {
+		err := b.OneNumberEach(r.field, rows, r.better, func(row int, numbers []float64, _ block.Rows) {
 			for at, x := range numbers {
 				for _, number := range groups[starts[row+at]:starts[row+at+1]] {
 					if !math.IsNaN(x) {

@@ -72,8 +72,8 @@ const (
 	Max        Func = "max"
 	Mean       Func = "mean"
 	Percentile Func = "percentile" // by nearest rank
-	Greatest   Func = "greatest"   // the number that comes at Rank, from the top
-	Least      Func = "least"      // and from the bottom
+	Greatest   Func = "greatest"   // the number of the entry that comes at Rank, from the top; an entry goes by its greatest
+	Least      Func = "least"      // and the same from the bottom
 )
 
 // Measure is one number that is worked out for each group.

@@ -74,7 +74,9 @@ func (n *Node) printTest() string {
 	var value string
 	switch t.kind {
 	case Exact:
-		if len(t.texts) == 0 {
+		if len(t.texts) == 0 && n.Field.Role == Level {
+			return "level:>fatal"
+		} else if len(t.texts) == 0 {
 			return "NOT *"
 		}
 		values := make([]string, len(t.texts))

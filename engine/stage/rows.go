@@ -114,7 +114,7 @@ func (t *Table) fill(ctx context.Context, partial *aggregate.Partial, stages []q
 	for i, stage := range stages {
 		switch stage := stage.(type) {
 		case *query.Where:
-			stream = t.where(stream, stage.Filter)
+			stream, t.filtered = t.where(stream, stage.Filter), true
 		case *query.Sort:
 			order = t.orderBy(stage, order)
 		case *query.Head:
@@ -185,7 +185,7 @@ func (t *Table) rowOfNothing() *Row {
 	row := &Row{Cells: make([]Cell, len(t.Columns))}
 	for i, c := range t.Columns {
 		row.Cells[i].Missing = true
-		if function := aggregate.Func(c.spec.Func); function == aggregate.Count || function == aggregate.Uniq {
+		if c.Counts() {
 			row.Cells[i] = numberCell(0)
 		}
 	}

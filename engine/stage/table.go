@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/aggregate"
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/query"
 )
@@ -20,7 +21,12 @@ type Table struct {
 
 	grouped  *run              // what the rows are groups of; nil if no filter can say which entries a row has
 	patterns map[string]string // the query of each pattern
+	filtered bool              // by a where
 }
+
+// Found reports whether the query found anything. A stats without keys gives a row even
+// when nothing matches; that row is a find only if a where has asked for it.
+func (t *Table) Found() bool { return len(t.Rows) > 0 && (t.Rows[0].count > 0 || t.filtered) }
 
 // Kind says what a column holds.
 type Kind uint8
@@ -38,6 +44,12 @@ type Column struct {
 	Kind Kind
 
 	spec query.Column
+}
+
+// Counts reports whether the column counts entries or values.
+func (c Column) Counts() bool {
+	function := aggregate.Func(c.spec.Func)
+	return function == aggregate.Count || function == aggregate.Uniq
 }
 
 // Row is one group.

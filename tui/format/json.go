@@ -58,10 +58,28 @@ func (w *Writer) writeJSON(e entry.Entry) error {
 		w.line = appendObject(w.line[:0], e)
 		object = w.line
 	}
+	if len(w.options.Fields) == 0 && (e.JSON || len(w.options.Added) > 0 && e.Split.Shape.Syntax == record.Object) {
+		object = withAdded(object, e, w.options.Added)
+	}
 	if w.options.Terminal {
 		object = AppendPrintableJSON(nil, object)
 	}
 	return w.writeLine(object)
+}
+
+// withAdded returns an entry's object with those of the named fields that it has beside its line.
+func withAdded(object []byte, e entry.Entry, names []string) []byte {
+	if len(names) == 0 {
+		return object
+	}
+	r := e.Record()
+	open := bytes.TrimSpace(slices.Clone(object[:bytes.LastIndexByte(object, '}')]))
+	for slot := r.Shape.Inline(); slot < len(r.Spans); slot++ {
+		if s := r.Shape.Slots[slot]; s.Kind == record.Bare && slices.Contains(names, s.Path) {
+			open = appendTyped(appendKey(open, s.Path), s, r.Raw(slot))
+		}
+	}
+	return append(open, '}')
 }
 
 // appendPicked makes a flat object of the named fields. Several values at one path make an array.

@@ -43,13 +43,14 @@ type Options struct {
 	Terminal bool           // make every format safe to show, as Text always is
 	Palette  Palette        // for Text
 	Width    int            // at which Text wraps; 0 is one line to an entry
+	Added    []string       // fields that stages have added to the entries, which NDJSON adds to their objects
 	Query    *query.Node    // whose matches Text highlights; may be nil
 }
 
 // LinesOnly reports whether writing needs no role of an entry but its time and level,
 // so that the read can skip the others.
 func (o Options) LinesOnly() bool {
-	return o.Kind == Raw || o.Kind != Text && o.Kind != CSV && len(o.Fields) == 0
+	return o.Kind == Raw || o.Kind != Text && o.Kind != CSV && len(o.Fields)+len(o.Added) == 0
 }
 
 // bufferBytes is what a pipe holds.

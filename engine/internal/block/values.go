@@ -1,6 +1,7 @@
 package block
 
 import (
+	"math"
 	"slices"
 
 	"github.com/shardlog/shardlog/engine/internal/column"
@@ -95,6 +96,26 @@ func (b *Block) Numbers(field query.Field, rows Rows, visit func(row int, number
 		}
 	}
 	return nil
+}
+
+// OneNumberEach is Numbers, but where a row has several it visits only the one that pick chooses of each two.
+func (b *Block) OneNumberEach(field query.Field, rows Rows, pick func(x, y float64) float64, visit func(row int, numbers []float64, marks Rows)) (err error) {
+	defer column.Catch(&err)
+	if !b.mayRepeat(field) {
+		return b.Numbers(field, rows, visit)
+	}
+	chosen := slices.Repeat([]float64{math.NaN()}, len(rows))
+	err = b.Numbers(field, rows, func(row int, numbers []float64, _ Rows) {
+		for at, number := range numbers {
+			if held := &chosen[row+at]; math.IsNaN(*held) {
+				*held = number
+			} else if !math.IsNaN(number) {
+				*held = pick(*held, number)
+			}
+		}
+	})
+	visit(0, chosen, rows)
+	return err
 }
 
 // Tally counts what Values would visit, from the packed form where it can.
