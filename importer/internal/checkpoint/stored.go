@@ -58,16 +58,18 @@ func (s *survey) findStored(m *match, landmarks []landmark, mayBeShared func(i i
 func (s *survey) countStored(c *checkpoint, records []int) (map[uint64]int, error) {
 	const leeway = int64(time.Hour) // a time without a zone may have been read as the other of two
 	stored := make(map[uint64]int, len(records))
+	s.set.store.Settle()
+	h := c.holdings
 	var oldest, newest int64 = math.MaxInt64, math.MinInt64
 	for _, i := range records {
-		if stored[s.hashes[i]] = 0; s.isDated(i) {
+		stored[s.hashes[i]] = 0
+		// A time outside the known file's may lack its year, which the import took from the file.
+		if s.isDated(i) && s.times[i] >= h.oldest && s.times[i] <= h.newest {
 			oldest, newest = min(oldest, s.times[i]-leeway), max(newest, s.times[i]+leeway)
 		} else {
 			oldest, newest = math.MinInt64, math.MaxInt64
 		}
 	}
-	s.set.store.Settle()
-	h := c.holdings
 	if oldest, newest = max(oldest, h.oldest), min(newest, h.newest); oldest > newest {
 		return stored, nil
 	}
