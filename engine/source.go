@@ -18,7 +18,7 @@ import (
 // Each method may return a usable result together with a [*PartialError].
 type Source interface {
 	// State is cheap enough to poll.
-	State(ctx ...context.Context) (State, error)
+	State(ctx context.Context) (State, error)
 	// Entries streams the matches in the order of their cursors. An error is the last thing that it yields.
 	Entries(ctx context.Context, r Request) iter.Seq2[entry.Entry, error]
 	// Aggregate returns a Partial for each of the specs, over the same matches. The caller closes them.

@@ -48,8 +48,8 @@ func throughJSON[Value any](t *testing.T, value Value) (again Value) {
 	return again
 }
 
-func (s encodingSource) State(ctx ...context.Context) (engine.State, error) {
-	state, err := s.Source.State(ctx...)
+func (s encodingSource) State(ctx context.Context) (engine.State, error) {
+	state, err := s.Source.State(ctx)
 	return throughJSON(s.t, state), err
 }
 

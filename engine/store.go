@@ -75,7 +75,7 @@ func (s *Store) Disk() *kv.Disk { return s.core.WritingDisk() }
 func (s *Store) Cache() *cache.Cache { return cache.Open(s.Disk(), s.Now) }
 
 // State reads one small file, so it can be polled.
-func (s *Store) State(...context.Context) (State, error) {
+func (s *Store) State(context.Context) (State, error) {
 	loaded, err := s.core.Load()
 	if err != nil {
 		return State{}, err

@@ -47,7 +47,7 @@ func (h *hosts) answering() ([]*engine.Store, error) {
 	}
 }
 
-func (h *hosts) State(...context.Context) (engine.State, error) {
+func (h *hosts) State(context.Context) (engine.State, error) {
 	return engine.State{Generation: 1, Watermark: "start", Count: 4, Oldest: today, Newest: today.Add(time.Second)}, nil
 }
 

@@ -71,8 +71,7 @@ func (f *Fleet) verdict(errs []error) error {
 }
 
 // State implements [engine.Source].
-func (f *Fleet) State(ctxs ...context.Context) (all engine.State, _ error) {
-	ctx := ctxs[0]
+func (f *Fleet) State(ctx context.Context) (all engine.State, _ error) {
 	watermarks := map[string]engine.Watermark{}
 	err := each(f, func(m Member) (engine.State, error) { return m.Source.State(ctx) }, func(m Member, s engine.State) {
 		watermarks[m.Origin] = s.Watermark

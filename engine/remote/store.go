@@ -67,8 +67,7 @@ func (s *Store) named(err error) error {
 }
 
 // State implements [engine.Source].
-func (s *Store) State(ctxs ...context.Context) (engine.State, error) {
-	ctx := ctxs[0]
+func (s *Store) State(ctx context.Context) (engine.State, error) {
 	return ask[engine.State](ctx, s, callState, none{}, nil)
 }
 
