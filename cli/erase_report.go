@@ -2,11 +2,13 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/shardlog/shardlog/cli/internal/tempstore"
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/retention"
 	"github.com/shardlog/shardlog/tui/format"
@@ -46,6 +48,9 @@ func (a *app) applyPlan(ctx context.Context, eraser engine.Eraser, plan retentio
 	bar := a.newProgress("Erasing")
 	outcome, err := plan.Apply(ctx, eraser, bar.update)
 	bar.clear()
+	if outcome.ID != "" {
+		a.purgeOutside(context.WithoutCancel(ctx), plan.Traces())
+	}
 	if failed(err) {
 		if outcome.ID != "" {
 			a.notef("%s", outcome.Headline()) // it was committed before the failure
@@ -73,6 +78,18 @@ func (a *app) applyPlan(ctx context.Context, eraser engine.Eraser, plan retentio
 		a.printLines(a.stderr, outcome.Details())
 	}
 	return err
+}
+
+// purgeOutside follows an erasure to what the screen keeps outside every store: the history of
+// the files that it has browsed, and the temporary stores of screens that were killed.
+func (a *app) purgeOutside(ctx context.Context, traces *engine.Traces) {
+	history, err := openHistory(false)
+	if history != nil && !traces.Empty() {
+		err = history.Purge(ctx, traces.In)
+	}
+	if err := errors.Join(err, tempstore.Sweep()); err != nil {
+		a.warnf("the screen's history or a temporary store may still hold what was erased: %v", err)
+	}
 }
 
 // printPlan lists a plan by instance and month, and then its details.

@@ -43,6 +43,9 @@ func (a *app) reportImport(s importer.Summary) error {
 		}
 		return "the last line is pending: it waits for its newline, or for the file to be still for a minute"
 	})
+	if s.Suppressed > 0 {
+		a.notef("  %s left out as the past of an erased person (--restore-erased takes it in)", counted(s.Suppressed, "entry was", "entries were"))
+	}
 	if s.Rejected > 0 {
 		a.notef("  %s left out for being past a limit", counted(s.Rejected, "line was", "lines were"))
 	}

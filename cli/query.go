@@ -25,6 +25,8 @@ type queryOptions struct {
 	fields      []string
 	format      string
 	checkpoint  string
+	mentions    bool
+	anonymize   bool
 }
 
 func (a *app) queryCommand() *cobra.Command {
@@ -59,9 +61,18 @@ roles, whatever its producer calls them.`,
   shardlog query --level error --file app.log --file app.log.1.gz
   shardlog query --json --cursor 1772352000000000000:4711`,
 	}
-	a.reading(cmd, nil, func(ctx context.Context, s *selection, _ []string) error {
+	a.reading(cmd, nil, func(ctx context.Context, s *selection, _ []string) (err error) {
 		o.limitGiven = cmd.Flags().Changed("limit")
-		return a.sinceCheckpoint(ctx, o.checkpoint, s, func() error { return a.runQuery(ctx, s, o) })
+		if o.mentions {
+			if s.filter, err = withMentions(ctx, s.store, s.filter); err != nil {
+				return err
+			}
+		}
+		export := func() error { return a.runQuery(ctx, s, o) }
+		if o.anonymize {
+			return a.sinceCheckpoint(ctx, o.checkpoint, s, func() error { return a.anonymously(ctx, s, export) })
+		}
+		return a.sinceCheckpoint(ctx, o.checkpoint, s, export)
 	})
 	flags := cmd.Flags()
 	addLimitFlag(cmd, &o.limit, "print at most this many matches; 0 is all")
@@ -71,6 +82,8 @@ roles, whatever its producer calls them.`,
 	flags.IntVarP(&o.context, "context", "C", 0, "also print the `N` entries on each side of a match")
 	flags.StringSliceVar(&o.fields, "fields", nil, "print only these `FIELDS`, separated by commas; time is the entry's time")
 	flags.StringVar(&o.format, "format", "", "the `FORMAT`: text, ndjson, raw (the stored lines) or csv")
+	flags.BoolVar(&o.mentions, "mentions", false, "with --user: every entry that their erasure would touch")
+	flags.BoolVar(&o.anonymize, "anonymize", false, "put pseudonyms for users, take out what else identifies, and say what may remain")
 	addCheckpointFlag(cmd, &o.checkpoint)
 	return cmd
 }
@@ -85,6 +98,8 @@ func (o queryOptions) validate(json bool) error {
 		return errors.New("--follow goes with neither --context nor --cursor")
 	case o.checkpoint != "" && (o.follow || o.cursor != "" || o.limit > 0):
 		return errors.New("--checkpoint prints all that is new, so it goes with none of --follow, --cursor and --limit")
+	case o.anonymize && o.follow:
+		return errors.New("--anonymize must know every user first, so it does not go with --follow")
 	case o.context < 0 || o.context > engine.MaxPageSize:
 		return errors.New("--context is 0 to 1,000 entries")
 	case slices.Contains(o.fields, ""):

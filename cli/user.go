@@ -10,21 +10,26 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/retention"
 	"github.com/shardlog/shardlog/tui/format"
 )
 
 // profileJSON is what user --json prints.
 type profileJSON struct {
 	engine.Profile
-	Latest jsontext.Value `json:"latest"`
+	Mentions int64               `json:"mentions"` // the other entries that an erasure would touch
+	Linked   []engine.Identifier `json:"linked"`
+	Shared   []engine.Identifier `json:"shared,omitempty"`
+	Latest   jsontext.Value      `json:"latest"`
 }
 
 func (a *app) userCommand() *cobra.Command {
 	cmd := a.reading(&cobra.Command{
 		Use:   "user ID [QUERY]",
 		Short: "Sum up what the store holds about one user",
-		Long: `Sum up what the store holds about one user. With --json:
-{userId, count, firstSeen, lastSeen, levels, categories, addresses, latest}.`,
+		Long: `Sum up what the store holds about one user: their entries, the identifiers that are linked to
+them, and how many other entries name them. With --json:
+{userId, count, firstSeen, lastSeen, levels, categories, addresses, mentions, linked, shared, latest}.`,
 		Example: `  shardlog user u_1042
   shardlog user ann@example.com --since 30d --json`,
 	}, []string{userOperand}, func(ctx context.Context, s *selection, args []string) error {
@@ -33,15 +38,42 @@ func (a *app) userCommand() *cobra.Command {
 		}
 		profile, err := engine.ProfileOf(ctx, s.store, s.filter, unshield(args[0]))
 		result := profileJSON{Profile: profile, Latest: format.AppendEntries(nil, profile.Latest, nil)}
-		err = a.report(result, err, func(w io.Writer) { a.printProfile(w, profile) })
-		return a.explain(ctx, s, err, profile.Count > 0)
+		if !failed(err) {
+			err = engine.JoinErrors(result.addMentions(ctx, s), err)
+		}
+		err = a.report(result, err, func(w io.Writer) { a.printProfile(w, result) })
+		return a.explain(ctx, s, err, profile.Count+result.Mentions > 0)
 	})
 	cmd.Flag("user").Hidden = true
 	return cmd
 }
 
-func (a *app) printProfile(w io.Writer, p engine.Profile) {
+func (p *profileJSON) addMentions(ctx context.Context, s *selection) error {
+	f := s.filter
+	f.Users = []string{p.User}
+	f, err := withMentions(ctx, s.store, f)
+	if err != nil {
+		return err
+	}
+	if len(f.People) > 0 {
+		p.Linked, p.Shared = f.People[0].Linked, f.People[0].Shared
+	}
+	touched, err := engine.Count(ctx, s.store, f)
+	p.Mentions = max(touched-p.Count, 0)
+	return err
+}
+
+func (a *app) printProfile(w io.Writer, p profileJSON) {
 	facts := []fact{{"User", p.User}, {"Entries", showCount(p.Count)}}
+	if p.Mentions > 0 {
+		facts = append(facts, fact{"Named in", counted(p.Mentions, "other entry", "other entries")})
+	}
+	if len(p.Linked) > 0 {
+		facts = append(facts, fact{"Linked", retention.Identifiers(p.Linked)})
+	}
+	if len(p.Shared) > 0 {
+		facts = append(facts, fact{"Shared", retention.Identifiers(p.Shared)})
+	}
 	if p.Count == 0 {
 		a.printFacts(w, facts)
 		return
@@ -52,7 +84,7 @@ func (a *app) printProfile(w io.Writer, p engine.Profile) {
 	a.printSection(w, "address", p.Addresses)
 
 	t := a.newTable("LATEST", "LEVEL", "MESSAGE")
-	for _, e := range p.Latest {
+	for _, e := range p.Profile.Latest {
 		words := []string{e.Message}
 		for _, field := range format.Extras(e) {
 			words = append(words, field.Path+"="+field.Value)

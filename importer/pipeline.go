@@ -142,6 +142,17 @@ func (p *pipeline) commitEach(ctx context.Context, journal *checkpoint.Journal) 
 	}
 }
 
+// countSuppressed books what the writer left out of each source with one of that source's runs.
+func (c *commit) countSuppressed() {
+	suppressed := c.writer.TakeSuppressed()
+	for i := range c.runs {
+		name, t := c.runs[i].source.name(), &c.runs[i].tally
+		n := min(suppressed[name], t.Imported)
+		t.Imported, t.Suppressed = t.Imported-n, n
+		suppressed[name] -= n
+	}
+}
+
 func (c *commit) store(ctx context.Context, journal *checkpoint.Journal) error {
 	entries := 0
 	for _, r := range c.runs {
@@ -154,6 +165,7 @@ func (c *commit) store(ctx context.Context, journal *checkpoint.Journal) error {
 		if err := c.writer.Commit(ctx, changes...); err != nil {
 			return err
 		}
+		c.countSuppressed()
 	}
 	for _, r := range c.runs {
 		r.source.stored = r.progress

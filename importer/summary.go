@@ -27,6 +27,7 @@ type Summary struct {
 type Counts struct {
 	Imported    int64 `json:"imported"`
 	Skipped     int64 `json:"skipped"`           // imported before
+	Suppressed  int64 `json:"suppressed"`        // left out as the past of an erased person
 	Unparsed    int64 `json:"unparsed"`          // imported, as plain sentences without fields
 	WithoutTime int64 `json:"withoutTime"`       // imported with a neighbour's time, or the file's
 	AssumedZone int64 `json:"assumedZone"`       // imported with a time that carries no zone
@@ -38,6 +39,7 @@ type Counts struct {
 func (c *Counts) add(more Counts) {
 	c.Imported += more.Imported
 	c.Skipped += more.Skipped
+	c.Suppressed += more.Suppressed
 	c.Unparsed += more.Unparsed
 	c.WithoutTime += more.WithoutTime
 	c.AssumedZone += more.AssumedZone

@@ -2,11 +2,11 @@ package retention_test
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/cache"
+	"github.com/shardlog/shardlog/engine/saved"
 	"github.com/shardlog/shardlog/retention"
 )
 
@@ -15,7 +15,7 @@ func TestAnErasureByQueryTakesItsValuesOutOfTheHistory(t *testing.T) {
 	f.add("web", aged(day, `"email":"ann@example.com","level":"info"`))
 	memory := cache.Open(f.Disk(), f.Now)
 	for _, typed := range []string{"Ann@Example.com timeout", `"order 7731"`, "joann@example.com", "level:info"} {
-		f.must(memory.Set(t.Context(), retention.HistoryKeys+typed, []byte(typed), 0))
+		f.must(memory.Set(t.Context(), saved.HistoryKeys+typed, []byte(typed), 0))
 	}
 	filter := engine.Filter{Query: `level:info (email:ann@example.com OR "Order 7731")`}
 	plan, err := retention.Prepare(t.Context(), f.Store, retention.Request{Action: retention.Delete, Filter: filter})
@@ -23,7 +23,7 @@ func TestAnErasureByQueryTakesItsValuesOutOfTheHistory(t *testing.T) {
 	_, err = plan.Apply(t.Context(), f.Store, nil)
 	f.must(err)
 
-	items, err := memory.List(retention.HistoryKeys)
+	items, err := memory.List(saved.HistoryKeys)
 	f.must(err)
 	var left []string
 	for _, item := range items {
@@ -39,17 +39,17 @@ func TestAnErasureByQueryNamesAndDiscardsTheViewsThatHoldItsValues(t *testing.T)
 	f.add("web", aged(day, `"email":"ann@example.com"`))
 	memory := cache.Open(f.Disk(), f.Now)
 	for name, typed := range map[string]string{"hers": "email:ann@example.com", "ann@example.com": "timeout", "slow": "took:>5"} {
-		f.must(memory.Set(t.Context(), retention.ViewKeys+name, []byte("name="+name+retention.ViewSeparator+"query="+typed), 0))
+		f.must(memory.Set(t.Context(), saved.ViewKeys+name, []byte("name="+name+"\x00query="+typed), 0))
 	}
 	filter := engine.Filter{Query: "email:ann@example.com OR query"}
 	plan, err := retention.Prepare(t.Context(), f.Store, retention.Request{Action: retention.Delete, Filter: filter})
 	f.must(err)
-	if len(plan.Notes) != 1 || !strings.HasSuffix(plan.Notes[0], `: "ann@example.com", "hers".`) {
-		t.Errorf("the plan's notes are %q", plan.Notes)
+	if !slices.Equal(plan.Views, []string{"ann@example.com", "hers"}) {
+		t.Errorf("the plan's views are %q", plan.Views)
 	}
 	_, err = plan.Apply(t.Context(), f.Store, nil)
 	f.must(err)
-	if left, err := memory.List(retention.ViewKeys); err != nil || len(left) != 1 || left[0].Key != retention.ViewKeys+"slow" {
+	if left, err := memory.List(saved.ViewKeys); err != nil || len(left) != 1 || left[0].Key != retention.ViewKeys+"slow" {
 		t.Errorf("the views are %q, %v", left, err)
 	}
 }

@@ -65,6 +65,14 @@ func Prepare(ctx context.Context, eraser engine.Eraser, r Request) (Plan, error)
 		return Plan{}, err
 	}
 	var damaged damage
+	var spared string
+	var err error
+	if r.Filter, spared, err = spareLongerWords(ctx, eraser, r.Filter); damaged.note(err) != nil {
+		return Plan{}, err
+	}
+	if spared != "" {
+		plan.Notes = append(plan.Notes, spared)
+	}
 	change, err := r.change(ctx, eraser)
 	if damaged.note(err) != nil {
 		return Plan{}, err
@@ -127,8 +135,11 @@ func (p *Plan) consultRules(ctx context.Context, keeper Keeper, damaged *damage)
 	}
 	if p.Deleted > 0 && len(p.Replay) == 0 {
 		deleted := p.aim
-		deleted.People = p.People
-		if p.Notes, err = overrideNotes(ctx, keeper, rules, deleted, damaged); err != nil {
+		if deleted.People = p.People; len(p.Delete) > 0 {
+			deleted = p.Delete[0]
+		}
+		notes, err := overrideNotes(ctx, keeper, rules, deleted, damaged)
+		if p.Notes = append(p.Notes, notes...); err != nil {
 			return err
 		}
 	}

@@ -98,20 +98,22 @@ func quoted(texts []string) (all []string) {
 	return all
 }
 
-func describe(p engine.Person) (lines []Line) {
-	named := func(ids []engine.Identifier) string {
-		var items []string
-		for _, id := range ids {
-			items = append(items, fmt.Sprintf("%s %q", id.Kind, id.Text))
-		}
-		return list(items)
+// Identifiers lists the first few of some identifiers, each with its kind.
+func Identifiers(ids []engine.Identifier) string {
+	var items []string
+	for _, id := range ids {
+		items = append(items, fmt.Sprintf("%s %q", id.Kind, id.Text))
 	}
+	return list(items)
+}
+
+func describe(p engine.Person) (lines []Line) {
 	if len(p.Linked) > 0 {
-		lines = append(lines, Line{Text: fmt.Sprintf("Linked to %q, and erased too: %s.", p.ID, named(p.Linked))})
+		lines = append(lines, Line{Text: fmt.Sprintf("Linked to %q, and erased too: %s.", p.ID, Identifiers(p.Linked))})
 	}
 	if len(p.Shared) > 0 {
 		lines = append(lines, Line{Warning: true, Text: fmt.Sprintf(
-			"Not linked to %q, as it may be somebody else's: %s. Name one as a further user to erase it too.", p.ID, named(p.Shared))})
+			"Not linked to %q, as it may be somebody else's: %s. Name one as a further user to erase it too.", p.ID, Identifiers(p.Shared))})
 	}
 	if len(p.Lookalikes) > 0 {
 		lines = append(lines, Line{Warning: true, Text: fmt.Sprintf("Spared as other users than %q: %s.", p.ID, list(quoted(p.Lookalikes)))})

@@ -10,7 +10,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/shardlog/shardlog/engine"
-	"github.com/shardlog/shardlog/retention"
 	"github.com/shardlog/shardlog/tui/internal/draw"
 	"github.com/shardlog/shardlog/tui/internal/pane"
 )
@@ -52,9 +51,10 @@ func (a *app) Copy(what, text string) {
 }
 
 func (a *app) Erased(filter engine.Filter) {
-	a.memory.Forget(filter)
-	users := retention.TracesOf(filter).Users
-	mentions := func(s pane.Scope) bool { return retention.Names(s.Query+" "+strings.Join(s.Users, " "), users) }
+	change := engine.Change{Delete: []engine.Filter{filter}, People: filter.People}
+	traces := change.Traces()
+	a.memory.Forget(traces)
+	mentions := func(s pane.Scope) bool { return traces.Names(s.Query + " " + strings.Join(s.Users, " ")) }
 	a.stops = slices.DeleteFunc(a.stops, func(s stop) bool { return mentions(s.scope) })
 	if mentions(a.scope) {
 		a.scope.Query, a.scope.Users, a.scope.Mentions = "", nil, false

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shardlog/shardlog/engine/internal/derived"
 	"github.com/shardlog/shardlog/engine/query/freetext"
 	"github.com/shardlog/shardlog/engine/record"
 )
@@ -34,13 +35,13 @@ func Mirror(r *record.Record, edits []Edit) []Edit {
 }
 
 // placesOf returns where the inline values, and the message, repeat a derived value.
-func placesOf(r *record.Record, derived int) []Place {
+func placesOf(r *record.Record, of int) []Place {
 	var keyed, bare []Place
 	var scratch []byte
-	value, path := r.Value(new([]byte), derived), r.Shape.Slots[derived].Path
+	value, path := r.Value(new([]byte), of), r.Shape.Slots[of].Path
 	key := []byte(path[strings.LastIndexByte(path, '.')+1:])
 	for slot, s := range r.Shape.Slots {
-		if slot == derived || s.Kind == record.Literal || int32(slot) == r.Roles.Time || slot >= r.Shape.Inline() && int32(slot) != r.Roles.Message {
+		if slot == of || s.Kind == record.Literal || derived.IsByteList(r, slot) || int32(slot) == r.Roles.Time || slot >= r.Shape.Inline() && int32(slot) != r.Roles.Message {
 			continue
 		}
 		text := r.Value(&scratch, slot)

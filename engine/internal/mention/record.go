@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shardlog/shardlog/engine/internal/derived"
 	"github.com/shardlog/shardlog/engine/internal/edit"
 	"github.com/shardlog/shardlog/engine/record"
 )
@@ -29,7 +30,7 @@ func (f *Finder) Record(r *record.Record) []Hit {
 	keys := f.keysOf(r.Shape)
 	f.hits = append(f.hits[:0], keys...)
 	for slot, s := range r.Shape.Slots {
-		if span := r.Spans[slot]; int(span.End-span.Start) < f.set.shortest || int32(slot) == r.Roles.Time && s.Kind != record.Text {
+		if span := r.Spans[slot]; int(span.End-span.Start) < f.set.shortest || int32(slot) == r.Roles.Time && s.Kind != record.Text || derived.IsByteList(r, slot) {
 			continue
 		}
 		value := r.Value(&f.decoded, slot)

@@ -27,7 +27,7 @@ const (
 type dialog struct {
 	env    pane.Env
 	action retention.Action
-	scope  string        // in words
+	aim    string        // in words
 	filter engine.Filter // of a request
 	back   func()        // reopens the form; may be nil
 
@@ -74,11 +74,11 @@ func (d *dialog) confirm() {
 	}
 	stop, cancel := context.WithCancel(context.Background())
 	d.stage, d.cancel = applying, cancel
-	plan, store, progress := d.plan, d.env.Store, d.meter.Watch(d.env.Runner)
+	plan, eraser, progress := d.plan, d.env.Source.(engine.Eraser), d.meter.Watch(d.env.Runner)
 	d.env.Runner.Go(func(ctx context.Context) pane.Reply {
 		defer cancel()
 		defer context.AfterFunc(ctx, cancel)()
-		outcome, err := plan.Apply(stop, store, progress)
+		outcome, err := plan.Apply(stop, eraser, progress)
 		return func() { d.finish(outcome, err) }
 	})
 }
@@ -86,7 +86,8 @@ func (d *dialog) confirm() {
 func (d *dialog) finish(outcome retention.Outcome, err error) {
 	d.outcome, d.err, d.stage, d.text = outcome, err, applied, pane.Scroller{}
 	d.env.Changed()
-	if outcome.Receipt.ID != "" {
+	if outcome.ID != "" {
+		d.filter.People = d.plan.People
 		d.env.Erased(d.filter)
 		return
 	}

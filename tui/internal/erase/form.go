@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -38,7 +39,7 @@ func Choices(env pane.Env, user string) []picker.Item {
 	var items []picker.Item
 	for _, action := range []retention.Action{retention.Delete, retention.Anonymize} {
 		items = append(items,
-			picker.Item{Label: verb(action) + " by user", Note: "one person, over all time", Pick: func() { ByUser(env, action, user) }},
+			picker.Item{Label: verb(action) + " by user", Note: "one person, wherever they are named", Pick: func() { ByUser(env, action, user) }},
 			picker.Item{Label: verb(action) + " by time", Note: "everything in a range", Pick: func() { byTime(env, action) }},
 			picker.Item{Label: verb(action) + " by filter", Note: "every match of the filter", Pick: func() { byFilter(env, action) }},
 		)
@@ -88,14 +89,18 @@ func byFilter(env pane.Env, action retention.Action) {
 }
 
 func request(env pane.Env, r retention.Request, back func()) {
-	open(&dialog{env: env, action: r.Action, scope: retention.Scope(r.Filter, env.Zone), filter: r.Filter, back: back},
-		func(ctx context.Context) (retention.Plan, error) { return retention.Prepare(ctx, env.Store, r) })
+	open(&dialog{env: env, action: r.Action, aim: r.Describe(env.Zone), filter: r.Filter, back: back},
+		func(ctx context.Context) (retention.Plan, error) {
+			return retention.Prepare(ctx, env.Source.(engine.Eraser), r)
+		})
 }
 
 // RunRules shows what the store's rules find due, and offers to carry it out.
 func RunRules(env pane.Env) {
-	open(&dialog{env: env, action: retention.Run, scope: "on whatever the store's rules find due"},
-		func(ctx context.Context) (retention.Plan, error) { return retention.PrepareRun(ctx, env.Store) })
+	open(&dialog{env: env, action: retention.Run, aim: "Run retention on whatever the store's rules find due"},
+		func(ctx context.Context) (retention.Plan, error) {
+			return retention.PrepareRun(ctx, env.Source.(retention.Keeper))
+		})
 }
 
 type field struct {
@@ -104,10 +109,14 @@ type field struct {
 }
 
 func (f *form) fields() []field {
+	fields := []field{{"Time", &f.period}, {"Instance", &f.instance}}
 	if f.byUser {
-		return []field{{"User", &f.user}, {"Time", &f.period}, {"Instance", &f.instance}, {"Mentions", nil}}
+		fields = slices.Insert(fields, 0, field{"User", &f.user})
 	}
-	return []field{{"Time", &f.period}, {"Instance", &f.instance}}
+	if f.byUser && f.action == retention.Delete {
+		fields = append(fields, field{"Mentions", nil})
+	}
+	return fields
 }
 
 func (f *form) filter() (engine.Filter, error) {
@@ -127,7 +136,7 @@ func (f *form) filter() (engine.Filter, error) {
 		return filter, nil
 	}
 	var err error
-	filter.Since, filter.Until, err = parsePeriod(period, f.env.Store.Now(), f.env.Zone)
+	filter.Since, filter.Until, err = parsePeriod(period, f.env.Now(), f.env.Zone)
 	return filter, err
 }
 
@@ -188,9 +197,9 @@ func (f *form) Draw(screen []draw.Line, size draw.Size) {
 		case field.input != nil:
 			value = field.input.View(width-12, i == f.focus)
 		case f.mentions:
-			value = draw.Text(draw.Strong, "[x] also other entries that name this user")
+			value = draw.Text(draw.Strong, "[x] delete the other entries that name them")
 		default:
-			value = draw.Text(draw.Muted, "[ ] also other entries that name this user")
+			value = draw.Text(draw.Muted, "[ ] delete the other entries that name them, not just redact")
 		}
 		lines = append(lines, label.Fit(12).Join(value).OnClick(func() { f.focus = i }))
 	}

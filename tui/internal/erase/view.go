@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/shardlog/shardlog/engine"
@@ -20,7 +19,7 @@ const dialogWidth = 72
 func (d *dialog) Draw(screen []draw.Line, size draw.Size) {
 	width := draw.DialogWidth(size, dialogWidth)
 	box := draw.Box{Title: draw.Text(draw.Danger, verb(d.action)), Border: draw.Style{Color: draw.Red}}
-	text := append(draw.Paragraph(draw.Strong, verb(d.action)+" "+d.scope, width), nil)
+	text := append(draw.Paragraph(draw.Strong, d.aim, width), nil)
 	var prompt draw.Line
 	switch d.stage {
 	case planning:
@@ -28,7 +27,7 @@ func (d *dialog) Draw(screen []draw.Line, size draw.Size) {
 	case failed:
 		text = append(text, draw.Paragraph(draw.Danger, d.err.Error(), width)...)
 	case confirming:
-		text = slices.Concat(text, Plan(d.plan, d.env.Zone, width), d.warnings(d.plan.Remains, "will remain", width))
+		text = slices.Concat(text, Plan(d.plan, d.env.Zone, width), d.trouble(width))
 		prompt = d.prompt(width)
 	case applying:
 		text = append(text, Plan(d.plan, d.env.Zone, width)...)
@@ -38,8 +37,8 @@ func (d *dialog) Draw(screen []draw.Line, size draw.Size) {
 		if d.err != nil {
 			box = draw.Box{Title: draw.Text(draw.Caution, "Done in part"), Border: draw.Caution}
 		}
-		text = slices.Concat(Receipt(d.outcome.Receipt, d.env.Zone, width), d.warnings(d.outcome.Findings.Remains, "remain", width),
-			[]draw.Line{nil}, draw.Paragraph(draw.Muted, retention.Untouched, width))
+		text = slices.Concat(Receipt(d.outcome.Receipt, d.env.Zone, width), d.trouble(width),
+			[]draw.Line{nil}, details(d.outcome.Details(), width))
 	}
 
 	var foot []draw.Line
@@ -67,39 +66,26 @@ func (d *dialog) prompt(width int) draw.Line {
 	return line.Join(d.input.View(width-line.Width(), true))
 }
 
-// warnings says what the change does not reach.
-func (d *dialog) warnings(remains engine.Remains, remain string, width int) []draw.Line {
-	var sentences []string
-	if n := remains.RemainingEntries; n > 0 {
-		sentences = append(sentences, fmt.Sprintf("Entries of this user that %s, outside the scope: %s.", remain, draw.Count(n)))
+// trouble says what could not be read.
+func (d *dialog) trouble(width int) []draw.Line {
+	if d.err == nil {
+		return nil
 	}
-	if n := remains.RemainingMentions; n > 0 {
-		sentences = append(sentences, fmt.Sprintf("Other entries that name this user and %s: %s. The form's Mentions switch takes them too.", remain, draw.Count(n)))
-	}
-	if d.err != nil {
-		sentences = append(sentences, d.err.Error())
-	}
-	var lines []draw.Line
-	for _, sentence := range sentences {
-		lines = append(append(lines, nil), draw.Paragraph(draw.Caution, sentence, width)...)
+	return append([]draw.Line{nil}, draw.Paragraph(draw.Caution, d.err.Error(), width)...)
+}
+
+func details(report []retention.Line, width int) (lines []draw.Line) {
+	for _, line := range report {
+		switch {
+		case line.Excerpt:
+			lines = append(lines, draw.Text(draw.Muted, line.Text).Fit(width))
+		case line.Warning:
+			lines = append(lines, draw.Paragraph(draw.Caution, line.Text, width)...)
+		default:
+			lines = append(lines, draw.Paragraph(draw.Plain, line.Text, width)...)
+		}
 	}
 	return lines
-}
-
-// Effect says what a tally does to entries.
-func Effect(t engine.Tally) string {
-	switch {
-	case t.Anonymized == 0:
-		return draw.Count(t.Deleted) + " deleted"
-	case t.Deleted == 0:
-		return draw.Count(t.Anonymized) + " anonymized"
-	default:
-		return draw.Count(t.Deleted) + " deleted, " + draw.Count(t.Anonymized) + " anonymized"
-	}
-}
-
-func shardEffect(t engine.Tally) string {
-	return fmt.Sprintf("%d dropped, %d rewritten", t.ShardsDropped, t.ShardsRewritten)
 }
 
 // Plan draws a plan: its total first, then its reasons and its count for each month.
@@ -107,7 +93,7 @@ func Plan(plan retention.Plan, zone *time.Location, width int) []draw.Line {
 	lines := []draw.Line{draw.Text(draw.Good, "No entry would change.")}
 	if !plan.Empty() {
 		lines = []draw.Line{
-			draw.Fact("Entries", draw.Text(draw.Danger, strings.NewReplacer("deleted", "to delete", "anonymized", "to anonymize").Replace(Effect(plan.Tally)))),
+			draw.Fact("Entries", draw.Text(draw.Danger, retention.Prospect(plan.Tally))),
 			draw.Fact("Shards", draw.Text(draw.Plain, fmt.Sprintf("%d to drop, %d to rewrite", plan.ShardsDropped, plan.ShardsRewritten))),
 			nil,
 		}
@@ -119,38 +105,23 @@ func Plan(plan retention.Plan, zone *time.Location, width int) []draw.Line {
 	}
 	var most int64
 	for _, month := range plan.Months {
-		most = max(most, month.Deleted+month.Anonymized)
+		most = max(most, month.Entries())
 	}
 	for _, month := range plan.Months {
 		label := draw.Text(draw.Plain, month.Month).Fit(12).Add(draw.Muted, month.Instance)
-		lines = append(lines, draw.Ranked(label, month.Deleted+month.Anonymized, most, min(width, 60)))
+		lines = append(lines, draw.Ranked(label, month.Entries(), most, min(width, 60)))
 	}
-	for _, note := range plan.Notes {
-		lines = append(lines, draw.Paragraph(draw.Caution, note, width)...)
-	}
-	return lines
+	return append(lines, details(plan.Details(), width)...)
 }
 
 // Receipt draws a receipt.
-func Receipt(r engine.Receipt, zone *time.Location, width int) []draw.Line {
-	lines := []draw.Line{
-		draw.Fact("Entries", draw.Text(draw.Strong, Effect(r.Tally))),
-		draw.Fact("Shards", draw.Text(draw.Plain, shardEffect(r.Tally))),
-		draw.Fact("Receipt", draw.Text(draw.Accent, r.ID)),
-		draw.Fact("When", draw.Text(draw.Plain, draw.Moment(r.Time, zone))),
-		draw.Fact("By", draw.Text(draw.Plain, r.Operator)),
-	}
-	list := func(label string, texts []string) {
-		for _, text := range texts {
-			for _, line := range draw.Paragraph(draw.Plain, text, width-12) {
-				lines, label = append(lines, draw.Fact(label, line)), ""
-			}
+func Receipt(r engine.Receipt, zone *time.Location, width int) (lines []draw.Line) {
+	styles := map[string]draw.Style{"Entries": draw.Strong, "Receipt": draw.Accent, "Doubtful": draw.Caution, "Incomplete": draw.Caution}
+	for _, fact := range retention.Facts(r, zone) {
+		label := fact.Label
+		for _, line := range draw.Paragraph(styles[fact.Label], fact.Text, width-12) {
+			lines, label = append(lines, draw.Fact(label, line)), ""
 		}
-	}
-	list("Scope", r.Scope)
-	list("User hash", r.UserHashes)
-	if r.Incomplete {
-		lines = append(lines, draw.Text(draw.Caution, "Incomplete: part of the store was not reached."))
 	}
 	return lines
 }

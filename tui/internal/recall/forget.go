@@ -9,16 +9,13 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/cache"
-	"github.com/shardlog/shardlog/retention"
 )
 
-// Forget follows an erasure. It purges whatever names the filter's users or the values in its query,
-// which may well be addresses or names, and keeps them out of the history from now on.
-func (m *Memory) Forget(filter engine.Filter) {
-	if len(filter.Users) == 0 && filter.Query == "" {
+// Forget follows an erasure. It purges its traces, and keeps them out of the history from now on.
+func (m *Memory) Forget(traces *engine.Traces) {
+	if traces.Empty() {
 		return
 	}
-	traces := retention.TracesOf(filter)
 	m.erased = append(m.erased, traces)
 	maps.DeleteFunc(m.items, func(key string, item cache.Item) bool { return traces.In(key, item.Value) })
 	m.write("", func(ctx context.Context, own *cache.Cache) error {
@@ -32,15 +29,21 @@ func (m *Memory) Forget(filter engine.Filter) {
 
 // barred reports whether storing an item would bring back what was erased on this screen.
 func (m *Memory) barred(key, value string) bool {
-	return slices.ContainsFunc(m.erased, func(t retention.Traces) bool { return t.In(key, []byte(value)) })
+	return slices.ContainsFunc(m.erased, func(t *engine.Traces) bool { return t.In(key, []byte(value)) })
 }
 
-// namesErasedUser asks the receipts, which know of earlier runs and of other processes:
-// looking for a user to see that they are gone must not put their id back on disk.
+// namesErasedUser asks the receipts and tombstones, which know of earlier runs and of other processes:
+// looking for a person to see that they are gone must not put their identifiers back on disk.
 func (m *Memory) namesErasedUser(ctx context.Context, text string) (bool, error) {
-	receiptsOf := m.shared.Receipts
+	receiptsOf, tombstones := m.shared.Receipts, m.shared.Tombstones
 	if eraser, ok := m.env.Source.(engine.Eraser); ok && !m.env.Temporary {
-		receiptsOf = eraser.Receipts
+		receiptsOf, tombstones = eraser.Receipts, eraser.Tombstones
+	}
+	if tombstones != nil {
+		erased, err := tombstones(ctx)
+		if change := (engine.Change{Replay: erased}); err != nil || change.Traces().Names(text) {
+			return err == nil, err
+		}
 	}
 	if receiptsOf == nil {
 		return false, nil
@@ -63,8 +66,8 @@ func (m *Memory) namesErasedUser(ctx context.Context, text string) (bool, error)
 // words returns the parts of a query or a saved view that might be a user's id, which can itself hold a colon or a space.
 func words(text string) []string {
 	var parts []string
-	for _, separators := range []string{separator + `"`, separator + `" ()`, separator + `" ():=*/,`} {
-		for _, part := range strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+	for _, separators := range []string{`"`, `" ()`, `" ():=*/,`} {
+		for _, part := range strings.FieldsFunc(text, func(r rune) bool { return r < ' ' || strings.ContainsRune(separators, r) }) {
 			parts = append(parts, part, part[strings.IndexAny(part, ":=")+1:])
 		}
 	}

@@ -19,13 +19,13 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/cache"
-	"github.com/shardlog/shardlog/retention"
+	"github.com/shardlog/shardlog/engine/saved"
 	"github.com/shardlog/shardlog/tui/internal/pane"
 )
 
 const (
-	historyKeys = retention.HistoryKeys
-	viewKeys    = retention.ViewKeys
+	historyKeys = saved.HistoryKeys
+	viewKeys    = saved.ViewKeys
 	markKeys    = "screen/mark/"
 
 	historyLength = 200
@@ -40,6 +40,8 @@ type Shared struct {
 	Open func(create bool) (*cache.Cache, error)
 	// Receipts lists the erasures of a user from the usual store, whose id must not return with a query.
 	Receipts func(user string) ([]engine.Receipt, error)
+	// Tombstones are those of the usual store, which know its erased people by their other identifiers too.
+	Tombstones func(context.Context) ([]engine.Tombstone, error)
 }
 
 // Memory is a copy of the cache, which it changes at once and writes through in the background.
@@ -50,7 +52,7 @@ type Memory struct {
 	items    map[string]cache.Item
 
 	durable    bool // writes reach the cache
-	erased     []retention.Traces
+	erased     []*engine.Traces
 	generation uint64
 	loaded     bool
 	edits      int

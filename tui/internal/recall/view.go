@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
+	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/saved"
 	"github.com/shardlog/shardlog/engine/when"
-	"github.com/shardlog/shardlog/retention"
 	"github.com/shardlog/shardlog/tui/internal/pane"
 )
 
@@ -19,24 +19,16 @@ type View struct {
 	Columns []string
 }
 
-const separator = retention.ViewSeparator
-
 // Save stores a view, in place of any with its name.
 func (m *Memory) Save(v View) error {
-	parts := []string{
-		"name=" + v.Name, "query=" + v.Scope.Query, "level=" + v.Scope.Level.String(),
-		"instance=" + v.Scope.Instance, "shard=" + v.Scope.Shard, "period=" + cmp.Or(v.Scope.Period, v.Scope.Range()),
+	stored, err := saved.View{
+		Name: v.Name, Query: v.Scope.Query, Level: v.Scope.Level.String(), Instance: v.Scope.Instance, Shard: v.Scope.Shard,
+		Period: cmp.Or(v.Scope.Period, v.Scope.Range()), Users: v.Scope.Users, Columns: v.Columns,
+	}.Encode()
+	if err != nil {
+		return err
 	}
-	for _, user := range v.Scope.Users {
-		parts = append(parts, "user="+user)
-	}
-	for _, column := range v.Columns {
-		parts = append(parts, "column="+column)
-	}
-	if strings.Contains(strings.Join(parts, ""), separator) {
-		return errors.New("a view cannot hold a NUL character")
-	}
-	if !m.set(keyOf(viewKeys, v.Name), strings.Join(parts, separator), 0) {
+	if !m.set(keyOf(viewKeys, v.Name), string(stored), 0) {
 		return errors.New("this view names something that was erased, so it is not saved")
 	}
 	return nil
@@ -56,27 +48,11 @@ func (m *Memory) Views() []View {
 }
 
 func (m *Memory) decode(stored []byte) View {
-	var v View
-	for part := range strings.SplitSeq(string(stored), separator) {
-		switch name, value, _ := strings.Cut(part, "="); name {
-		case "name":
-			v.Name = value
-		case "query":
-			v.Scope.Query = value
-		case "level":
-			v.Scope.Level, _ = entry.ParseLevel(value) // "" is no level
-		case "instance":
-			v.Scope.Instance = value
-		case "shard":
-			v.Scope.Shard = value
-		case "period":
-			v.Scope.Period = value
-			v.Scope.Since, v.Scope.Until, _ = when.ParseRange(value, m.env.Store.Now(), m.env.Zone) // "" is no bounds
-		case "user":
-			v.Scope.Users = append(v.Scope.Users, value)
-		case "column":
-			v.Columns = append(v.Columns, value)
-		}
-	}
+	kept := saved.DecodeView(stored)
+	v := View{Name: kept.Name, Columns: kept.Columns}
+	v.Scope.Filter = engine.Filter{Query: kept.Query, Instance: kept.Instance, Shard: kept.Shard, Users: kept.Users}
+	v.Scope.Period = kept.Period
+	v.Scope.Level, _ = entry.ParseLevel(kept.Level)                                         // "" is no level
+	v.Scope.Since, v.Scope.Until, _ = when.ParseRange(kept.Period, m.env.Now(), m.env.Zone) // "" is no bounds
 	return v
 }

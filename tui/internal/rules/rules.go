@@ -127,7 +127,7 @@ func (m *Model) receiptsView(size draw.Size) []draw.Line {
 		if r.Incomplete {
 			style = draw.Caution
 		}
-		return columns(style, draw.Moment(r.Time, m.env.Zone), r.Action, erase.Effect(r.Tally), draw.Text(draw.Muted, strings.Join(r.Scope, "; ")))
+		return columns(style, draw.Moment(r.Time, m.env.Zone), r.Action, retention.Effect(r.Tally), draw.Text(draw.Muted, strings.Join(r.Scope, "; ")))
 	}})
 	box.Status = m.cursor.Position(len(receipts))
 	return box.Around(append([]draw.Line{draw.Space(1).Join(header)}, rows...), size)
