@@ -49,7 +49,7 @@ func TestAnErasureByQueryNamesAndDiscardsTheViewsThatHoldItsValues(t *testing.T)
 	}
 	_, err = plan.Apply(t.Context(), f.Store, nil)
 	f.must(err)
-	if left, err := memory.List(saved.ViewKeys); err != nil || len(left) != 1 || left[0].Key != retention.ViewKeys+"slow" {
+	if left, err := memory.List(saved.ViewKeys); err != nil || len(left) != 1 || left[0].Key != saved.ViewKeys+"slow" {
 		t.Errorf("the views are %q, %v", left, err)
 	}
 }
