@@ -33,6 +33,7 @@ func (a *app) scopeActions() []pane.Action {
 	with := func(do func(pane.Env)) func() { return func() { do(a.env) } }
 	return []pane.Action{
 		pane.Act("Search", a.search, "/").Hinted("search"),
+		pane.Act("Compare: what changed?", a.logs.Compare, "=").Hinted("compare"),
 		pane.Act("Filter by time", with(filters.PickTime), "t").Hinted("time"),
 		pane.Act("Filter by user", with(filters.PickUser), "u").Hinted("user"),
 		pane.Act("Filter by level", with(filters.PickLevel), "L"),

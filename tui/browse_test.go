@@ -325,7 +325,7 @@ func TestTheManualNamesEveryKey(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, keys := range [][]string{{"1"}, {"enter"}, {"2"}, {"enter"}, {"3"}, {"4"}, {"5"}, {"1", "esc", "jj", "U"}, {"esc", "m", "'"}, {"esc", "/"}} {
+	for _, keys := range [][]string{{"1"}, {"enter"}, {"2"}, {"enter"}, {"3"}, {"4"}, {"5"}, {"1", "esc", "jj", "U"}, {"esc", "m", "'"}, {"esc", "="}, {"esc", "3", "j", "v"}, {"esc", "/", "| stats count", "enter"}, {"/"}} {
 		d.press(keys...)
 		for _, action := range slices.Concat(d.actions(), d.terminalActions()) {
 			if help := action.Help(); help.Key != "" && help.Desc != "" && !strings.Contains(string(manual), "`"+help.Key+"`") {

@@ -105,6 +105,8 @@ func TestFrames(t *testing.T) {
 	after(full, "stage-completion", "/", "cart | ")
 	after(full, "stage-error", "/", "cart | stats median(ms)", "enter")
 	after(full, "hint", "/", "http.status:5xx", "enter")
+	after(full, "compare", "!", "=")
+	after(full, "pattern-values", "3", "jjj", "v")
 	after(full, "marks", "!", "N", "first failure", "enter", "j", "m", "'")
 	after(importFiles(t, server()...), "files")
 

@@ -83,3 +83,47 @@ func TestAnIDIsFoundUnderAnyKey(t *testing.T) {
 	d.press("enter", "jj", "*") // a number means something only in its field
 	d.shows("/ status:500", "1 match")
 }
+
+func TestComparingLeadsToTheCause(t *testing.T) {
+	t.Parallel()
+	var lines []string
+	for i := range 1200 { // in the second hour one host fails, and the nightly job is over
+		at, host, level, message := today.Add(time.Duration(i)*6*time.Second), fmt.Sprint("web", i%4), "info", "request served"
+		if i >= 600 && host == "web2" {
+			level, message = "error", "disk is full"
+		} else if i < 600 && i%7 == 0 {
+			level, message = "warn", "backup running"
+		}
+		lines = append(lines, fmt.Sprintf(`{"time":%q,"level":%q,"msg":%q,"host":%q}`, at.Format(time.RFC3339), level, message, host))
+	}
+	d := start(t, Options{Source: newStore(t, lines...)}, large)
+	d.press("t", "2026-04-02 10:00..2026-04-02 11:00", "enter", "=")
+	d.shows("BEFORE  2026-04-02 09:00 → 10:00", "disk is full")
+	d.press("enter")
+	d.shows("host:web2", "2026-04-02 10:00 → 11:00", "150 matches")
+
+	d.press("X", "/", "-level:error", "enter", "t", "2026-04-02 10:00..2026-04-02 11:00", "enter", "=")
+	d.shows("▸gone", "host web2")
+	d.press("enter") // what has gone is shown where it still was
+	d.shows("2026-04-02 09:00 → 10:00", "150 matches")
+
+	d.press("X", "L", "error", "enter", "=")
+	d.shows("REST    the other entries")
+	d.click("host web2")
+	d.press("enter")
+	d.shows("/ host:web2", "≥ error", "150 matches")
+}
+
+func TestTheVariablePartsOfAPatternFilter(t *testing.T) {
+	t.Parallel()
+	var lines []string
+	for i := range 30 {
+		lines = append(lines, lineAt(today, "warn", fmt.Sprintf("refused 10.0.0.%d on port %d", 1+i%3, 8000+i%2)))
+	}
+	d := start(t, Options{Source: newStore(t, lines...)}, large)
+	d.press("3", "v")
+	d.shows("10.0.0.3")
+	d.press("tab", "j", "enter")
+	d.shows("15 matches", "port 8001")
+	d.lacks("port 8000")
+}

@@ -37,8 +37,8 @@ func TestPicture(t *testing.T) {
 	}
 	store := newStore(t, strings.Split(strings.TrimSpace(string(sample)), "\n")...)
 	d := start(t, Options{Source: store}, draw.Size{Width: 150, Height: 36})
-	d.press("/", "pool OR http.status:<400", "enter", "t", "2026-03", "enter", "!", "e", "enter", "jjjj")
-	d.shows("ERROR")
+	d.press("!", "z", "z", "enter")
+	d.shows("▸03-17 14:06:12 ERROR", "db/pool.go:88", "config changed: db.pool.max from 50 to 5")
 	if !*picture {
 		return
 	}
@@ -98,7 +98,7 @@ func (p palette) span(out *strings.Builder, x, y int, codes []string, text strin
 	}
 	// Terminals draw bars and borders themselves, since a font's leave gaps.
 	borders := map[rune]string{
-		'─': "m0 10h%d", '│': "m4.5 0v20", '╭': "m4.5 20v-6q0-4 4.5-4", '╮': "m4.5 20v-6q0-4-4.5-4", '╰': "m4.5 0v6q0 4 4.5 4", '╯': "m4.5 0v6q0 4-4.5 4",
+		'─': "m0 10h%d", '│': "m4.5 0v20", '┤': "m4.5 0v20m0-10h-4.5", '╭': "m4.5 20v-6q0-4 4.5-4", '╮': "m4.5 20v-6q0-4-4.5-4", '╰': "m4.5 0v6q0 4 4.5 4", '╯': "m4.5 0v6q0 4-4.5 4",
 	}
 	isBar := func(r rune) bool { return r >= '▁' && r <= '█' }
 	for text != "" {

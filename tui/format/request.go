@@ -57,8 +57,11 @@ func requestHeadline(fields []record.Field, message int) (string, []int) {
 
 // describesRequest reports whether a message says no more than that there was a request.
 func describesRequest(message record.Field) bool {
-	return requestPart(message) == pathPart || lastName(message.Path) == "request" ||
-		strings.EqualFold(message.Value, "handled request") || strings.EqualFold(message.Value, "request completed")
+	if requestPart(message) == pathPart || lastName(message.Path) == "request" {
+		return true
+	}
+	const longest = 32 // of a message such as "handled request" or "HTTP request failed"
+	return len(message.Value) <= longest && slices.Contains(strings.Fields(strings.ToLower(message.Value)), "request")
 }
 
 func requestPart(f record.Field) int {

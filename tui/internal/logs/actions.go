@@ -10,6 +10,7 @@ import (
 
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/when"
+	"github.com/shardlog/shardlog/tui/internal/changes"
 	"github.com/shardlog/shardlog/tui/internal/details"
 	"github.com/shardlog/shardlog/tui/internal/marks"
 	"github.com/shardlog/shardlog/tui/internal/pane"
@@ -44,14 +45,17 @@ func (m *Model) entryActions() []pane.Action {
 			m.list().seekError(towards)
 		}
 	}
-	userHint := ""
+	userHint, contextHint := "", ""
+	if m.details != nil || !m.env.Scope().IsZero() {
+		contextHint = "context"
+	}
 	if len(m.env.Scope().Users) > 0 {
 		userHint = "user page"
 	}
 	return []pane.Action{
 		pane.Act("Leave the context", m.leaveContext, "esc").Hinted("back").When(m.context != nil && m.details == nil),
 		pane.Act("Details of this entry", m.openDetails, "enter").Hinted("details").When(m.details == nil),
-		pane.Act("Context, without the filter", on(m.enterContext), "c").Hinted("context"),
+		pane.Act("Context, without the filter", on(m.enterContext), "c").Hinted(contextHint),
 		pane.Act("This entry's user", on(m.openUser), "U").Hinted(userHint),
 		pane.Act("Next error", seekError(down), "e"),
 		pane.Act("Previous error", seekError(up), "E"),
@@ -82,6 +86,15 @@ func (m *Model) timeActions() []pane.Action {
 		pane.Act("Zoom out", charted(m.timeline.ZoomOut), "Z"),
 		pane.Act("Jump to a time", m.askTime, "@").When(inTimeOrder),
 	}
+}
+
+// Compare shows what sets the matches apart.
+func (m *Model) Compare() {
+	addStep := changes.Open(m.env)
+	m.waiting = append(m.waiting, func() {
+		step := m.timeline.At(m.focusTime())
+		addStep(step.Start, step.End)
+	})
 }
 
 func (m *Model) listActions() []pane.Action {

@@ -3,6 +3,7 @@ package patterns
 
 import (
 	"context"
+	"strings"
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/tui/internal/draw"
@@ -46,11 +47,21 @@ func (m *Model) Actions() []pane.Action {
 	return append([]pane.Action{
 		pane.Act("Filter for this pattern", m.browse, "enter", "+").Hinted("filter"),
 		pane.Act("Hide this pattern", func() { m.env.Adjust(m.env.Scope().Without(pane.Term(term))) }, "-").Hinted("hide"),
+		pane.Act("List the values of its <*>", m.listValues, "v", "l", "right").Hinted("values"),
 	}, m.cursor.Actions(len(m.patterns.Value))...)
 }
 
 func (m *Model) browse() {
 	m.env.Browse(m.env.Scope().And(pane.Term(m.patterns.Value[m.cursor.Index].Query)))
+}
+
+func (m *Model) listValues() {
+	pattern := m.patterns.Value[m.cursor.Index]
+	if !strings.Contains(pattern.Pattern, draw.Variable) {
+		m.env.Notify("This pattern has no part that varies")
+		return
+	}
+	m.env.Open(&parts{env: m.env, pattern: pattern, scope: m.env.Scope().And(pane.Term(pattern.Query)), place: 1})
 }
 
 // View draws the patterns, the commonest first.

@@ -61,6 +61,14 @@ func (m *Model) index(t time.Time) int {
 	return i
 }
 
+// At returns the step that holds t, or the zero Bucket.
+func (m *Model) At(t time.Time) engine.Bucket {
+	if i := m.index(t); i >= 0 {
+		return m.buckets()[i]
+	}
+	return engine.Bucket{}
+}
+
 // Step returns the nearest step with entries that is earlier (-1) or later (1) than that of t.
 func (m *Model) Step(t time.Time, by int) (engine.Bucket, bool) {
 	buckets := m.buckets()
