@@ -19,40 +19,61 @@ type Pattern struct {
 	Query   string `json:"query"` // selects the group, among the same matches
 }
 
+// commonForms is how many forms the patterns are learned from, which bounds the memory and the time that free text takes.
+const commonForms = 4000
+
 // Patterns returns the commonest patterns, with exact counts. Limit 0 is all.
 func Patterns(ctx context.Context, source Source, f Filter, limit int) ([]Pattern, error) {
 	spec := aggregate.Spec{Keys: []aggregate.Key{{Kind: aggregate.Pattern}}}
-	return summarize(ctx, source, f, spec, func(partial *aggregate.Partial) (patterns []Pattern, _ error) {
-		var forms []string
-		var counts []int64
+	return summarize(ctx, source, f, spec, func(partial *aggregate.Partial) ([]Pattern, error) {
+		learned := max(commonForms, limit)
+		if limit == 0 {
+			learned = 0
+		}
+		for {
+			patterns, complete, err := groupForms(partial, learned)
+			if err != nil || limit == 0 {
+				return patterns, err
+			}
+			if complete || len(patterns) >= limit {
+				return patterns[:min(limit, len(patterns))], nil
+			}
+			learned *= 8 // the common forms made few patterns, so the rare ones have a place in the list
+		}
+	})
+}
+
+// groupForms returns the patterns of so many of the commonest forms, commonest first. complete says that there are no others.
+func groupForms(partial *aggregate.Partial, learned int) (patterns []Pattern, complete bool, _ error) {
+	common, err := commonest(partial, learned)
+	if err != nil {
+		return nil, false, err
+	}
+	forms := make([]string, len(common))
+	for i, form := range common {
+		forms[i] = form.Value
+	}
+	grouping := pattern.NewGrouping(forms)
+	if complete = learned == 0 || len(common) < learned; !complete {
+		last := common[len(common)-1]
 		for g, err := range partial.Groups() {
 			if err != nil {
-				return nil, err
+				return nil, false, err
 			}
-			forms, counts = append(forms, string(g.Keys[0])), append(counts, g.Count)
-		}
-		type counted struct {
-			*pattern.Pattern
-			count int64
-			place int // in the order of their texts
-		}
-		groups := pattern.Group(forms)
-		ranked := make([]counted, len(groups))
-		for i := range groups {
-			ranked[i] = counted{Pattern: &groups[i], place: i}
-			for _, form := range groups[i].Forms {
-				ranked[i].count += counts[form]
+			if form := string(g.Keys[0]); g.Count < last.Count || g.Count == last.Count && form > last.Value {
+				grouping.AddRare(form, g.Count)
 			}
 		}
-		slices.SortFunc(ranked, func(a, b counted) int { return cmp.Or(cmp.Compare(b.count, a.count), a.place-b.place) })
-		if limit > 0 {
-			ranked = ranked[:min(limit, len(ranked))]
+	}
+	for _, p := range grouping.Patterns() {
+		count := p.Rare
+		for _, form := range p.Forms {
+			count += common[form].Count
 		}
-		for _, p := range ranked {
-			patterns = append(patterns, Pattern{p.Text, p.count, query.Like(p.Example, p.Except...)})
-		}
-		return patterns, nil
-	})
+		patterns = append(patterns, Pattern{p.Text, count, query.Like(p.Example, p.Except...)})
+	}
+	slices.SortStableFunc(patterns, func(a, b Pattern) int { return cmp.Compare(b.Count, a.Count) })
+	return patterns, complete, nil
 }
 
 // PatternValue is something that messages have in the place of a pattern's <*>.

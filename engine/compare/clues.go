@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/internal/pattern"
 	"github.com/shardlog/shardlog/engine/query"
 )
@@ -32,17 +33,19 @@ func (c *comparison) findClues(ctx context.Context) ([]clue, error) {
 		return nil, err
 	}
 	if c.against == Rest { // that the matches pass their own query is no news
-		axes = slices.DeleteFunc(axes, func(a *axis) bool { return a.isNamedIn(terms) })
+		axes = slices.DeleteFunc(axes, func(a *axis) bool { return a.measure != messageForms && a.isNamedIn(terms) })
 	}
-	messages := &axis{measure: measure{"message", byForm}, topic: aboutMessages, unlimited: true}
-	if err := c.count(ctx, append(axes, messages), c.matches, c.others); err != nil {
+	if err := c.count(ctx, axes, c.matches, c.others); err != nil {
 		return nil, err
 	}
-	clues := c.patternClues(c.table(messages))
+	var clues []clue
 	for _, a := range axes {
-		if a.by == byMagnitude {
+		switch {
+		case a.measure == messageForms && !a.wide:
+			clues = append(clues, c.patternClues(c.table(a))...)
+		case a.by == byMagnitude:
 			clues = append(clues, numberClues(a, c.table(a))...)
-		} else {
+		default:
 			clues = append(clues, valueClues(a, c.table(a))...)
 		}
 	}
@@ -50,7 +53,50 @@ func (c *comparison) findClues(ctx context.Context) ([]clue, error) {
 		words := terms.Values()
 		return slices.DeleteFunc(clues, func(found clue) bool { return found.fell() || found.repeats(words) }), nil
 	}
+	// What kept its count lost its share only because the rest grew.
+	clues = slices.DeleteFunc(clues, func(found clue) bool { return found.fell() && found.Count >= found.BaselineCount })
+	if err := c.preferEarliest(ctx, clues); err != nil {
+		return nil, err
+	}
 	return c.explainSymptom(ctx, clues)
+}
+
+// preferEarliest ranks the rare new patterns by when they first appeared, since a cause comes before its effects.
+func (c *comparison) preferEarliest(ctx context.Context, clues []clue) error {
+	const mostPatterns, mostEntries, step = 40, 1000, 0.01
+	var waiting []*clue
+	var terms []*query.Node
+	for i := range clues {
+		if clues[i].topic == aboutRareMessages {
+			waiting = append(waiting, &clues[i])
+		}
+	}
+	if len(waiting) < 2 || len(waiting) > mostPatterns {
+		return nil
+	}
+	for _, found := range waiting {
+		term, err := query.Parse(found.Query)
+		if err != nil {
+			return err
+		}
+		terms = append(terms, term)
+	}
+	request := engine.Request{Filter: c.matches.filter.And(query.Any(terms...)), OldestFirst: true, Limit: mostEntries}
+	for e, err := range c.source.Entries(ctx, request) {
+		if c.failed(err) {
+			return err
+		}
+		still := slices.DeleteFunc(slices.Clone(waiting), func(found *clue) bool { return pattern.Compile(found.Value).Match([]byte(e.Message)) })
+		if len(still) < len(waiting) {
+			for _, later := range still {
+				later.novelty *= 1 - step
+			}
+		}
+		if waiting = still; len(waiting) == 0 {
+			break
+		}
+	}
+	return nil
 }
 
 // fell reports whether the matches have less of something.
@@ -102,6 +148,10 @@ func (d difference) finding(field, value, query string) Finding {
 }
 
 func valueClues(a *axis, t table) (clues []clue) {
+	name := a.field
+	if a.measure == messageForms {
+		name = PatternField
+	}
 	if a.wide {
 		t.unlisted = true
 	} else {
@@ -113,7 +163,7 @@ func valueClues(a *axis, t table) (clues []clue) {
 			d.pair, d.rose = t.total.minus(d.pair), true
 			clues = append(clues, clue{Finding: d.finding(a.field, "*", a.field+":*"), topic: aboutOutcome, evidence: d.evidence})
 		case !d.lacking && (!a.wide || d.rose && isHeavy(d.matches, t.total.matches)):
-			clues = append(clues, clue{Finding: d.finding(a.field, d.value, a.term(d.value)), topic: a.topic, evidence: d.evidence})
+			clues = append(clues, clue{Finding: d.finding(name, d.value, a.term(d.value)), topic: a.topic, evidence: d.evidence})
 		}
 	}
 	return clues
@@ -175,7 +225,9 @@ func (c *comparison) patternClues(forms table) (clues []clue) {
 		d, p := evidence[i], patterns[i]
 		found := clue{Finding: d.finding(PatternField, p.Text, query.Like(p.Example, p.Except...)), topic: aboutMessages, evidence: d.evidence}
 		if found.Change == New && c.against == Previous {
-			found.topic, found.novelty = aboutNewMessages, novelty
+			if found.topic, found.novelty = aboutNewMessages, novelty; d.evidence == 0 {
+				found.topic = aboutRareMessages
+			}
 		}
 		clues = append(clues, found)
 	}

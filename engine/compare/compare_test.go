@@ -137,8 +137,11 @@ func TestTheCauseIsInTheFirstThreeRows(t *testing.T) {
 		{"one new line, then errors", func(r *request, chance func(float64) bool) {
 			if r.Sequence == requests/2+5 {
 				r.Message = "pool resized to 2"
+			} else if r.Sequence == requests-9 || r.Sequence == requests-8 {
+				r.Message = "alert sent"
 			} else if chance(0.2) {
 				r.fail()
+				r.Message = []string{"no connection is free", "gave up waiting"}[r.Bytes%2]
 			}
 		}, period, "pattern=pool resized to <*>"},
 		{"a region in a rollout", func(r *request, chance func(float64) bool) {

@@ -15,6 +15,8 @@ const (
 	minOddsRatio = 1.5
 	// minCount keeps out what was seen too seldom for the test to hold.
 	minCount = 3
+	// minFallen is higher, since a few entries that are gone were mostly one visit that ended.
+	minFallen = 20
 )
 
 // A pair is a number of entries on each side.
@@ -69,7 +71,7 @@ func (d difference) isLarge(total pair) bool {
 	if d.rose {
 		return d.matches >= minCount && up >= minOddsRatio*down
 	}
-	return d.baseline >= minCount && down >= minOddsRatio*up
+	return (d.baseline >= minFallen || d.lacking) && down >= minOddsRatio*up
 }
 
 // needed is the evidence that the best of so many tests must have (Bonferroni's correction).

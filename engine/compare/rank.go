@@ -14,7 +14,8 @@ const (
 	aboutCircumstances topic = iota // where and for whom: a host, a version, a route, a client
 	aboutMessages                   // a pattern
 	aboutNewMessages
-	aboutVariants // one form of a pattern
+	aboutRareMessages // new, and too few to be a symptom: a deploy, a changed setting
+	aboutVariants     // one form of a pattern
 	aboutNumbers
 	aboutOutcome // a level, a status, an error's kind, a place in the code, or that a field is there at all
 	topics
@@ -29,7 +30,7 @@ func (t topic) weight() (first, further float64) {
 		return 1, 0.8
 	case aboutOutcome:
 		return 0.55, 0.6
-	case aboutNewMessages:
+	case aboutNewMessages, aboutRareMessages:
 		return 0.9, 0.7
 	default:
 		return 0.75, 0.55
@@ -45,7 +46,7 @@ func (c clue) seemsSameAs(other clue) bool {
 // rank orders clues by the logarithm of their evidence, weighted so that the first rows tell different things.
 func rank(clues []clue, limit int) []Finding {
 	const (
-		fallen   = 0.8  // what a fall counts beside a rise
+		fallen   = 0.7  // what a fall counts beside a rise
 		novel    = 0.75 // what a new pattern counts at least, beside the best clue
 		repeated = 0.6  // what another name for the same entries counts
 	)
@@ -67,6 +68,12 @@ func rank(clues []clue, limit int) []Finding {
 		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.Count+b.BaselineCount, a.Count+a.BaselineCount), strings.Compare(a.Query, b.Query))
 	}
 	slices.SortFunc(all, byScore)
+	seen := map[string]bool{} // two ways to count one field can find the same thing
+	all = slices.DeleteFunc(all, func(c ranked) bool {
+		again := seen[c.Query]
+		seen[c.Query] = true
+		return again
+	})
 	var earlier [topics]float64
 	for i, c := range all {
 		first, further := c.topic.weight()

@@ -12,8 +12,8 @@ import (
 	"github.com/shardlog/shardlog/engine/query"
 )
 
-// maxValues is how many values of a field are counted before the field is taken for wide.
-const maxValues = 2000
+// How many values of a field, and how many forms of messages, are counted before they are taken for wide.
+const maxValues, maxForms = 2000, 50_000
 
 // The ways to group a field's values.
 const (
@@ -28,15 +28,16 @@ type measure struct {
 	by    aggregate.KeyKind
 }
 
+var messageForms = measure{"message", byForm}
+
 // An axis is a measure along which the sides are compared.
 type axis struct {
 	measure
 	role  query.Role // that the field plays
 	topic topic
 
-	unlimited bool     // all its values are counted, however many
-	wide      bool     // it has too many values, so only the heavy ones are counted
-	heavy     []string // the values that are common in the sample
+	wide  bool     // it has too many values, so only the heavy ones are counted
+	heavy []string // the values that are common in the sample
 }
 
 // term returns the query for one of the axis's values.
@@ -144,9 +145,9 @@ func (c *comparison) countHeavy(ctx context.Context, a *axis, s *side) error {
 }
 
 func (a *axis) spec() aggregate.Spec {
-	spec := aggregate.Spec{Keys: []aggregate.Key{{Kind: a.by, Field: a.field}}}
-	if !a.unlimited {
-		spec.MaxGroups = maxValues
+	spec := aggregate.Spec{Keys: []aggregate.Key{{Kind: a.by, Field: a.field}}, MaxGroups: maxValues}
+	if a.by == byMagnitude || a.measure == messageForms {
+		spec.MaxGroups = maxForms
 	}
 	return spec
 }

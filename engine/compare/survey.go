@@ -32,8 +32,9 @@ func (c *comparison) survey(ctx context.Context, s *side) (axes []*axis, _ error
 	if err != nil {
 		return nil, err
 	}
-	fields := map[string]*sampledField{}
+	fields, forms := map[string]*sampledField{}, counts{}
 	for i, e := range entries {
+		forms[string(pattern.Append(nil, []byte(e.Message)))]++
 		c.eachValue(e, func(key query.Field, role query.Role, value string) {
 			name := key.String()
 			if fields[name] == nil {
@@ -43,6 +44,7 @@ func (c *comparison) survey(ctx context.Context, s *side) (axes []*axis, _ error
 			field.values, field.isArray, field.lastEntry = append(field.values, value), field.isArray || field.lastEntry == i+1, i+1
 		})
 	}
+	axes = append(axes, &axis{measure: messageForms, topic: aboutMessages, heavy: forms.heavy(int64(len(entries)))})
 	commonest := slices.SortedFunc(maps.Values(fields), func(a, b *sampledField) int {
 		return cmp.Or(cmp.Compare(len(b.values), len(a.values)), strings.Compare(a.name, b.name))
 	})
@@ -155,10 +157,10 @@ func (f *sampledField) axes(sampled int64) (axes []*axis) {
 	}
 	measured := varied && !f.isArray && len(numbers)*10 >= len(f.values)*9 && f.role == query.Key && !namesIdentifier(last)
 	if measured && !onlyRises(numbers) {
-		axes = append(axes, &axis{measure: measure{f.name, byMagnitude}, topic: aboutNumbers, unlimited: true})
+		axes = append(axes, &axis{measure: measure{f.name, byMagnitude}, topic: aboutNumbers})
 	}
 	// Paths with ids in them are many, but the routes that they spell are few.
-	if varied && !f.isArray && len(byForms) > 0 && len(byForms)*2 <= len(byValues) {
+	if varied && !f.isArray && len(byValues)*10 > len(f.values) && len(byForms) > 0 && len(byForms)*2 <= len(byValues) {
 		axes = append(axes, &axis{measure: measure{f.name, byForm}, topic: about, heavy: byForms.heavy(sampled)})
 	}
 	values := &axis{measure: measure{f.name, byValue}, role: f.role, topic: about, heavy: byValues.heavy(sampled)}

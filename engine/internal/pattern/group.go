@@ -14,6 +14,7 @@ const maxExceptions = 32
 type Pattern struct {
 	Text  string // with <*> for what varies
 	Forms []int  // indexes into the forms that were grouped
+	Rare  int64  // the messages that [Grouping.AddRare] added
 
 	// Of all the forms that were grouped, the pattern's own are exactly those
 	// that fit the [Template] of Example and that of none of Except.
@@ -23,9 +24,27 @@ type Pattern struct {
 
 // Group puts each of some distinct forms into one pattern. The patterns are sorted by their texts,
 // and do not depend on the order of the forms.
-func Group(forms []string) []Pattern {
+func Group(forms []string) []Pattern { return NewGrouping(forms).Patterns() }
+
+// Grouping is [Group] in steps, for a caller that has more forms than it can hold. It learns
+// the patterns from the commonest forms, and then hears of the rare ones one at a time.
+type Grouping struct {
+	forms  []string
+	texts  []string // of the templates. A form that fits several belongs to the first.
+	index  *index
+	strays []int // the forms that fit none
+
+	// By template:
+	members  [][]int
+	rare     []int64
+	overlaps map[int]map[int]bool // the earlier ones that took a form which fits it
+
+	fitting []int
+}
+
+// NewGrouping learns the patterns of some distinct forms.
+func NewGrouping(forms []string) *Grouping {
 	texts := proposeTemplates(forms)
-	// A form may fit several templates. It belongs to the one with the most constant text.
 	slices.SortFunc(texts, func(a, b string) int {
 		if order := cmp.Compare(constantBytes(b), constantBytes(a)); order != 0 {
 			return order
@@ -33,48 +52,65 @@ func Group(forms []string) []Pattern {
 		return strings.Compare(a, b)
 	})
 	texts = slices.Compact(texts)
-	index := newIndex(texts)
-	members, overlaps := make([][]int, len(texts)), map[int]map[int]bool{}
-	var fitting, strays []int
+	g := &Grouping{
+		forms: forms, texts: texts, index: newIndex(texts),
+		members: make([][]int, len(texts)), rare: make([]int64, len(texts)), overlaps: map[int]map[int]bool{},
+	}
 	for i, form := range forms {
-		if fitting = index.appendFitting(fitting[:0], 0, form); len(fitting) == 0 {
-			strays = append(strays, i)
-			continue
-		}
-		owner := slices.Min(fitting)
-		members[owner] = append(members[owner], i)
-		for _, other := range fitting {
-			if other == owner {
-				continue
-			}
-			if overlaps[other] == nil {
-				overlaps[other] = map[int]bool{}
-			}
-			overlaps[other][owner] = true
+		if owner, found := g.ownerOf(form); found {
+			g.members[owner] = append(g.members[owner], i)
+		} else {
+			g.strays = append(g.strays, i)
 		}
 	}
+	return g
+}
 
-	patterns := make([]Pattern, 0, len(texts)+len(strays))
-	for i, text := range texts {
-		if len(members[i]) == 0 {
-			continue
-		}
-		if len(overlaps[i]) > maxExceptions && !slices.ContainsFunc(members[i], func(form int) bool { return !hasExample(forms[form]) }) {
-			strays = append(strays, members[i]...)
-			continue
-		}
-		p := Pattern{Text: text, Forms: members[i], Example: text}
-		for _, other := range slices.Sorted(maps.Keys(overlaps[i])) {
-			p.Except = append(p.Except, texts[other])
-		}
-		patterns = append(patterns, p)
+// AddRare counts the messages of one more form in the pattern that it fits, if there is one.
+func (g *Grouping) AddRare(form string, count int64) {
+	if owner, found := g.ownerOf(form); found {
+		g.rare[owner] += count
 	}
-	patterns = appendEachAlone(patterns, forms, strays)
-	slices.SortFunc(patterns, func(a, b Pattern) int {
-		if order := strings.Compare(a.Text, b.Text); order != 0 {
-			return order
+}
+
+// ownerOf returns the template that a form belongs to, and notes which others it fits.
+func (g *Grouping) ownerOf(form string) (owner int, found bool) {
+	if g.fitting = g.index.appendFitting(g.fitting[:0], 0, form); len(g.fitting) == 0 {
+		return 0, false
+	}
+	owner = slices.Min(g.fitting)
+	for _, other := range g.fitting {
+		if other == owner {
+			continue
 		}
-		return strings.Compare(a.Example, b.Example)
+		if g.overlaps[other] == nil {
+			g.overlaps[other] = map[int]bool{}
+		}
+		g.overlaps[other][owner] = true
+	}
+	return owner, true
+}
+
+// Patterns returns the patterns, sorted by their texts.
+func (g *Grouping) Patterns() []Pattern {
+	patterns, strays := make([]Pattern, 0, len(g.texts)+len(g.strays)), slices.Clone(g.strays)
+	lacksExample := func(form int) bool { return !hasExample(g.forms[form]) }
+	for i, text := range g.texts {
+		switch {
+		case len(g.members[i]) == 0:
+		case len(g.overlaps[i]) > maxExceptions && !slices.ContainsFunc(g.members[i], lacksExample):
+			strays = append(strays, g.members[i]...)
+		default:
+			p := Pattern{Text: text, Forms: g.members[i], Rare: g.rare[i], Example: text}
+			for _, other := range slices.Sorted(maps.Keys(g.overlaps[i])) {
+				p.Except = append(p.Except, g.texts[other])
+			}
+			patterns = append(patterns, p)
+		}
+	}
+	patterns = appendEachAlone(patterns, g.forms, strays)
+	slices.SortFunc(patterns, func(a, b Pattern) int {
+		return cmp.Or(strings.Compare(a.Text, b.Text), strings.Compare(a.Example, b.Example))
 	})
 	return patterns
 }
