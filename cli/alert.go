@@ -25,6 +25,7 @@ func addCheckpointFlag(cmd *cobra.Command, path *string) {
 
 // sinceCheckpoint narrows a selection to what was stored since the last run with the file, if one is named, and
 // calls answer. The file moves on only after a whole answer was written, so no entry goes unseen.
+// Among several hosts, it moves on for those that answered.
 func (a *app) sinceCheckpoint(ctx context.Context, path string, s *selection, answer func() error) error {
 	if path == "" {
 		return answer()
@@ -43,10 +44,11 @@ func (a *app) sinceCheckpoint(ctx context.Context, path string, s *selection, an
 	if _, err := engine.Count(ctx, s.store, nothing); errors.Is(err, engine.ErrInvalid) {
 		return usagef("--checkpoint %s: %w; remove the file to start again", path, err)
 	}
-	if err := cmp.Or(answer(), err); err != nil || a.pipeClosed.Load() {
+	err = engine.JoinErrors(answer(), err)
+	if partial, ok := errors.AsType[*engine.PartialError](err); err != nil && (!ok || len(partial.Shards) > 0) || a.pipeClosed.Load() {
 		return err
 	}
-	return checkpointError(path, file.Save(string(s.filter.Through)))
+	return cmp.Or(checkpointError(path, file.Save(string(engine.Advance(s.filter.After, s.filter.Through, err)))), err)
 }
 
 func checkpointError(path string, err error) error {

@@ -43,14 +43,6 @@ func partialf(message string, args ...any) error {
 	return codedError{fmt.Errorf(message, args...), exitPartial}
 }
 
-// damaged returns the shards that err names, if it is one that comes with a usable result.
-func damaged(err error) []engine.Damage {
-	if damage, ok := errors.AsType[*engine.DamageError](err); ok {
-		return damage.Shards
-	}
-	return nil
-}
-
 // failed reports whether err leaves no result to show.
 func failed(err error) bool { return err != nil && exitCode(err) != exitPartial }
 
@@ -67,7 +59,7 @@ func exitCode(err error) int {
 		return exitUsage
 	case errors.Is(err, engine.ErrBusy):
 		return exitBusy
-	case damaged(err) != nil:
+	case engine.IsPartial(err):
 		return exitPartial
 	default:
 		return exitFailed

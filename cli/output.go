@@ -21,13 +21,13 @@ import (
 
 // report prints a result: as JSON with --json, and otherwise by calling text.
 // It takes the error that came with the result, and returns it. After a failure it prints
-// nothing; damage is named in the JSON, if that is an object.
+// nothing; what is missing is named in the JSON, if that is an object.
 func (a *app) report(result any, resultErr error, text func(w io.Writer)) error {
 	if failed(resultErr) {
 		return resultErr
 	}
 	if a.json {
-		return cmp.Or(a.printJSON(result, damaged(resultErr)...), resultErr)
+		return cmp.Or(a.printPartialJSON(result, resultErr), resultErr)
 	}
 	w := bufio.NewWriter(a.stdout)
 	text(w)
@@ -44,13 +44,19 @@ func encodeJSON(value any) (jsontext.Value, error) {
 }
 
 // printJSON prints a result on one line, or indented on a terminal.
-func (a *app) printJSON(result any, damage ...engine.Damage) error {
+func (a *app) printJSON(result any) error { return a.printPartialJSON(result, nil) }
+
+// printPartialJSON adds to a result that is an object the shards and the hosts that its error names.
+func (a *app) printPartialJSON(result any, resultErr error) error {
 	data, err := encodeJSON(result)
 	if err != nil {
 		return err
 	}
-	if len(damage) > 0 && data.Kind() == '{' {
-		member, err := encodeJSON(map[string][]engine.Damage{"damaged": damage})
+	if partial, ok := errors.AsType[*engine.PartialError](resultErr); ok && data.Kind() == '{' {
+		member, err := encodeJSON(struct {
+			Shards []engine.Damage      `json:"damaged,omitempty"`
+			Hosts  []engine.MissingHost `json:"missing,omitempty"`
+		}(*partial))
 		if err != nil {
 			return err
 		}

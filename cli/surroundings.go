@@ -69,7 +69,7 @@ func (s *surroundings) read(ctx context.Context, from entry.Cursor, oldestFirst 
 		Filter: engine.Filter{Instance: s.request.Instance},
 		Cursor: from, OldestFirst: oldestFirst, Limit: limit, LinesOnly: s.request.LinesOnly,
 	}))
-	if damaged(err) != nil {
+	if engine.IsPartial(err) {
 		s.damage, err = err, nil
 	}
 	return entries, err

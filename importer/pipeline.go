@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/shardlog/shardlog/engine"
-	"github.com/shardlog/shardlog/engine/syntax"
+	"github.com/shardlog/shardlog/engine/budget"
 	"github.com/shardlog/shardlog/importer/internal/checkpoint"
 )
 
@@ -27,7 +27,6 @@ type pipeline struct {
 
 	free, unpacked, inOrder chan *chunk
 	commits                 chan *commit
-	huge                    chan struct{} // lets one such chunk in at a time: packing takes several times its size
 	running                 sync.WaitGroup
 }
 
@@ -51,7 +50,7 @@ func (j *job) startPipeline(ctx context.Context, journal *checkpoint.Journal) (*
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
 	chunks := workers + maxHeld + 1
 	p := &pipeline{
-		job: j, commits: make(chan *commit), huge: make(chan struct{}, 1),
+		job: j, commits: make(chan *commit),
 		free: make(chan *chunk, chunks), unpacked: make(chan *chunk, chunks), inOrder: make(chan *chunk, chunks),
 	}
 	p.ctx, p.fail = context.WithCancel(ctx)
@@ -67,9 +66,6 @@ func (j *job) startPipeline(ctx context.Context, journal *checkpoint.Journal) (*
 }
 
 func (p *pipeline) send(c *chunk) {
-	if c.huge() {
-		p.huge <- struct{}{}
-	}
 	p.unpacked <- c
 	p.inOrder <- c
 }
@@ -89,10 +85,12 @@ func (p *pipeline) work() {
 		if !p.DryRun {
 			p.store.Prepare(&c.batch)
 		}
+		release := budget.Take(int64(len(c.text)))
 		for i := range c.runs {
 			parser.parse(c, &c.runs[i], p.DryRun)
 		}
 		c.batch.Pack()
+		release()
 		c.packed <- struct{}{}
 	}
 }
@@ -108,16 +106,7 @@ func (p *pipeline) collect(writers [2]*engine.Writer) {
 		}
 		runs = append(runs, c.runs...)
 		due, stored := c.commit || writer == nil || writer.Full(), c.stored
-		huge, size := c.huge(), len(c.text)
-		if c.reset(); size > syntax.MaxLineBytes/2 {
-			// Left to its own pace, Go lets the buffers of several such lines pile up.
-			// It takes two rounds to free those that lie in pools.
-			runtime.GC()
-			runtime.GC()
-		}
-		if huge {
-			<-p.huge
-		}
+		c.reset()
 		p.free <- c
 		if due {
 			p.commits <- &commit{writer, runs, stored} // taken only once the other writer is done with

@@ -31,6 +31,7 @@ func AppendEntries(dst []byte, entries []entry.Entry, fields []string) []byte {
 func appendEntry(dst []byte, e entry.Entry, fields []string) []byte {
 	dst = strconv.AppendUint(append(dst, `{"id":"`...), e.ID, 10)
 	dst = appendTimestamp(append(dst, `",`...), e)
+	dst = appendMember(dst, "origin", e.Origin)
 	dst = appendMember(dst, "instance", e.Instance)
 	dst = appendMember(dst, "level", e.Level.String())
 	dst = appendMember(dst, "userId", e.User)

@@ -54,6 +54,7 @@ func (w *Writer) writeText(e entry.Entry, faint bool) error {
 		said := RowOf(e)
 		r.cells = []string{
 			p.paint(Faint, e.Time().In(w.options.Zone).Format(textTime)),
+			p.value(Faint, e.Origin),
 			p.paint(LevelStyle(e.Level), strings.ToUpper(e.Level.String())),
 			p.value(Cyan, e.User),
 			p.paragraph(Bold, said.Headline),

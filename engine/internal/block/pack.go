@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/shardlog/shardlog/engine/internal/budget"
+	"github.com/shardlog/shardlog/engine/budget"
 	"github.com/shardlog/shardlog/engine/internal/column"
 	"github.com/shardlog/shardlog/engine/wire"
 )

@@ -19,7 +19,7 @@ import (
 	"github.com/klauspost/compress/huff0"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/shardlog/shardlog/engine/internal/budget"
+	"github.com/shardlog/shardlog/engine/budget"
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/wire"

@@ -5,7 +5,6 @@ import (
 
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/internal/block"
-	"github.com/shardlog/shardlog/engine/internal/budget"
 	"github.com/shardlog/shardlog/engine/internal/store"
 	"github.com/shardlog/shardlog/engine/record"
 )
@@ -87,9 +86,7 @@ func (b *Batch) Pack() {
 	for _, m := range b.months {
 		// A month's few entries are left for the writer, which gathers them across batches.
 		if info := m.Loose.Info(); info.Count >= block.FullRows/4 || info.RawBytes >= block.FullBytes/4 {
-			release := budget.Take(info.RawBytes)
 			m.Pack()
-			release()
 		} else {
 			m.Loose.CopyLines()
 		}

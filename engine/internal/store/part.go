@@ -4,8 +4,8 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/shardlog/shardlog/engine/budget"
 	"github.com/shardlog/shardlog/engine/internal/block"
-	"github.com/shardlog/shardlog/engine/internal/budget"
 	"github.com/shardlog/shardlog/engine/internal/registry"
 	"github.com/shardlog/shardlog/engine/internal/shard"
 )

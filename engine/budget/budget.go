@@ -3,6 +3,7 @@ package budget
 
 import (
 	"context"
+	"runtime"
 
 	"golang.org/x/sync/semaphore"
 )
@@ -24,5 +25,11 @@ func Take(bytes int64) (release func()) {
 	}
 	bytes = min(bytes, giants)
 	_ = inHand.Acquire(context.Background(), bytes) // only a context can fail it
-	return func() { inHand.Release(bytes) }
+	return func() {
+		// Left to its own pace, Go lets the garbage of several giants pile up.
+		if bytes > giants/2 {
+			runtime.GC()
+		}
+		inHand.Release(bytes)
+	}
 }
