@@ -118,7 +118,7 @@ func (c *comparison) baselineTotal() int64 {
 // table sets the two sides' counts of an axis beside each other.
 func (c *comparison) table(a *axis) table {
 	own, others := c.matches.countsOf(a), c.others.countsOf(a)
-	t := table{total: pair{c.matches.total, c.baselineTotal()}}
+	t := table{total: pair{c.matches.total, c.baselineTotal()}, overTime: c.against == Previous}
 	for value, count := range own {
 		baseline := others[value]
 		if c.against == Rest {
@@ -189,7 +189,7 @@ func (c *comparison) patternClues(forms table) (clues []clue) {
 	for i, form := range forms.rows {
 		texts[i] = form.value
 	}
-	patterns, t := pattern.Group(texts), table{total: forms.total, unlisted: true}
+	patterns, t := pattern.Group(texts), table{total: forms.total, unlisted: true, overTime: forms.overTime}
 	oneOffs := 0.0
 	for i, p := range patterns {
 		var variants table

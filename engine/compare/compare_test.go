@@ -132,6 +132,11 @@ func TestTheCauseIsInTheFirstThreeRows(t *testing.T) {
 		{"one tenant fails", failing(func(r *request) bool { return r.Tenant == 1017 }, 0.9), period, "tenant_id=1017"},
 		{"one client floods", changing(0.15, func(r *request) { r.Client, r.Status = "203.0.113.9", 429 }), period, "client_ip=203.0.113.9"},
 		{"a host goes silent", changing(1, func(r *request) { r.Host = strings.Replace(r.Host, "web-5", fmt.Sprint("web-", r.Bytes%5), 1) }), period, "host=web-5"},
+		{"a message stops", changing(1, func(r *request) {
+			if strings.HasPrefix(r.Message, "cache") {
+				r.Message = "request served"
+			}
+		}), period, "pattern=cache filled"},
 		{"replies grow", changing(0.3, func(r *request) { r.Bytes += 20000 }), period, "bytes=>="},
 		{"a message becomes frequent", changing(0.1, func(r *request) { r.Message = "upstream failed after 3 tries" }), period, "pattern=upstream failed"},
 		{"one new line, then errors", func(r *request, chance func(float64) bool) {

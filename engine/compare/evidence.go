@@ -13,6 +13,8 @@ const (
 	minEvidence = 15
 	// minOddsRatio keeps out differences that are certain, given millions of entries, but slight.
 	minOddsRatio = 1.5
+	// minShiftOddsRatio is lower, since numbers that moved in only a part of the entries move the whole but little.
+	minShiftOddsRatio = 1.25
 	// minCount keeps out what was seen too seldom for the test to hold.
 	minCount = 3
 	// minFallen is higher, since a few entries that are gone were mostly one visit that ended.
@@ -41,6 +43,7 @@ type table struct {
 	rows     []row
 	total    pair
 	unlisted bool // the rows are only some of the values
+	overTime bool // the sides are periods, so that what is gone matters
 }
 
 // A difference is a row whose share differs between the sides.
@@ -65,13 +68,13 @@ func test(r row, total pair) difference {
 }
 
 // isLarge reports whether a difference is worth telling, if it is real.
-func (d difference) isLarge(total pair) bool {
+func (d difference) isLarge(total pair, oddsRatio float64) bool {
 	rest := total.minus(d.pair)
 	up, down := float64(d.matches)*float64(rest.baseline), float64(d.baseline)*float64(rest.matches)
 	if d.rose {
-		return d.matches >= minCount && up >= minOddsRatio*down
+		return d.matches >= minCount && up >= oddsRatio*down
 	}
-	return (d.baseline >= minFallen || d.lacking) && down >= minOddsRatio*up
+	return (d.baseline >= minFallen || d.lacking) && down >= oddsRatio*up
 }
 
 // needed is the evidence that the best of so many tests must have (Bonferroni's correction).
@@ -98,7 +101,7 @@ func (t table) differences(limit int, againstChurn bool) (found []difference) {
 	for round := 0; round < limit; round++ {
 		best, at := difference{}, -1
 		for i, r := range rows {
-			if d := test(r, total); d.evidence >= needed(tests) && d.isLarge(total) && (at < 0 || d.isClearerThan(best)) {
+			if d := test(r, total); d.evidence >= needed(tests) && d.isLarge(total, minOddsRatio) && (at < 0 || t.prefers(d, best)) {
 				best, at = d, i
 			}
 		}
@@ -122,10 +125,18 @@ func (t table) differences(limit int, againstChurn bool) (found []difference) {
 	return found
 }
 
-// isClearerThan prefers what rose to what fell where the evidence is near, as it is for the two sides of one change.
-func (d difference) isClearerThan(other difference) bool {
+// prefers chooses between two differences. The two sides of one change have nearly the same
+// evidence, and it is best told by what is new, then by what is gone, then by what rose.
+func (t table) prefers(d, other difference) bool {
 	weighted := func(d difference) float64 {
-		if d.rose && !d.lacking {
+		switch {
+		case d.lacking:
+			return d.evidence
+		case d.baseline == 0:
+			return 1.7 * d.evidence
+		case d.matches == 0 && t.overTime:
+			return 1.6 * d.evidence
+		case d.rose:
 			return 1.5 * d.evidence
 		}
 		return d.evidence
@@ -158,7 +169,7 @@ func (t table) shift() (best difference, found bool) {
 	}
 	for _, r := range slices.SortedFunc(slices.Values(t.rows), func(a, b row) int { return cmp.Compare(bounds[a.value], bounds[b.value]) }) {
 		d := test(row{pair: total.minus(below), value: r.value}, total)
-		if d.evidence > max(best.evidence, needed(int64(len(t.rows)))) && d.isLarge(total) {
+		if d.evidence > max(best.evidence, needed(int64(len(t.rows)))) && d.isLarge(total, minShiftOddsRatio) {
 			if best, found = d, true; !d.rose {
 				best.pair = below
 			}

@@ -117,7 +117,8 @@ func (c *comparison) eachValue(e entry.Entry, visit func(field query.Field, role
 		case roles.IP:
 			role, played = query.IP, e.IP
 		}
-		if field.Kind != record.Text && played == field.Value {
+		namedLikeRole := role != query.Key && query.ParseField(field.Path).Role == role
+		if field.Kind != record.Text && played == field.Value && !namedLikeRole {
 			visit(query.Field{Path: field.Path}, role, strings.Clone(field.Value[:min(len(field.Value), maxValueBytes+1)]))
 		} else if role != query.Key {
 			visitRole(role, played)
