@@ -46,7 +46,7 @@ func (a *app) scopeActions() []pane.Action {
 
 func (a *app) appActions() []pane.Action {
 	actions := []pane.Action{
-		pane.Act("Export the matches", func() { export.Open(a.env, a.logs.Request(), a.logs.Columns()) }, "S").Hinted("export"),
+		pane.Act("Export the matches", func() { export.Open(a.env, a.request(), a.columns()) }, "S").Hinted("export"),
 		pane.Act("Copy this view as a command", a.copyCommand, "Y"),
 		pane.Act("Delete or anonymize", a.askErase, "D").Hinted("delete").When(a.env.Erasable()),
 		pane.Act("", a.explainNoErase, "D"),
@@ -77,12 +77,23 @@ func (a *app) help() {
 		help.Section{Title: "Everywhere", Actions: a.appActions()})
 }
 
-func (a *app) copyCommand() {
-	request, columns := a.logs.Request(), a.logs.Columns()
+// request returns the read that gives what the first view shows: entries, or rows.
+func (a *app) request() engine.Request {
 	if a.scope.MakesRows() {
-		request, columns = engine.Request{Filter: a.scope.Filter}, nil
+		return engine.Request{Filter: a.scope.Filter}
 	}
-	command, err := export.Command(a.flags, request, columns, a.env.Zone)
+	return a.logs.Request()
+}
+
+func (a *app) columns() []string {
+	if a.scope.MakesRows() {
+		return nil
+	}
+	return a.logs.Columns()
+}
+
+func (a *app) copyCommand() {
+	command, err := export.Command(a.flags, a.request(), a.columns(), a.env.Zone)
 	switch {
 	case err != nil:
 		a.Fail(err)

@@ -161,9 +161,9 @@ func TestAnyInputLeavesASoundFrame(t *testing.T) {
 	store := newStore(t, append(shop()[320:], awkward()...)...)
 	keys := strings.Fields(`j k G g h l ctrl+d pgup enter enter enter esc esc tab up down backspace / t u L I x X [ ] ! z Z @
 		c e E m M N ' U F o w y Y S D : ? 1 2 3 4 5 + - * C J K f v V r R s = 東 level: ( "`)
-	keys = append(keys, "/ | stats count, max(ms) by userId, 1d", "/ | sort -ms | head 9")
+	queries := []string{"", "", "| stats count, max(ms) by userId, 1d", "| sort -ms | head 9", `| extract "<first> "`}
 	rapid.Check(t, func(t *rapid.T) {
-		d := launch(t, Options{Source: store, PageSize: 8}, small)
+		d := launch(t, Options{Source: store, PageSize: 8, Filter: engine.Filter{Query: rapid.SampledFrom(queries).Draw(t, "query")}}, small)
 		for range 25 {
 			switch rapid.IntRange(0, 11).Draw(t, "event") {
 			case 0:

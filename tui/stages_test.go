@@ -22,6 +22,12 @@ func TestRowsSortAndLeadToTheirEntries(t *testing.T) {
 	if got := d.copied("Y"); !strings.HasSuffix(got, `-- 'cart | stats count, max(ms) by user'`) {
 		t.Errorf("Y copied %s", got)
 	}
+	path := filepath.Join(t.TempDir(), "rows.csv")
+	d.press("S", path, "enter")
+	d.shows("Exported 3 rows")
+	if text, err := os.ReadFile(path); !strings.HasPrefix(strings.TrimPrefix(string(text), "\ufeff"), "user,count,max(ms)") || !strings.Contains(string(text), "bob,60,") {
+		t.Errorf("exported %q (%v)", text, err)
+	}
 }
 
 func TestAStepOfTimeIsChartedAndLeadsToItsEntries(t *testing.T) {

@@ -4,6 +4,8 @@ package export
 import (
 	"context"
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -19,6 +21,7 @@ type dialog struct {
 	env     pane.Env
 	request engine.Request
 	columns []string
+	rows    bool // the query ends in stats
 
 	input   pane.Input
 	total   pane.Read[int64]
@@ -27,9 +30,13 @@ type dialog struct {
 	problem error
 }
 
-// Open asks for a file, and writes every match of the request to it. CSV also gets the columns.
+// Open asks for a file, and writes every match of the request to it, or every row that its stages make. CSV also gets the columns.
 func Open(env pane.Env, request engine.Request, columns []string) {
-	env.Open(&dialog{env: env, request: request, columns: columns, input: pane.Propose(Name(env, "shardlog", ".ndjson"), "a new file")})
+	rows, ending := pane.Scope{Filter: request.Filter}.MakesRows(), ".ndjson"
+	if rows {
+		ending = ".csv"
+	}
+	env.Open(&dialog{env: env, request: request, columns: columns, rows: rows, input: pane.Propose(Name(env, "shardlog", ending), "a new file")})
 }
 
 // fieldsWith returns the fields of a list that has these columns added, or nil if it has none.
@@ -40,18 +47,36 @@ func fieldsWith(columns []string) []string {
 	return append(append([]string{"time", "level", "user"}, columns...), "message")
 }
 
+// kind returns the format that the file's name asks for.
+func (d *dialog) kind() format.Kind {
+	kind := kindOf(strings.TrimSpace(d.input.Text()))
+	if d.rows && kind != format.CSV {
+		return format.NDJSON
+	}
+	return kind
+}
+
 func (d *dialog) start() {
 	path, err := resolve(strings.TrimSpace(d.input.Text()))
 	if d.problem = err; err != nil {
 		return
 	}
-	options := format.Options{Kind: kindOf(path), Zone: d.env.Zone}
+	options := format.Options{Kind: d.kind(), Zone: d.env.Zone, Added: pane.Scope{Filter: d.request.Filter}.Pipeline().Extracted()}
 	if options.Kind == format.CSV {
-		options.Fields = fieldsWith(d.columns)
+		options.Fields = fieldsWith(slices.Concat(d.columns, options.Added))
 	}
-	source, request, progress := d.env.Staged(), d.request, d.meter.Watch(d.env.Runner)
-	d.job.Start(d.env.Runner, func(ctx context.Context) pane.Reply {
-		written, err := write(ctx, source, request, path, options, progress)
+	env, request, rows, progress := d.env, d.request, d.rows, d.meter.Watch(d.env.Runner)
+	d.job.Start(env.Runner, func(ctx context.Context) pane.Reply {
+		var written int64
+		err := fill(path, func(file io.Writer) (err error) {
+			if rows {
+				written, err = writeRows(ctx, env, request, format.NewWriter(file, options))
+			} else {
+				request.LinesOnly = options.LinesOnly()
+				written, err = writeEntries(ctx, env.Staged(), request, format.NewWriter(file, options), progress)
+			}
+			return err
+		})
 		return func() {
 			if !pane.Usable(err) {
 				d.problem = err
@@ -59,6 +84,9 @@ func (d *dialog) start() {
 			}
 			d.env.Close()
 			done := "Exported " + draw.Entries(written) + " to " + path
+			if rows {
+				done = "Exported " + draw.Counted(written, "row", "rows") + " to " + path
+			}
 			if d.env.Notify(done); err != nil {
 				d.env.Fail(fmt.Errorf("%s, but not all: %w", done, err))
 			}
@@ -67,6 +95,9 @@ func (d *dialog) start() {
 }
 
 func (d *dialog) Sync(draw.Size) {
+	if d.rows {
+		return
+	}
 	source, filter := d.env.Staged(), d.request.Filter
 	d.total.Want(d.env, "count", func(ctx context.Context) (int64, error) { return engine.Count(ctx, source, filter) })
 }
@@ -90,11 +121,14 @@ func (d *dialog) Type(key tea.KeyMsg) {
 }
 
 func (d *dialog) Draw(screen []draw.Line, size draw.Size) {
-	width := draw.DialogWidth(size, 72)
+	width, endings := draw.DialogWidth(size, 72), ".ndjson .csv .txt .log"
+	if d.rows {
+		endings = ".csv .ndjson"
+	}
 	lines := append(draw.Paragraph(draw.Strong, "Export "+retention.Scope(d.request.Filter, d.env.Zone), width), nil,
 		draw.Fact("File", d.input.View(width-12, !d.job.Busy())),
-		draw.Fact("Format", draw.Text(draw.Plain, string(kindOf(strings.TrimSpace(d.input.Text())))).
-			Add(draw.Muted, "  by the ending: .ndjson .csv .txt .log")))
+		draw.Fact("Format", draw.Text(draw.Plain, string(d.kind())).
+			Add(draw.Muted, "  by the ending: "+endings)))
 	switch {
 	case d.job.Busy():
 		lines = append(lines, nil, draw.Progress(d.meter.Done, max(d.total.Value, d.meter.Done+1), width))

@@ -1,15 +1,18 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/stage"
 	"github.com/shardlog/shardlog/tui/format"
 	"github.com/shardlog/shardlog/tui/internal/pane"
 )
@@ -43,15 +46,6 @@ func Name(env pane.Env, stem, ending string) string {
 	return stem + "-" + env.Now().In(env.Zone).Format("20060102-150405") + ending
 }
 
-// create makes a new file that only its owner can read.
-func create(path string) (*os.File, error) {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if errors.Is(err, fs.ErrExist) {
-		return nil, fmt.Errorf("%s exists and was left as it is; choose another name", path)
-	}
-	return file, err
-}
-
 // Text saves a text in a new file, whose name is as it was typed, and says what it was.
 func Text(env pane.Env, what, name, text string) {
 	env.Runner.Go(func(context.Context) pane.Reply {
@@ -68,25 +62,32 @@ func writeText(name, text string) (path string, err error) {
 	if path, err = resolve(name); err != nil {
 		return "", err
 	}
-	file, err := create(path)
-	if err != nil {
-		return "", err
-	}
-	_, err = file.WriteString(text)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(path))
-	}
-	return path, nil
+	return path, fill(path, func(file io.Writer) error {
+		_, err := io.WriteString(file, text)
+		return err
+	})
 }
 
-// write puts the matches in a new file. If it cannot finish the file, it removes it.
-func write(ctx context.Context, source engine.Source, request engine.Request, path string, options format.Options, progress engine.Progress) (written int64, err error) {
-	file, err := create(path)
-	if err != nil {
-		return 0, err
+// fill makes a new file that only its owner can read. If it cannot finish the file, it removes it.
+func fill(path string, write func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s exists and was left as it is; choose another name", path)
+	} else if err != nil {
+		return err
 	}
-	request.LinesOnly = options.LinesOnly()
-	writer := format.NewWriter(file, options)
+	err = write(file)
+	// The export may be the only copy after the delete that follows it.
+	if closeErr := errors.Join(file.Sync(), file.Close()); closeErr != nil {
+		err = closeErr
+	}
+	if !pane.Usable(err) {
+		return errors.Join(err, os.Remove(path))
+	}
+	return err
+}
+
+func writeEntries(ctx context.Context, source engine.Source, request engine.Request, writer *format.Writer, progress engine.Progress) (written int64, err error) {
 	for e, readErr := range source.Entries(ctx, request) {
 		if err = readErr; err == nil {
 			err = writer.Write(e)
@@ -98,12 +99,13 @@ func write(ctx context.Context, source engine.Source, request engine.Request, pa
 			progress(written, 0)
 		}
 	}
-	// The export may be the only copy after the delete that follows it.
-	if writeErr := errors.Join(writer.Flush(), file.Sync(), file.Close(), ctx.Err()); writeErr != nil {
-		err = writeErr
-	}
+	return written, cmp.Or(writer.Flush(), ctx.Err(), err)
+}
+
+func writeRows(ctx context.Context, env pane.Env, request engine.Request, writer *format.Writer) (written int64, err error) {
+	table, err := stage.Rows(ctx, env.Source, request, env.Zone)
 	if !pane.Usable(err) {
-		return 0, errors.Join(err, os.Remove(path))
+		return 0, err
 	}
-	return written, err
+	return int64(len(table.Rows)), cmp.Or(writer.WriteTable(table), ctx.Err(), err)
 }

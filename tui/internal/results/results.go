@@ -21,14 +21,15 @@ type Model struct {
 	entries Entries
 	read    pane.Read[*stage.Table]
 
-	scope  string
-	table  *stage.Table // the answer that the widths and the order below were applied to
-	cut    bool
-	widths []int
-	cursor pane.Cursor
-	column int // the selected one, which s sorts by and the chart draws
-	order  order
-	chart  chart
+	scope   string
+	table   *stage.Table // the answer that the widths and the order below were applied to
+	cut     bool
+	widths  []int
+	numbers []func(float64) string // for each column, how its numbers are spelled
+	cursor  pane.Cursor
+	column  int // the selected one, which s sorts by and the chart draws
+	order   order
+	chart   chart
 }
 
 // order is how the user has sorted the rows. The zero order is the query's own.
@@ -71,7 +72,7 @@ func (m *Model) take(table *stage.Table) {
 	if m.cut = len(table.Rows) > heldRows; m.cut {
 		table.Rows = table.Rows[:heldRows]
 	}
-	m.widths = widthsOf(table, m.env.Zone)
+	m.measure()
 	if m.column < 0 || m.column >= len(table.Columns) {
 		m.column = max(m.find(stage.Number), 0)
 	}

@@ -2,9 +2,9 @@ package results
 
 import (
 	"fmt"
-	"time"
 
 	"github.com/shardlog/shardlog/engine/stage"
+	"github.com/shardlog/shardlog/tui/format"
 	"github.com/shardlog/shardlog/tui/internal/draw"
 	"github.com/shardlog/shardlog/tui/internal/pane"
 )
@@ -38,7 +38,7 @@ func (m *Model) View(size draw.Size) []draw.Line {
 	inner.Height--
 	first, widths := m.layOut(inner.Width - 2)
 	rows := m.cursor.View(inner, pane.Rows{Count: len(m.table.Rows), Focused: true, Open: m.browse, Row: func(i int) draw.Line {
-		return m.line(first, widths, func(column int) draw.Line { return cell(m.table, m.table.Rows[i], column, m.env.Zone) })
+		return m.line(first, widths, func(column int) draw.Line { return m.cell(m.table.Rows[i], column) })
 	}})
 	box.Status = m.cursor.Position(len(m.table.Rows))
 	if m.cut {
@@ -100,31 +100,32 @@ func (m *Model) heading(column int) draw.Line {
 	return line.OnClick(func() { m.sortBy(column) })
 }
 
-func cell(table *stage.Table, row stage.Row, column int, zone *time.Location) draw.Line {
-	switch c, kind := row.Cells[column], table.Columns[column].Kind; {
+func (m *Model) cell(row stage.Row, column int) draw.Line {
+	switch c, kind := row.Cells[column], m.table.Columns[column].Kind; {
 	case c.Missing:
 		return draw.Text(draw.Muted, "-")
 	case kind == stage.Time:
-		return draw.Text(draw.Muted, draw.Moment(row.Start, zone))
+		return draw.Text(draw.Muted, draw.Moment(row.Start, m.env.Zone))
 	case kind == stage.Number:
-		return draw.Text(draw.Plain, draw.Number(c.Number))
+		return draw.Text(draw.Plain, m.numbers[column](c.Number))
 	default:
 		return draw.Pattern(draw.Start(c.Text, cellBytes))
 	}
 }
 
-// widthsOf measures every number, since one that is cut would be wrong, but only the first keys.
-func widthsOf(table *stage.Table, zone *time.Location) []int {
-	widths := make([]int, len(table.Columns))
-	for i, column := range table.Columns {
-		widths[i] = draw.Text(draw.Plain, column.Name+" ↓").Width()
-		for n, row := range table.Rows {
+// measure sizes the columns. It looks at every number, since one that is cut would be wrong, but only at the first keys.
+func (m *Model) measure() {
+	m.widths, m.numbers = nil, nil
+	for i, column := range m.table.Columns {
+		m.numbers = append(m.numbers, format.Numbers(m.table.Rows, i))
+		width := draw.Text(draw.Plain, column.Name+" ↓").Width()
+		for n, row := range m.table.Rows {
 			if n < measuredRows {
-				widths[i] = max(widths[i], cell(table, row, i, zone).Width())
+				width = max(width, m.cell(row, i).Width())
 			} else if column.Kind == stage.Number {
-				widths[i] = max(widths[i], len(draw.Number(row.Cells[i].Number)))
+				width = max(width, len(m.numbers[i](row.Cells[i].Number)))
 			}
 		}
+		m.widths = append(m.widths, width)
 	}
-	return widths
 }
