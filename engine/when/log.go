@@ -166,6 +166,12 @@ func rfc3339(text []byte) (nanos int64, length int) {
 	if year-century*100 > 99 || year <= firstYear || year >= lastYear || !validDate(year, month, day) || hour > 23 || minute > 59 || second > 59 {
 		return 0, 0
 	}
+	seconds := unixDay(year, month, day)*secondsPerDay + int64(hour*3600+minute*60+second)
+	if rest := text[clockEnd:]; len(rest) >= len(".000Z") && rest[0] == '.' && rest[4] == 'Z' && isDigit(rest[3]) {
+		if hundredths := pair(rest, 1); hundredths < 100 { // the commonest ending needs no loop
+			return seconds*1e9 + int64(hundredths*10+int(rest[3]-'0'))*1e6, clockEnd + len(".000Z")
+		}
+	}
 	s := scanner{text: text, at: clockEnd}
 	fraction, offset := s.fraction(), 0
 	if !s.skip('Z') {
@@ -174,8 +180,7 @@ func rfc3339(text []byte) (nanos int64, length int) {
 			return 0, 0
 		}
 	}
-	seconds := unixDay(year, month, day)*secondsPerDay + int64(hour*3600+minute*60+second-offset)
-	return seconds*1e9 + int64(fraction), s.at
+	return (seconds-int64(offset))*1e9 + int64(fraction), s.at
 }
 
 // pair reads two digits, or gives a number that no part of a date can be.

@@ -216,3 +216,21 @@ func TestFormat(t *testing.T) {
 		}
 	}
 }
+
+func FuzzFormat(f *testing.F) {
+	f.Add("%d/%m/%y %I:%M:%S.%f %p %Z", "a b 02/10/26 08:00:00.5 PM CET")
+	f.Add("%j %s %b%e", "366 1 Feb 3")
+	f.Fuzz(func(t *testing.T, layout, text string) {
+		format, _ := ParseFormat(layout)
+		r := Reader{Zone: time.UTC, Format: format}
+		stamp, start, end := r.Locate([]byte(text))
+		if end > len(text) || stamp.Found() != (start < end) {
+			t.Fatalf("%q has a time from %d to %d", text, start, end)
+		}
+		for _, s := range []Stamp{stamp, r.Value([]byte(text)), r.InPrefix([]byte(text))} {
+			if s.Nanos < 0 || s.Nanos >= endOfTime*1e9 {
+				t.Fatalf("%q gives the implausible %d", text, s.Nanos)
+			}
+		}
+	})
+}

@@ -189,7 +189,8 @@ func TestTheSplitDependsOnTheLineAlone(t *testing.T) {
 }
 
 func FuzzSplit(f *testing.F) {
-	for _, seed := range []string{`{"a":[1.5e3,"x\n"],"b":{"c":null}}`, `{"log":"{\"a\":\"\\u003c\",\"n\":1}\n","time":"x"}`, `web | {"ip":"[::1]:80"}`} {
+	for _, seed := range []string{`{"a":[1.5e3,"x\n"],"b":{"c":null}}`, `{"log":"{\"a\":\"\\u003c\",\"n\":1}\n","time":"x"}`, `web | {"ip":"[::1]:80"}`,
+		`{"MESSAGE":[104,105],"@mt":"{A}","A":1,"message":"{\"a\":1}"}`, `{"attributes":[{"key":"k","value":{"intValue":"1"}}]}`} {
 		f.Add([]byte(seed), []byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, first, second []byte) {

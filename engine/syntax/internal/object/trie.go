@@ -103,10 +103,7 @@ func (n *node) match(line []byte, at int, spans []record.Span) (_ *leaf, _ []rec
 		end := noValue
 		switch {
 		case n.afterValue == nil:
-		case n.kind == record.String && n.wrapping != wrapsLine:
-			if line[at] == '{' && n.wrapping.opens(line[at:]) {
-				break
-			}
+		case n.kind == record.String && (n.wrapping == wrapsNothing || n.wrapping == wrapsMessage && !n.wrapping.opens(line[at:])):
 			if end = asciiEnd(line, at); end == len(line) || line[end] != '"' {
 				end, odd = stringEnd(line, end), true
 			}
@@ -119,7 +116,7 @@ func (n *node) match(line []byte, at int, spans []record.Span) (_ *leaf, _ []rec
 			end, odd = wrappedEnd(line, at), true
 		case n.kind == record.Text:
 			end = bytesEnd(line, at)
-		case line[at] != '{':
+		case !n.wrapping.opens(line[at:]):
 			if end, odd = stringEnd(line, at), true; end != noValue {
 				end = at + len(trimLineEnd(line[at:end]))
 			}

@@ -40,6 +40,15 @@ func scaleOf(name []byte, path string) scale {
 }
 
 func (s scale) level(value []byte, syslog bool) entry.Level {
+	// The fast path: the commonest words, as they stand.
+	if s != letterScale {
+		switch string(value) {
+		case "info", "INFO":
+			return entry.Info
+		case "debug", "DEBUG":
+			return entry.Debug
+		}
+	}
 	switch {
 	case len(value) == 0:
 		return entry.NoLevel

@@ -31,6 +31,10 @@ func (f *Finder) findTime(r *record.Record, list []candidate, facts *Facts) {
 		}
 		stamp := f.Times.Value(value)
 		switch {
+		case stamp.Lacks == 0 && stamp.Found(): // the fast path
+			facts.SetTime(stamp)
+			r.Roles.Time = c.slot
+			return
 		case !stamp.Found():
 			if facts.UnreadTime == record.NoSlot && looksLikeTime(value) {
 				facts.UnreadTime = c.slot
@@ -52,7 +56,8 @@ func (f *Finder) findTime(r *record.Record, list []candidate, facts *Facts) {
 // looksLikeTime tells a time that cannot be read from a duration, a count or a null.
 func looksLikeTime(value []byte) bool {
 	whole, _, _ := bytes.Cut(value, []byte("."))
-	return len(value) >= len("1/2/26") && (!allDigits(whole) || len(whole) >= len("20260210") || bytes.Count(value, []byte(".")) > 1)
+	isSpreadsheetDay := len(whole) == len("46063") && whole[0] == '4'
+	return len(value) >= len("1/2/26") && (isSpreadsheetDay || !allDigits(whole) || len(whole) >= len("20260210") || bytes.Count(value, []byte(".")) > 1)
 }
 
 func isDayAlone(value []byte) bool { return !allDigits(value) && bytes.IndexByte(value, ':') < 0 }
