@@ -19,6 +19,7 @@ import (
 
 func (a *app) importCommand() *cobra.Command {
 	var o importer.Options
+	var restoreErased bool
 	cmd := &cobra.Command{
 		Use:   "import [FILE|DIR|-]...",
 		Short: "Add logs to the store, each line once",
@@ -36,7 +37,7 @@ renamed or compressed. Standard input and pipes are always new.`,
   shardlog import app.log --dry-run
   shardlog import app.log --user-field actor.id --time-field loggedAt`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			return a.runImport(cmd.Context(), paths, o)
+			return a.runImport(cmd.Context(), paths, o, restoreErased)
 		},
 	}
 	flags := cmd.Flags()
@@ -45,6 +46,7 @@ renamed or compressed. Standard input and pipes are always new.`,
 	flags.BoolVar(&o.DryRun, "dry-run", false, "store nothing; show which fields play which roles")
 	flags.BoolVar(&o.Strict, "strict", false, "stop with an error at the first line that is not a JSON record")
 	flags.BoolVar(&o.Again, "again", false, "also add lines that were imported before")
+	flags.BoolVar(&restoreErased, "restore-erased", false, "also add the past of people who were erased, which is otherwise left out")
 	addReadingFlags(flags, &o)
 	cmd.MarkFlagsMutuallyExclusive("follow", "dry-run")
 	return cmd
@@ -78,7 +80,7 @@ func (f importFlag) Set(value string) error {
 	return f.options.Check()
 }
 
-func (a *app) runImport(ctx context.Context, paths []string, o importer.Options) error {
+func (a *app) runImport(ctx context.Context, paths []string, o importer.Options, restoreErased bool) error {
 	if len(paths) == 0 {
 		if isTerminal(a.stdin) {
 			return usagef("name the files or folders to import, or pipe a log in")
@@ -88,6 +90,9 @@ func (a *app) runImport(ctx context.Context, paths []string, o importer.Options)
 	store, err := a.importStore(o.DryRun)
 	if err != nil {
 		return err
+	}
+	if restoreErased && store != nil {
+		store.RestoreErased()
 	}
 	bar := a.newProgress("Importing")
 	o.Zone, o.Stdin = a.zone, a.stdin

@@ -164,6 +164,13 @@ func (a *app) history() tui.History {
 			}
 			return store.Receipts(user)
 		},
+		Tombstones: func(ctx context.Context) ([]engine.Tombstone, error) {
+			store, err := a.openStore()
+			if err != nil {
+				return nil, nil //nolint:nilerr // as above
+			}
+			return store.Tombstones(ctx)
+		},
 	}
 }
 

@@ -73,7 +73,7 @@ func TestErasedMeansGone(t *testing.T) {
 	t.Run("the search finds every trace when nothing is rewritten", func(t *testing.T) {
 		f := fixture{original.Store, t}.copy()
 		plan := f.prepare(retention.Delete, everything)
-		plan.Delete = nil
+		plan.People = nil
 		_, err := f.Apply(t.Context(), plan.Plan, nil)
 		f.must(err)
 		if found := enginetest.Traces(f.t, f.Store, victimsData...); !slices.Equal(found, everyHidingPlace) {
@@ -100,7 +100,8 @@ func TestErasedMeansGone(t *testing.T) {
 		after := f.entries()
 		if !slices.EqualFunc(before, after, func(old, now entry.Entry) bool {
 			if isVictims(old) {
-				return now.Anonymized && now.User == "" && now.Cursor() == old.Cursor() && now.JSON == old.JSON
+				own := old.User == victim
+				return now.Anonymized == own && (now.User == old.User) != own && now.Cursor() == old.Cursor() && now.JSON == old.JSON
 			}
 			return reflect.DeepEqual(old, now)
 		}) {

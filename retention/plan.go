@@ -64,6 +64,9 @@ func Prepare(ctx context.Context, eraser engine.Eraser, r Request) (Plan, error)
 	if err := r.check(eraser); err != nil {
 		return Plan{}, err
 	}
+	if err := checkEdges(ctx, eraser, r.Filter.Users); err != nil {
+		return Plan{}, err
+	}
 	var damaged damage
 	var spared string
 	var err error

@@ -26,6 +26,7 @@ func TestSlipsAreRefused(t *testing.T) {
 	check(engine.Filter{}, "--all")
 	check(engine.Filter{MaxID: 1}, "--all")
 	check(user("u1", ""), "empty")
+	check(user("u1\r"), "line end")
 	check(engine.Filter{Query: " "}, "empty")
 	check(engine.Filter{Query: `service:""`}, "empty")
 	check(engine.Filter{Query: "NOT servce:cart"}, `did you mean "service"`)
@@ -55,13 +56,37 @@ func TestScope(t *testing.T) {
 		"every entry matching `\"a b\"`, in every instance, from 2026-06-15 14:00:00 CEST to just before 2026-06-15 14:00:00.001 CEST")
 }
 
-func TestAPlanLeavesLaterImportsAlone(t *testing.T) {
+func TestAPlanByQueryLeavesLaterImportsAlone(t *testing.T) {
+	f := newFixture(t)
+	f.add("web", aged(day, `"userId":"u1"`))
+	plan := f.prepare(retention.Delete, engine.Filter{Query: "user:u1"})
+	f.add("web", aged(2*day, `"userId":"u1"`))
+	if outcome := f.apply(plan); outcome.Deleted != 1 || len(f.entries()) != 1 {
+		t.Errorf("%+v leaves %d entries", outcome, len(f.entries()))
+	}
+}
+
+func TestAPersonsPastThatArrivesAfterThePlanGoesToo(t *testing.T) {
 	f := newFixture(t)
 	f.add("web", aged(day, `"userId":"u1"`))
 	plan := f.prepare(retention.Delete, user("u1"))
-	f.add("web", aged(2*day, `"userId":"u1"`))
-	if outcome := f.apply(plan); outcome.Receipt.Deleted != 1 || outcome.RemainingEntries != 1 || len(f.entries()) != 1 {
-		t.Errorf("%+v leaves %d entries", outcome, len(f.entries()))
+	f.add("web", aged(2*day, `"userId":"u1"`), aged(day, `"msg":"locked u1"`), aged(-day, `"userId":"u1"`))
+	outcome := f.apply(plan)
+	receipts, err := f.Receipts("u1")
+	f.must(err)
+	if outcome.Deleted != 2 || outcome.Redacted != 1 || outcome.Findings.RemainingEntries != 1 || len(receipts) != 2 {
+		t.Errorf("%+v has %d receipts", outcome, len(receipts))
+	}
+}
+
+func TestADeleteNamesTheRulesThatItOverrides(t *testing.T) {
+	f := newFixture(t)
+	f.add("web", aged(day, `"userId":"u1","category":"audit"`), aged(day, `"userId":"u2"`), aged(40*day, `"userId":"u1"`))
+	f.set(retention.Rule{Keep: 30 * day})
+	f.set(retention.Rule{Key: where("category:audit"), Keep: retention.Forever})
+	want := []string{"This overrides the retention rule for `category:audit` (keep forever), which would keep 1 entry."}
+	if notes := f.prepare(retention.Delete, user("u1")).Notes; !slices.Equal(notes, want) {
+		t.Errorf("the notes are %q", notes)
 	}
 }
 
@@ -81,9 +106,9 @@ func TestRemainsArePredicted(t *testing.T) {
 			}
 		}
 	}
-	check(false, time.Time{}, engine.Remains{RemainingMentions: 4})
+	check(false, time.Time{}, engine.Remains{})
 	check(true, time.Time{}, engine.Remains{})
-	check(false, today.Add(-5*day), engine.Remains{RemainingMentions: 4, RemainingEntries: 1})
+	check(false, today.Add(-5*day), engine.Remains{RemainingMentions: 2, RemainingEntries: 1})
 	check(true, today.Add(-5*day), engine.Remains{RemainingMentions: 2, RemainingEntries: 1})
 }
 

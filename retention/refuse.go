@@ -1,24 +1,24 @@
 package retention
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/shardlog/shardlog/engine"
-	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/when"
 )
 
-// Refusal is the answer to a request that looks like a slip of the hand.
+// refusal is the answer to a request that looks like a slip of the hand.
 // Nothing was changed. It is a kind of [engine.ErrInvalid].
-type Refusal struct{ reason error }
+type refusal struct{ reason error }
 
-func (r *Refusal) Error() string   { return r.reason.Error() }
-func (r *Refusal) Unwrap() []error { return []error{engine.ErrInvalid, r.reason} }
+func (r *refusal) Error() string   { return r.reason.Error() }
+func (r *refusal) Unwrap() []error { return []error{engine.ErrInvalid, r.reason} }
 
 func refuse(format string, args ...any) error {
-	return &Refusal{fmt.Errorf(format, args...)}
+	return &refusal{fmt.Errorf(format, args...)}
 }
 
 // CheckTyped refuses a time, range or duration that is not safe to destroy by.
@@ -37,7 +37,6 @@ const leastSecret = 4
 
 func (r Request) check(eraser engine.Eraser) error {
 	f := r.Filter
-	odd := slices.IndexFunc(f.Users, func(id string) bool { return strings.TrimSpace(id) != id })
 	switch {
 	case r.Action != Delete && r.Action != Anonymize && r.Action != Redact:
 		return refuse("the action %q is none of %s, %s and %s", r.Action, Delete, Anonymize, Redact)
@@ -47,9 +46,6 @@ func (r Request) check(eraser engine.Eraser) error {
 		return refuse("a level filter also takes every worse level: write level:%s in the query for that level alone", f.Level)
 	case slices.ContainsFunc(f.Users, blank):
 		return refuse("a user id is empty: is a variable unset?")
-	case odd >= 0:
-		return refuse("the user id %q starts or ends with a space or a line end; if it really does, select it by the query %s",
-			f.Users[odd], query.Users(f.Users[odd]))
 	case f.Query != "" && blank(f.Query):
 		return refuse("the query is empty: is a variable unset?")
 	case f.Mentions && len(f.Users) == 0:
@@ -62,6 +58,21 @@ func (r Request) check(eraser engine.Eraser) error {
 		return refuse("a replay repeats each erasure with its own bounds, and takes no filter")
 	case len(f.Users) == 0 && !narrowed(f) && !r.All && !r.Replay:
 		return refuse("with no filter this would %s every entry: name a user, a time or a query, or pass --all", r.Action)
+	}
+	return nil
+}
+
+// checkEdges refuses an id with a stray space or line end, unless some user's really has it.
+func checkEdges(ctx context.Context, source engine.Source, users []string) error {
+	for _, id := range users {
+		if strings.TrimSpace(id) == id {
+			continue
+		}
+		if count, err := engine.Count(ctx, source, engine.Filter{Users: []string{id}}); engine.Failed(err) {
+			return err
+		} else if count == 0 {
+			return refuse("the user id %q starts or ends with a space or a line end, and no user's does", id)
+		}
 	}
 	return nil
 }

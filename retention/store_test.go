@@ -117,7 +117,7 @@ func user(ids ...string) engine.Filter { return engine.Filter{Users: ids} }
 
 func wantRefusal(t *testing.T, err error, words string) {
 	t.Helper()
-	if _, refused := errors.AsType[*retention.Refusal](err); !refused || !errors.Is(err, engine.ErrInvalid) || !strings.Contains(err.Error(), words) {
+	if !errors.Is(err, engine.ErrInvalid) || !strings.Contains(err.Error(), words) {
 		t.Errorf("got %v, want a refusal that says %q", err, words)
 	}
 }

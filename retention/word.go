@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/shardlog/shardlog/engine"
@@ -68,7 +67,8 @@ func narrowTexts(n *query.Node, except func(text string) *query.Node) *query.Nod
 
 // onlyInsideWords matches the entries whose values have a text, but never as a word.
 func onlyInsideWords(text string) *query.Node {
-	inside := "(?i)" + regexp.QuoteMeta(text)
+	literal := strings.ReplaceAll(regexp.QuoteMeta(text), `"`, `\x22`)
+	inside := "(?i)" + literal
 	before, after := `(^|[^`+wordClass+`]|%[0-9a-f]{2}|\\[nrt]|\x1b\[[0-9;]*m)`, `($|[^`+wordClass+`])`
 	if strings.Contains(text, "@") {
 		before, after = `(^|[^`+wordClass+`._+-]|%[0-9a-f]{2}|\\[nrt]|\x1b\[[0-9;]*m)`, `($|[^`+wordClass+`.-]|[.-]($|[^`+wordClass+`]))`
@@ -79,8 +79,8 @@ func onlyInsideWords(text string) *query.Node {
 	if !regexp.MustCompile(`[` + wordClass + `]$`).MatchString(text) {
 		after = ""
 	}
-	whole := "(?i)" + before + regexp.QuoteMeta(text) + after
-	tree, err := query.Parse("~" + strconv.Quote(inside) + " NOT ~" + strconv.Quote(whole))
+	whole := "(?i)" + before + literal + after
+	tree, err := query.Parse(`~"` + inside + `" NOT ~"` + whole + `"`)
 	if err != nil {
 		return nil // the text is not UTF-8, and has no words
 	}

@@ -10,6 +10,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/retention"
 	"github.com/shardlog/shardlog/tui/internal/draw"
 	"github.com/shardlog/shardlog/tui/internal/fields"
 	"github.com/shardlog/shardlog/tui/internal/logs"
@@ -70,7 +71,6 @@ func newApp(o Options, runner *pane.Runner, terminal io.Writer, painter *draw.Pa
 	a := &app{title: o.Title, flags: o.Flags, terminal: terminal, painter: painter, state: state}
 	a.scope = pane.Scope{Filter: o.Filter}
 	a.env = pane.Env{Host: a, Source: o.Source, Zone: cmp.Or(o.Zone, time.Local), Runner: runner, Temporary: o.Temporary}
-	a.env.Store, _ = o.Source.(*engine.Store)
 	a.polling.Set(a, err)
 	a.memory = recall.New(a.env, o.History)
 	a.logs = logs.New(a.env, a.memory, cmp.Or(o.PageSize, engine.DefaultPageSize))
@@ -83,8 +83,8 @@ func newApp(o Options, runner *pane.Runner, terminal io.Writer, painter *draw.Pa
 	if inspector, ok := o.Source.(engine.Inspector); ok && !o.Temporary {
 		a.tabs = append(a.tabs, tab{"Shards", shards.New(a.env, inspector), false})
 	}
-	if a.env.Store != nil && !o.Temporary {
-		a.tabs = append(a.tabs, tab{"Retention", rules.New(a.env), false})
+	if keeper, ok := o.Source.(retention.Keeper); ok && !o.Temporary {
+		a.tabs = append(a.tabs, tab{"Retention", rules.New(a.env, keeper), false})
 	}
 	if o.Load != nil {
 		a.load(o.Load)

@@ -62,7 +62,7 @@ func (s Eraser) prepare(ctx context.Context, state *registry.State, plan Plan) (
 
 // makeAnonymizer has the ids of all known users replaced, unless the filters ask for some users alone.
 func (e *erasure) makeAnonymizer(ctx context.Context) (err error) {
-	users := e.UserIDs()
+	users := e.userIDs
 	forAnyone := slices.ContainsFunc(e.anonymize, func(sel *read.Selector) bool {
 		_, only := sel.Tree.NamedUsers()
 		return !only
@@ -110,6 +110,7 @@ func (e *erasure) catchUp(ctx context.Context, planned uint64, outcome *Outcome)
 	if len(late.victims) == 0 {
 		return nil
 	}
+	late.userIDs = e.userIDs
 	more, err := late.commit(ctx, late.victims, false, nil)
 	outcome.addEntries(more.Tally)
 	outcome.Receipts = append(outcome.Receipts, more.Receipts...)

@@ -47,7 +47,7 @@ func (e *erasure) outcome(victims []*victim, incomplete bool) (Outcome, []page, 
 		Scope: e.scope(len(e.People)), Remains: o.Findings.Remains, Incomplete: incomplete,
 	}
 	o.Tally, o.Shards = e.tally(victims)
-	for _, id := range e.UserIDs() {
+	for _, id := range e.userIDs {
 		o.UserHashes = append(o.UserHashes, hashUser(e.key, id))
 	}
 	slices.Sort(o.UserHashes)

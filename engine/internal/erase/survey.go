@@ -29,6 +29,7 @@ type erasure struct {
 
 	anonymizer *anonymize.Anonymizer // for the Anonymize filters
 	key        []byte                // of the tombstones, once the plan is applied
+	userIDs    []string              // for the receipt
 	tombstones []forget.Tombstone    // that the commit stored or replayed
 
 	victims   []*victim // in the state's order
@@ -70,7 +71,7 @@ func (s Eraser) newErasure(state *registry.State, plan Plan) (*erasure, error) {
 		}
 		return selectors
 	}
-	e := &erasure{Change: plan.Change, store: s, state: state, now: s.Now(), targets: plan.Targets()}
+	e := &erasure{Change: plan.Change, store: s, state: state, now: s.Now(), targets: plan.Targets(), userIDs: plan.UserIDs()}
 	e.deletes, e.expires, e.anonymize = compile(plan.Delete...), compile(plan.Expire...), compile(plan.Anonymize...)
 	for _, hold := range plan.Holds {
 		e.holds, e.due = append(e.holds, compile(hold.Filter)...), append(e.due, nil)

@@ -74,7 +74,7 @@ func (f *Finder) confirm(r *record.Record) {
 		if slot != h.Index {
 			slot, value = h.Index, r.Value(&f.decoded, h.Index)
 		}
-		if h.strength == short && !joinedBefore(value, h.Start, "-.:") && !joinedAfter(value, h.End, "-.:") && int32(slot) != r.Roles.User {
+		if h.strength == short && !joinedBefore(value, h.Start, "-.:") && !joinedAfter(value, h.End, "_-.:") && int32(slot) != r.Roles.User {
 			f.hits[i].Sure = true
 			continue
 		}
@@ -107,7 +107,11 @@ func (f *Finder) keysOf(shape *record.Shape) []Hit {
 
 // searchKeys takes an ambiguous key for a person only below a key such as users.
 func (f *Finder) searchKeys(shape *record.Shape) []Hit {
-	inPaths := map[string]bool{}
+	type slotKey struct {
+		slot int
+		key  string
+	}
+	inPaths := map[slotKey]bool{}
 	for slot, s := range shape.Slots {
 		hits := f.search([]byte(s.Path), edit.Place{Part: edit.Path, Index: slot}, 0)
 		for i, h := range hits {
@@ -120,7 +124,7 @@ func (f *Finder) searchKeys(shape *record.Shape) []Hit {
 			parent = FoldKey(parent)
 			ofPeople := strings.HasSuffix(parent, "s") && IsPerson(parent[:len(parent)-1]) || HasSuffix(parent, "byuser", "peruser", "byuserid")
 			if hits[i].Sure = h.strength == short && (h.Sure || whole) || whole && ofPeople; hits[i].Sure {
-				inPaths[s.Path[h.Start:h.End]] = true
+				inPaths[slotKey{slot, s.Path[h.Start:h.End]}] = true
 			}
 		}
 	}
@@ -140,7 +144,7 @@ func (f *Finder) searchKeys(shape *record.Shape) []Hit {
 		})
 		for i, h := range hits {
 			if h.dependsOnPlace() {
-				hits[i].Sure = h.strength == short && h.Sure || inPaths[gap[h.Start:h.End]]
+				hits[i].Sure = h.strength == short && h.Sure || inPaths[slotKey{number, gap[h.Start:h.End]}]
 			}
 		}
 		f.hits = f.hits[:from+len(hits)]

@@ -70,7 +70,6 @@ type Host interface {
 type Env struct {
 	Host
 	Source    engine.Source
-	Store     *engine.Store // for erasing; nil unless Source is a store on this machine
 	Zone      *time.Location
 	Runner    *Runner
 	Temporary bool
@@ -97,4 +96,7 @@ func (e Env) ReadOnly() bool {
 func (e Env) Writable() bool { return !e.Temporary && !e.ReadOnly() }
 
 // Erasable reports whether the screen may offer to erase.
-func (e Env) Erasable() bool { return e.Writable() && e.Store != nil }
+func (e Env) Erasable() bool {
+	_, erases := e.Source.(engine.Eraser)
+	return erases && e.Writable()
+}

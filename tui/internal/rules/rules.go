@@ -18,6 +18,7 @@ const sideBySide = 130
 
 // Model is the view.
 type Model struct {
+	keeper   retention.Keeper
 	env      pane.Env
 	rules    pane.Read[[]retention.Rule]
 	plan     pane.Read[retention.Plan]
@@ -30,11 +31,11 @@ type Model struct {
 }
 
 // New returns the view.
-func New(env pane.Env) *Model { return &Model{env: env} }
+func New(env pane.Env, keeper retention.Keeper) *Model { return &Model{env: env, keeper: keeper} }
 
 // Sync reads all three.
 func (m *Model) Sync(draw.Size) {
-	store := m.env.Store
+	store := m.keeper
 	m.rules.Want(m.env, "rules", func(context.Context) ([]retention.Rule, error) { return retention.Rules(store) })
 	m.receipts.Want(m.env, "receipts", func(context.Context) ([]engine.Receipt, error) { return store.Receipts("") })
 	if len(m.rules.Value) > 0 {
