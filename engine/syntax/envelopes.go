@@ -68,14 +68,6 @@ func (p *Parser) coloured(line []byte) *Parsed {
 	return p.derive(p.fixed(line, rawShape, draft.Span(0, len(line))), inner, notInLine)
 }
 
-// inner reads what an envelope holds. An object in it that is past a limit is only text.
-func (p *Parser) inner(text []byte) *Parsed {
-	tooBig := p.tooBig
-	r := p.record(text, unwrapped)
-	p.tooBig = tooBig
-	return r
-}
-
 // isWrapper reports whether an object's message is text that Docker or a log shipper has wrapped.
 func isWrapper(r *Parsed) bool {
 	return r.Roles.Message != record.NoSlot && r.Shape.Slots[r.Roles.Message] == record.WrapperSlot()
@@ -88,7 +80,8 @@ func (p *Parser) insideWrapper(wrapper *Parsed) *Parsed {
 	if len(text) != len(wrapper.Raw(slot)) || slot >= wrapper.Shape.Inline() {
 		at = notInLine
 	}
-	inner := p.inner(text)
+	inner := p.record(text, unwrapped)
+	p.tooBig = nil // an object that is past a limit is only text here
 	if inner.Shape.Syntax == record.Plain {
 		return wrapper
 	}

@@ -60,6 +60,7 @@ func NewParser(o Options) *Parser {
 }
 
 // Parse reads a record: one line, or several joined by newlines, each in its envelope if it has one.
+// Parts of a line that a container runtime has cut become one line; otherwise the result has the text as it is.
 // The result is valid until the next call, but for its Shape, which is valid for ever. Only the limits cause an error.
 func (p *Parser) Parse(text []byte) (*Parsed, error) {
 	if len(text) > MaxLineBytes {
@@ -86,6 +87,11 @@ func (p *Parser) record(text []byte, w wrapping) *Parsed {
 	end := bytes.IndexByte(text, '\n')
 	if end < 0 {
 		return p.line(text, w)
+	}
+	if w == mayBeWrapped {
+		if whole := uncut(text); len(whole) < len(text) {
+			return p.record(whole, w)
+		}
 	}
 	return p.lines(text, end, w)
 }

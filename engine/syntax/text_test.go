@@ -39,6 +39,9 @@ func describe(r *Parsed) string {
 // checkSound holds a split to its line, and to itself once it is stored and joined again.
 func checkSound(t rapid.TB, r *Parsed, line string) {
 	t.Helper()
+	if len(r.Line) < len(line) && hasCut([]byte(line)) {
+		line = string(r.Line)
+	}
 	joined := record.Join(r.Shape, r.Roles, func(dst []byte, slot int) []byte { return append(dst, r.Raw(slot)...) })
 	if len(r.Spans) != len(r.Shape.Slots) || string(r.Line) != line || string(joined.Line) != line {
 		t.Fatalf("%q reads back as %q", line, joined.Line)
@@ -111,6 +114,20 @@ func TestOptionsChooseTheSyntax(t *testing.T) {
 			t.Errorf("%+v is accepted", o)
 		}
 	}
+}
+
+func TestACutLineBecomesOneLine(t *testing.T) {
+	check := func(want string, lines ...string) {
+		t.Helper()
+		if r, _ := NewParser(Options{}).Parse([]byte(strings.Join(lines, "\n"))); string(r.Line) != want {
+			t.Errorf("got  %s\nwant %s", r.Line, want)
+		}
+	}
+	const first, second = "2026-02-10T08:00:01Z stdout ", "2026-02-10T08:00:02Z stdout "
+	check(first+"F ab c\n"+second+"P de", first+"P a", second+"P b", second+"F  c", second+"P d", second+"P e")
+	docker := func(text string) string { return `{"log":"` + text + `","stream":"stdout"}` }
+	check(docker(`a\\nb\n`), docker(`a\\n`), docker(`b\n`))
+	check(docker("a")+"\n"+docker("  b"), docker("a"), docker("  b"))
 }
 
 func TestGapsHoldNothingThatVaries(t *testing.T) {

@@ -136,9 +136,6 @@ func findObject(r *record.Record) ([]byte, place) {
 	if r.Shape.Syntax != record.Object && r.Shape.Syntax != record.Console {
 		return nil, place{}
 	}
-	if line, prefix := syntax.Uncut(r.Line); line != nil && isObject(line) {
-		return bytes.TrimSpace(line), place{prefix, 0, len(r.Spans)}
-	}
 	gaps := r.Shape.Gaps
 	first, last := slices.IndexFunc(gaps, func(gap string) bool { return strings.Contains(gap, "{") }), len(gaps)-1
 	for last > first && !strings.Contains(gaps[last], "}") {

@@ -58,7 +58,6 @@ func TestEveryRecordIsExportedAsOneObject(t *testing.T) {
 	check(`{"a":{"b":1}}`+"\n\tat {x}", `{"a":{"b":1},"_continuation":"\tat {x}"}`)
 	check(`[2026-02-10 08:00:00] local.ERROR: declined {"a":{"b":NaN}} []`,
 		`{"a":{"b":"NaN"},`+stamp+`,"level":"error","message":"declined","context":"local","_prefix":"[2026-02-10 08:00:00] local.ERROR: declined"}`)
-	check("2026-02-10T08:00:00Z stdout P {\"a\":{\"b\n2026-02-10T08:00:00Z stdout F \":1}}", `{"a":{"b":1},"_prefix":"2026-02-10T08:00:00Z stdout P"}`)
 	check("web-1  | hello", `{`+stamp+`,"message":"hello","_prefix":"web-1  |"}`)
 }
 
