@@ -25,9 +25,10 @@ func (a *app) importCommand() *cobra.Command {
 		Short: "Add logs to the store, each line once",
 		Long: `Add files, folders or standard input to the store, which is created if need be.
 
-Each record's time, level, message, user and client address are found by their
-usual names. Files may be compressed with gzip, zstd or bzip2, and may hold
-pretty-printed objects or an array of them. Lines that are not JSON are kept.
+JSON, logfmt, syslog, access logs, CSV and other text are told by their content,
+and each record's time, level, message, user and client address are found. Files
+may be compressed with gzip, zstd, bzip2 or xz, and may hold pretty-printed objects
+or an array of them. Lines in no known syntax are kept as text.
 
 Importing a file again adds only what is new, even if it has since grown, or been
 renamed or compressed. Standard input and pipes are always new.`,
@@ -35,7 +36,8 @@ renamed or compressed. Standard input and pipes are always new.`,
   shardlog import /var/log/api --instance api --follow
   journalctl -o json --all | shardlog import --instance system
   shardlog import app.log --dry-run
-  shardlog import app.log --user-field actor.id --time-field loggedAt`,
+  shardlog import app.log --user-field actor.id --time-field loggedAt
+  shardlog import jobs.log --pattern '#<job> [<user>] <time> <level> <message>'`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			return a.runImport(cmd.Context(), paths, o, restoreErased)
 		},
@@ -43,8 +45,8 @@ renamed or compressed. Standard input and pipes are always new.`,
 	flags := cmd.Flags()
 	flags.StringVar(&o.Instance, "instance", engine.DefaultInstance, "add to the instance with this `NAME`")
 	flags.BoolVarP(&o.Follow, "follow", "f", false, "go on as files grow, rotate and appear, and run the retention rules hourly")
-	flags.BoolVar(&o.DryRun, "dry-run", false, "store nothing; show which fields play which roles")
-	flags.BoolVar(&o.Strict, "strict", false, "stop with an error at the first line that is not a JSON record")
+	flags.BoolVar(&o.DryRun, "dry-run", false, "store nothing; show the syntax, and which fields play which roles")
+	flags.BoolVar(&o.Strict, "strict", false, "stop with an error at the first line that is in no known syntax")
 	flags.BoolVar(&o.Again, "again", false, "also add lines that were imported before")
 	flags.BoolVar(&restoreErased, "restore-erased", false, "also add the past of people who were erased, which is otherwise left out")
 	addReadingFlags(flags, &o)

@@ -65,6 +65,9 @@ func (a *app) reportImport(s importer.Summary) error {
 }
 
 func (a *app) warnOfUnmatchedRoles(s importer.Summary) {
+	if s.PatternUnused {
+		a.warnf("no line matches --pattern, which must describe a whole line")
+	}
 	for _, role := range s.Unmatched {
 		a.warnf("no record has a usable value in the field that --%s-field names", role)
 	}

@@ -15,8 +15,8 @@ import (
 // maxHeld is how many chunks that end in lines without a time wait for the next line that has one.
 const maxHeld = 2
 
-// ErrNotJSON ends a strict import.
-var ErrNotJSON = errors.New("not a JSON record")
+// ErrUnparsed ends a strict import.
+var ErrUnparsed = errors.New("not a record in any known syntax")
 
 // A strictError ends an import at a line, where a file that cannot be read would not.
 type strictError struct{ error }
@@ -129,7 +129,7 @@ func (f *feed) insist(it *frame.Record) error {
 	}
 	r, err := f.parser.record(it.Text, it.Table)
 	if err == nil && r.Shape.Syntax == record.Plain {
-		return ErrNotJSON
+		return ErrUnparsed
 	}
 	return err
 }

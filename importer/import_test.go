@@ -207,7 +207,7 @@ func TestStrictStopsBeforeTheLine(t *testing.T) {
 	b := newBench(t)
 	b.write("a", records("a", 0, 2)+"oops\n"+records("a", 2, 4))
 	s, err := b.run(t.Context(), Options{Strict: true}, "a")
-	if !errors.Is(err, ErrNotJSON) || !strings.Contains(err.Error(), "a:3") || s.Imported != 2 {
+	if !errors.Is(err, ErrUnparsed) || !strings.Contains(err.Error(), "a:3") || s.Imported != 2 {
 		t.Fatalf("imported %d: %v", s.Imported, err)
 	}
 	b.write("a", records("a", 0, 4))

@@ -163,6 +163,7 @@ func (r *report) finish() Summary {
 	}
 	if s.Imported > 0 {
 		s.Oldest, s.Newest = time.Unix(0, r.oldest).UTC(), time.Unix(0, r.newest).UTC()
+		s.PatternUnused = r.options.Pattern != "" && s.Syntaxes[record.Pattern.String()] == 0
 		s.Unmatched = r.played.unmatched(r.options.Names)
 	}
 	if s.AssumedZone > 0 {

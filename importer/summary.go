@@ -20,7 +20,8 @@ type Summary struct {
 	Roles      []Role    `json:"roles,omitempty"`     // only in a dry run
 	Unmatched  []string  `json:"unmatched,omitempty"` // roles whose field in Options.Names no record had
 
-	Syntaxes map[string]int64 `json:"syntaxes,omitempty"` // how many entries were read in each
+	Syntaxes      map[string]int64 `json:"syntaxes,omitempty"`      // how many entries were read in each
+	PatternUnused bool             `json:"patternUnused,omitempty"` // no line matched Options.Pattern
 }
 
 // Counts are numbers of lines.
