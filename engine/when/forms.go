@@ -141,7 +141,7 @@ func (s *scanner) shortYear(c *civil) bool {
 
 func (s *scanner) clockFollows() bool {
 	rest := s.text[s.at:]
-	return s.peek() == 'T' || len(rest) > 3 && (rest[0] == ' ' || rest[0] == '-') && rest[3] == ':'
+	return s.peek() == 'T' || len(rest) > 3 && (rest[0] == ' ' || rest[0] == '-') && (rest[2] == ':' || rest[3] == ':')
 }
 
 // monthFirst reads "Feb 10", "Feb 10 2026" and "February 10, 2026".
@@ -223,10 +223,15 @@ func (s *scanner) clock(c *civil) bool {
 		return c.hasClock
 	}
 	colons := s.skip(':')
-	if !colons && !afterT || !s.field(&c.minute, 2, 2) {
+	least := 2
+	if colons {
+		least = 1 // some formats do not pad, which only a clock with seconds can afford
+	}
+	beforeMinute := s.at
+	if !colons && !afterT || !s.field(&c.minute, least, 2) || s.at-beforeMinute == 1 && s.peek() != ':' {
 		return false
 	}
-	if afterMinute := s.at; s.skip(':') == colons && s.field(&c.second, 2, 2) {
+	if afterMinute := s.at; s.skip(':') == colons && s.field(&c.second, least, 2) {
 		c.nanos = s.fraction()
 		s.colonMillis(c)
 	} else {
@@ -240,7 +245,7 @@ func (s *scanner) clock(c *civil) bool {
 // colonMillis reads the end of 08:00:00:123.
 func (s *scanner) colonMillis(c *civil) {
 	start, millis := s.at, 0
-	if c.nanos == 0 && s.skip(':') && s.field(&millis, 3, 3) && !isDigit(s.peek()) {
+	if c.nanos == 0 && s.skip(':') && s.field(&millis, 1, 3) && !isDigit(s.peek()) && (s.at-start == len(":123") || s.peek() == '|') {
 		c.nanos = millis * 1e6
 	} else {
 		s.at = start
