@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/stage"
 	"github.com/shardlog/shardlog/tui/format"
 )
 
@@ -51,11 +53,23 @@ QUERY:
   path:~"^/v[12]/"          a regular expression (RE2)
   a b  a OR b  -a  f!=v     and, or, not; brackets group
 
-The names user, level, ip, message, instance and source stand for an entry's
-roles, whatever its producer calls them.`,
+The names user, level, ip, message, instance, source and origin stand for an
+entry's roles, whatever its producer calls them.
+
+STAGES follow the query, each after a bar with a space on both sides:
+  extract "for <who> " [from FIELD]   make fields of the message; ~"RE2" works too
+  where QUERY                         keep the entries or rows that match
+  stats F [as NAME], ... by KEY, ...  F: count; uniq, sum, min, max, mean, pNN(FIELD)
+                                      KEY: a field, pattern, or a step such as 5m
+  sort [-]FIELD, ...    head N        order and cut the entries or rows
+
+The rows of stats are a table on a terminal, flat NDJSON in a pipe, and a list
+with --json.`,
 		Example: `  shardlog query timeout --since 1h
   shardlog query 'http.status:>=500' --user u_1042 --context 3
   shardlog query --level error --follow
+  shardlog query '| stats count, p95(durationMs) by service | sort -count'
+  shardlog query 'http.method:POST | sort -durationMs | head 10'
   shardlog query --since 2026-03 --until 2026-04 --format raw > march.ndjson
   shardlog query --fields time,user,http.path --format csv
   shardlog query --level error --file app.log --file app.log.1.gz
@@ -88,11 +102,11 @@ roles, whatever its producer calls them.`,
 	return cmd
 }
 
-func (o queryOptions) validate(json bool) error {
+func (o queryOptions) validate(json, rows bool) error {
 	switch {
 	case json && (o.format != "" || o.follow || o.context != 0):
 		return errors.New("--json prints one page, so it goes with none of --format, --follow and --context; use --format ndjson")
-	case json && o.limitGiven && (o.limit == 0 || o.limit > engine.MaxPageSize):
+	case json && !rows && o.limitGiven && (o.limit == 0 || o.limit > engine.MaxPageSize):
 		return errors.New("a --json page holds 1 to 1,000 entries; page with --cursor, or stream with --format ndjson")
 	case o.follow && (o.context != 0 || o.cursor != ""):
 		return errors.New("--follow goes with neither --context nor --cursor")
@@ -115,10 +129,14 @@ func (a *app) runQuery(ctx context.Context, s *selection, o queryOptions) (err e
 	for i, name := range o.fields {
 		o.fields[i] = strings.TrimSpace(name)
 	}
-	if err := o.validate(a.json); err != nil {
+	if err := cmp.Or(o.validate(a.json, s.query.MakesRows()), o.validateStages(s.query, s.ended != nil)); err != nil {
 		return usagef("%w", err)
 	}
 	request := engine.Request{Filter: s.filter, OldestFirst: o.oldestFirst, Limit: o.limit}
+	if s.query.MakesRows() {
+		return a.printRows(ctx, s, request, o)
+	}
+	source := stage.Over(s.store)
 	if o.cursor != "" {
 		if request.Cursor, err = entry.ParseCursor(o.cursor); err != nil {
 			return usagef("%w", err)
@@ -128,15 +146,15 @@ func (a *app) runQuery(ctx context.Context, s *selection, o queryOptions) (err e
 	if a.json {
 		var page engine.Page
 		if o.checkpoint == "" {
-			page, err = engine.ReadPage(ctx, s.store, request)
+			page, err = engine.ReadPage(ctx, source, request)
 		} else { // the next run will not see what this one leaves out
-			page.Entries, err = collect(s.store.Entries(ctx, request))
+			page.Entries, err = collect(source.Entries(ctx, request))
 		}
-		return a.explain(ctx, s, a.report(pageJSON(page, o.fields), err, nil), len(page.Entries) > 0)
+		return a.explain(ctx, s, a.report(pageJSON(page, o.fields, s.query.Extracted()), err, nil), len(page.Entries) > 0)
 	}
 
 	output := format.Options{
-		Kind: format.NDJSON, Fields: o.fields, Zone: a.zone, Query: s.query,
+		Kind: format.NDJSON, Fields: o.fields, Zone: a.zone, Query: s.query.Filter, Added: s.query.Extracted(),
 		Terminal: isTerminal(a.stdout), Width: terminalWidth(a.stdout), Palette: palette(a.stdout),
 	}
 	if o.format != "" {
@@ -150,7 +168,7 @@ func (a *app) runQuery(ctx context.Context, s *selection, o queryOptions) (err e
 		}
 	}
 	request.LinesOnly = output.LinesOnly()
-	p := &printer{store: s.store, out: format.NewWriter(a.stdout, output)}
+	p := &printer{store: source, out: format.NewWriter(a.stdout, output)}
 
 	if s.ended != nil {
 		if o.limit > 0 {
@@ -177,14 +195,14 @@ func (a *app) runQuery(ctx context.Context, s *selection, o queryOptions) (err e
 
 // pageJSON is what query --json prints. It is put together by hand because the stored
 // lines are JSON already, and an encoder would parse them again.
-func pageJSON(page engine.Page, fields []string) jsontext.Value {
+func pageJSON(page engine.Page, fields, added []string) jsontext.Value {
 	const entryJSONBytes = 200 // about what an entry adds to its line and message
 	size := 0
 	for _, e := range page.Entries {
 		size += len(e.Line) + len(e.Message) + entryJSONBytes
 	}
 	data := append(make([]byte, 0, size), `{"entries":`...)
-	data = format.AppendEntries(data, page.Entries, fields)
+	data = format.AppendEntries(data, page.Entries, fields, added...)
 	if page.HasMore {
 		data = fmt.Appendf(data, `,"nextCursor":"%s"`, page.NextCursor)
 	}

@@ -18,7 +18,7 @@ type selection struct {
 	store   engine.Source
 	ended   <-chan struct{} // closed once files that are followed have no more; nil for a store
 	filter  engine.Filter
-	query   *query.Node
+	query   *query.Pipeline
 	shown   []string // the fields of --fields, each of which also shows those under it
 	matched bool     // set by the command: something was found
 }
@@ -50,11 +50,14 @@ func (a *app) reading(cmd *cobra.Command, operands []string, run func(ctx contex
 		if err := cmp.Or(err, from.validate(cmd.Flags())); err != nil {
 			return err
 		}
+		if _, err := query.Parse(s.filter.Query); err != nil && cmd.Name() != "query" {
+			return usagef("%w", err)
+		}
 		if len(from.files) == 0 {
 			a.hintAtFiles(queryArgs)
 		}
 		named := namedFields(cmd, operands, args)
-		from.noteReads(cmd, named)
+		from.noteReads(cmd, named, s.query)
 		err = a.withSource(ctx, from, s, func() (err error) {
 			if shard != "" {
 				s.filter.Shard, err = shardID(s.store, shard)
@@ -81,7 +84,7 @@ func (a *app) selection(flags *filterFlags, queryArgs []string) (s *selection, e
 	if s.filter, err = a.filter(flags, queryArgs); err != nil {
 		return nil, err
 	}
-	if s.query, err = query.Parse(s.filter.Query); err != nil {
+	if s.query, err = query.ParsePipeline(s.filter.Query); err != nil {
 		return nil, usagef("%w", err)
 	}
 	return s, nil
@@ -108,27 +111,30 @@ func namedFields(cmd *cobra.Command, operands, args []string) (fields []string) 
 
 // warnOfTypos names the fields and the instance that the store has never seen, and syntax that was
 // read as text. Looking is costly, so it looks only where a typo would mislead: when nothing matched,
-// under a NOT, and among the shown and extra fields, whose absence would only leave blanks.
+// under a NOT, and among the fields that are shown, extra or in stages, whose absence would only leave blanks.
 func (a *app) warnOfTypos(ctx context.Context, s *selection, matched bool, extra ...string) {
 	if !matched {
 		a.warnOfInstance(s.store, s.filter.Instance)
 	}
-	suspect := s.query.Negations()
+	suspect := s.query.Filter.Negations()
 	if !matched {
-		suspect = s.query
+		suspect = s.query.Filter
 	}
 	if hint := suspect.Hint(); hint != "" {
 		a.warnf("%s", hint)
 	}
 	var named []*query.Node
 	if len(suspect.Paths()) > 0 {
-		named = append(named, s.query)
+		named = append(named, s.query.Filter)
 	}
 	for _, name := range s.shown {
-		named = append(named, query.Has(query.ParseField(name)))
+		if field := query.ParseField(name); !s.query.Extracts(field) {
+			named = append(named, query.Has(field))
+		}
 	}
+	asked := query.Pipeline{Filter: query.All(named...), Stages: s.query.Stages}
 	extra = slices.DeleteFunc(slices.Clone(extra), func(name string) bool { return name == "" })
-	unknown, _ := engine.UnknownFields(ctx, s.store, query.All(named...).String(), extra...) // the read itself has reported any trouble
+	unknown, _ := engine.UnknownFields(ctx, s.store, asked.String(), extra...) // the read itself has reported any trouble
 	for _, field := range unknown {
 		a.warnf("%s", field)
 	}

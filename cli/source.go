@@ -31,7 +31,7 @@ type sourceOptions struct {
 var everyField = []query.Field{{Role: query.AnyValue}}
 
 // noteReads fills in what a command reads, given the fields that were named to it.
-func (o *sourceOptions) noteReads(cmd *cobra.Command, named []string) {
+func (o *sourceOptions) noteReads(cmd *cobra.Command, named []string, asked *query.Pipeline) {
 	o.imports.Follow, _ = cmd.Flags().GetBool("follow") // only query has the flag
 	o.neighbours = cmd.Flags().Changed("context") || cmd.Name() == "compare"
 	switch cmd.Name() {
@@ -43,6 +43,9 @@ func (o *sourceOptions) noteReads(cmd *cobra.Command, named []string) {
 		o.fields = []query.Field{{Role: query.Message}}
 	default:
 		o.fields = everyField
+	}
+	if fields, only := fieldsOfRows(asked); only {
+		o.fields = fields
 	}
 }
 
@@ -102,7 +105,7 @@ func (a *app) withSource(ctx context.Context, o sourceOptions, s *selection, use
 		if err != nil {
 			return usagef("%w", err)
 		}
-		question.Filter = query.All(flagged, s.query)
+		question.Filter = query.All(flagged, s.query.Filter)
 	}
 	store.KeepOnly(question)
 	loadErr := a.loadFiles(ctx, store.Store, o)

@@ -17,7 +17,7 @@ import (
 )
 
 // validateStages refuses the flags of query that would mean nothing beside the stages.
-func (o queryOptions) validateStages(p *query.Pipeline) error {
+func (o queryOptions) validateStages(p *query.Pipeline, followsFiles bool) error {
 	cuts := slices.ContainsFunc(p.Stages, func(s query.Stage) bool {
 		_, isHead := s.(*query.Head)
 		return isHead
@@ -27,12 +27,12 @@ func (o queryOptions) validateStages(p *query.Pipeline) error {
 		return nil
 	case o.context != 0:
 		return errors.New("--context does not go with stages")
-	case o.follow && !p.Streams():
+	case (o.follow || followsFiles) && !p.Streams():
 		return errors.New("stats, sort and head need the end of the entries, so --follow goes only with extract and where")
 	case o.checkpoint != "" && cuts && !p.MakesRows():
 		return errors.New("--checkpoint prints all that is new, so it does not go with head")
-	case p.MakesRows() && (o.cursor != "" || len(o.fields) > 0 || o.format == string(format.Raw)):
-		return errors.New("stats gives rows, which have no --cursor, --fields or --format raw")
+	case p.MakesRows() && (o.cursor != "" || len(o.fields) > 0 || o.anonymize || o.format == string(format.Raw)):
+		return errors.New("stats gives rows, which have no --cursor, --fields, --anonymize or --format raw")
 	}
 	return nil
 }

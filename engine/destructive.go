@@ -61,7 +61,7 @@ func checkTextMatches(ctx context.Context, source Source, f Filter, tree *query.
 	texts := (&query.Node{OrText: spellings}).AsText()
 	strict, held := tree.FieldsOnly(), f
 	held.Query = texts.String()
-	if _, found, err := firstEntry(ctx, source, Request{Filter: held, LinesOnly: true}); Failed(err) {
+	if _, found, err := firstEntry(ctx, source, Request{Filter: held, LinesOnly: true, PlacesOnly: true}); Failed(err) {
 		return err
 	} else if !found {
 		return nil

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sort"
 	"sync/atomic"
@@ -45,6 +46,9 @@ type Bucket struct {
 // HistogramOf counts the matches over time. Unsplit or by level, it opens only the
 // blocks that cross a step's edge or that the filter must look into.
 func HistogramOf(ctx context.Context, source Source, f Filter, o HistogramOptions) (Histogram, error) {
+	if pipeline, err := query.ParsePipeline(f.Query); err == nil && !pipeline.Streams() {
+		return Histogram{}, store.Invalid(errors.New("a histogram takes no sort, head or stats; for counts after those, end with | stats count by 5m"))
+	}
 	covered, spanErr := coveredSpan(ctx, source, f)
 	if Failed(spanErr) || covered.first.After(covered.last) {
 		return Histogram{Step: o.Step, Buckets: []Bucket{}}, spanErr
@@ -73,7 +77,7 @@ func coveredSpan(ctx context.Context, source Source, f Filter) (span, error) {
 			if !bound.IsZero() {
 				return nil
 			}
-			e, found, err := firstEntry(ctx, source, Request{Filter: f, OldestFirst: end == 0, LinesOnly: true})
+			e, found, err := firstEntry(ctx, source, Request{Filter: f, OldestFirst: end == 0, LinesOnly: true, PlacesOnly: true})
 			if ends[end] = e.Time(); !found {
 				unmatched.Store(true)
 			}

@@ -37,7 +37,7 @@ func ProfileOf(ctx context.Context, source Source, f Filter, user string) (Profi
 		}
 		return err
 	}, func() error {
-		first, found, err := firstEntry(ctx, source, Request{Filter: f, OldestFirst: true, LinesOnly: true})
+		first, found, err := firstEntry(ctx, source, Request{Filter: f, OldestFirst: true, LinesOnly: true, PlacesOnly: true})
 		if found {
 			p.FirstSeen = first.Time()
 		}

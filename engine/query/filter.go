@@ -97,4 +97,5 @@ type Request struct {
 	OldestFirst bool
 	Limit       int  // for Page, 0 is DefaultPageSize; for Entries, 0 is every match
 	LinesOnly   bool // leave User, IP and Message empty, which is faster
+	PlacesOnly  bool // with LinesOnly: a source may give an empty object for each entry, at its cursor
 }

@@ -99,7 +99,7 @@ func (r run) entries(ctx context.Context) entries {
 		return r.source.Entries(ctx, r.request)
 	}
 	stages, limit, resume := r.stages, r.request.Limit, r.request.Cursor
-	r.request.Limit, r.request.LinesOnly = 0, false
+	r.request.Limit, r.request.LinesOnly, r.request.PlacesOnly = 0, false, false
 	if slices.ContainsFunc(stages, needsOthers) {
 		r.request.Cursor = entry.Cursor{}
 	} else {

@@ -155,7 +155,7 @@ func TestEveryLineMakesOneObjectThatMeansTheSameOnATerminal(t *testing.T) {
 		for object, text := range map[*map[string]any]string{
 			&piped:  written(Options{}, line),
 			&shown:  written(Options{Terminal: true}, line),
-			&inPage: string(appendEntry(nil, stored(line), nil)),
+			&inPage: string(appendEntry(nil, stored(line), nil, nil)),
 		} {
 			if err := json.Unmarshal([]byte(text), object); err != nil || !utf8.ValidString(text) {
 				t.Fatalf("%q: %v", text, err)

@@ -16,19 +16,19 @@ import (
 
 // AppendEntries appends entries as the JSON list of a page. Each has its id, time, instance and
 // roles, and as record its own object, or its line as a string where that is not JSON.
-// With fields, a record has only those.
-func AppendEntries(dst []byte, entries []entry.Entry, fields []string) []byte {
+// With fields, a record has only those. An object also gets the fields that stages added.
+func AppendEntries(dst []byte, entries []entry.Entry, fields []string, added ...string) []byte {
 	dst = append(dst, '[')
 	for i, e := range entries {
 		if i > 0 {
 			dst = append(dst, ',')
 		}
-		dst = appendEntry(dst, e, fields)
+		dst = appendEntry(dst, e, fields, added)
 	}
 	return append(dst, ']')
 }
 
-func appendEntry(dst []byte, e entry.Entry, fields []string) []byte {
+func appendEntry(dst []byte, e entry.Entry, fields, added []string) []byte {
 	dst = strconv.AppendUint(append(dst, `{"id":"`...), e.ID, 10)
 	dst = appendTimestamp(append(dst, `",`...), e)
 	dst = appendMember(dst, "origin", e.Origin)
@@ -42,7 +42,7 @@ func appendEntry(dst []byte, e entry.Entry, fields []string) []byte {
 	case len(fields) > 0:
 		dst = appendPicked(dst, newPicker(e, time.UTC), fields)
 	case e.JSON:
-		dst = append(dst, e.Line...)
+		dst = append(dst, withAdded(e.Line, e, added)...)
 	default:
 		dst = appendString(dst, e.Line)
 	}

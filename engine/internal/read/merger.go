@@ -215,8 +215,14 @@ func (m *merger) readRun(c Candidate) (run []entry.Entry, err error) {
 		}
 		refs = refs[sort.Search(len(refs), func(i int) bool { return !m.passed(refs[i].Cursor()) }):]
 		refs = refs[:min(m.wanted, sort.Search(len(refs), func(i int) bool { return beyond(refs[i].Cursor()) }))]
-		run, err = b.Entries(refs, m.request.LinesOnly)
-		return err
+		if !m.request.PlacesOnly {
+			run, err = b.Entries(refs, m.request.LinesOnly)
+			return err
+		}
+		for _, ref := range refs {
+			run = append(run, entry.Entry{Nanos: ref.Nanos, ID: ref.ID, Line: []byte("{}"), JSON: true})
+		}
+		return nil
 	})
 	return run, err
 }
