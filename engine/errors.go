@@ -12,14 +12,14 @@ var (
 	ErrNoStore         = store.ErrNoStore
 	ErrRegistryDamaged = store.ErrRegistryDamaged
 	ErrReadOnly        = store.ErrReadOnly
-	// ErrInvalid marks a request that could never work. For a query it wraps a *query.SyntaxError too.
+	// ErrInvalid checkpoints a request that could never work. For a query it wraps a *query.SyntaxError too.
 	ErrInvalid = store.ErrInvalid
 	// ErrBusy means that another process kept a lock for the whole wait.
 	ErrBusy = kv.ErrBusy
 	// ErrUnsynced means that a commit was made and readers see it, but the disk did not confirm that
 	// it would outlast a power cut. Do not write the same entries again: call [Store.Sync].
 	ErrUnsynced = kv.ErrUnsynced
-	// ErrConflict means that a mark was not what a [MarkChange] expected.
+	// ErrConflict means that a checkpoint was not what a [CheckpointChange] expected.
 	ErrConflict = store.ErrConflict
 )
 

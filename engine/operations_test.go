@@ -32,8 +32,8 @@ func appending(entries []logged) operation {
 	}, func(c contents) contents { return c.with(entries) }}
 }
 
-// importing commits batches together with a mark, as the importer does. A long mark moves to the ledger.
-func importing(oldMark, newMark string, batches ...[]logged) operation {
+// importing commits batches together with a checkpoint, as the importer does. A long checkpoint moves to the ledger.
+func importing(oldCheckpoint, newCheckpoint string, batches ...[]logged) operation {
 	return operation{"import", func(t *testing.T, s *engine.Store) error {
 		w, err := s.NewWriter("app")
 		noError(t, err)
@@ -47,9 +47,9 @@ func importing(oldMark, newMark string, batches ...[]logged) operation {
 			}
 			w.Write(&batch)
 		}
-		return w.Commit(t.Context(), engine.MarkChange{Key: "file", Old: []byte(oldMark), New: []byte(newMark)})
+		return w.Commit(t.Context(), engine.CheckpointChange{Key: "file", Old: []byte(oldCheckpoint), New: []byte(newCheckpoint)})
 	}, func(c contents) contents {
-		c.mark = newMark
+		c.checkpoint = newCheckpoint
 		return c.with(slices.Concat(batches...))
 	}}
 }

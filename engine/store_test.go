@@ -200,30 +200,30 @@ func TestBadWritesAreRefusedWhole(t *testing.T) {
 	}
 }
 
-func TestMarksMoveOnlyFromWhereTheyWereAndSurviveTheLedger(t *testing.T) {
+func TestCheckpointsMoveOnlyFromWhereTheyWereAndSurviveTheLedger(t *testing.T) {
 	s := createStore(t, t.TempDir(), &newYear)
 	w, err := s.NewWriter("app")
 	if err != nil {
 		t.Fatal(err)
 	}
-	var many []engine.MarkChange
+	var many []engine.CheckpointChange
 	for i := range 2000 {
-		many = append(many, engine.MarkChange{Key: fmt.Sprint("file", i), New: []byte("old")})
+		many = append(many, engine.CheckpointChange{Key: fmt.Sprint("file", i), New: []byte("old")})
 	}
 	if err := w.Commit(t.Context(), many...); err != nil {
 		t.Fatal(err)
 	}
-	if err := w.Commit(t.Context(), engine.MarkChange{Key: "file1", New: []byte("new")}); !errors.Is(err, engine.ErrConflict) {
+	if err := w.Commit(t.Context(), engine.CheckpointChange{Key: "file1", New: []byte("new")}); !errors.Is(err, engine.ErrConflict) {
 		t.Fatalf("got %v, want a conflict", err)
 	}
-	if err := w.Commit(t.Context(), engine.MarkChange{Key: "file1", Old: []byte("old"), New: []byte("new")}); err != nil {
+	if err := w.Commit(t.Context(), engine.CheckpointChange{Key: "file1", Old: []byte("old"), New: []byte("new")}); err != nil {
 		t.Fatal(err)
 	}
-	marks, err := s.Marks("app")
-	if err != nil || len(marks) != 2000 || string(marks["file1"]) != "new" || string(marks["file10"]) != "old" {
-		t.Fatalf("%d marks, %q, %q, %v", len(marks), marks["file1"], marks["file10"], err)
+	checkpoints, err := s.Checkpoints("app")
+	if err != nil || len(checkpoints) != 2000 || string(checkpoints["file1"]) != "new" || string(checkpoints["file10"]) != "old" {
+		t.Fatalf("%d checkpoints, %q, %q, %v", len(checkpoints), checkpoints["file1"], checkpoints["file10"], err)
 	}
 	if info, err := os.Stat(filepath.Join(s.Dir(), "registry/000001.sst")); err != nil || info.Size() > 1000 {
-		t.Errorf("dormant marks stayed in the registry: %d bytes, %v", info.Size(), err)
+		t.Errorf("dormant checkpoints stayed in the registry: %d bytes, %v", info.Size(), err)
 	}
 }

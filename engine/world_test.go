@@ -38,10 +38,10 @@ func (l logged) matches(f engine.Filter) bool {
 
 // contents is all that a store holds.
 type contents struct {
-	entries      []logged // oldest first
-	lastID       uint64
-	mark, policy string
-	receipts     int
+	entries            []logged // oldest first
+	lastID             uint64
+	checkpoint, policy string
+	receipts           int
 }
 
 func (c contents) matching(f engine.Filter) []logged {
@@ -66,7 +66,7 @@ func (c contents) differs(want contents) string {
 		return fmt.Sprintf("%d entries for %d; extra:\n%v\nmissing:\n%v", len(c.entries), len(want.entries),
 			notAmong(c.entries, want.entries), notAmong(want.entries, c.entries))
 	}
-	if c.lastID != want.lastID || c.mark != want.mark || c.policy != want.policy || c.receipts != want.receipts {
+	if c.lastID != want.lastID || c.checkpoint != want.checkpoint || c.policy != want.policy || c.receipts != want.receipts {
 		c.entries, want.entries = nil, nil
 		return fmt.Sprintf("got %+v, want %+v", c, want)
 	}
@@ -97,14 +97,14 @@ func contentsOf(t *testing.T, dir string) contents {
 	noError(t, err)
 	entries, entriesErr := entriesOf(t, s, engine.Filter{})
 	state, stateErr := s.State(t.Context())
-	marks, marksErr := s.Marks("app")
+	checkpoints, checkpointsErr := s.Checkpoints("app")
 	policy, policyErr := s.Policy()
 	receipts, receiptsErr := s.Receipts("")
-	noError(t, errors.Join(entriesErr, stateErr, marksErr, policyErr, receiptsErr))
+	noError(t, errors.Join(entriesErr, stateErr, checkpointsErr, policyErr, receiptsErr))
 	if state.Count != int64(len(entries)) {
 		t.Fatalf("the registry counts %d of %d entries", state.Count, len(entries))
 	}
-	return contents{entries, state.LastID, string(marks["file"]), string(policy), len(receipts)}
+	return contents{entries, state.LastID, string(checkpoints["file"]), string(policy), len(receipts)}
 }
 
 func noError(t *testing.T, err error) {
@@ -229,7 +229,7 @@ func (w *world) block(month int) []logged {
 }
 
 // newVariedWorld holds some of everything: shards of one block and of several, active parts
-// that are due for a fold, shifted ids, a ledger, marks and a policy. The user "cy" has been deleted.
+// that are due for a fold, shifted ids, a ledger, checkpoints and a policy. The user "cy" has been deleted.
 func newVariedWorld(t *testing.T, seed uint64) *world {
 	w := newWorld(t, seed, 2)
 	w.do(t, importing("", "first", w.lines("app", 60, 0, 1)), erasing("delete", erasure([]engine.Filter{{Users: []string{"cy"}}}, nil)),

@@ -20,8 +20,8 @@ type (
 	Batch = ingest.Batch
 	// Writer gathers batches for one instance, and commits them.
 	Writer = ingest.Writer
-	// MarkChange records, in the same commit, how much of a source was taken in.
-	MarkChange = ingest.MarkChange
+	// CheckpointChange records, in the same commit, how much of a source was taken in.
+	CheckpointChange = ingest.CheckpointChange
 	// Question is all that will ever be asked of a temporary store; see [Store.KeepOnly].
 	Question = ingest.Question
 )
@@ -60,5 +60,7 @@ func (s *Store) RestoreErased() { s.ingester.RestoreErased = true }
 // CheckInstance returns an ErrInvalid for a name that an instance cannot have.
 func CheckInstance(name string) error { return ingest.CheckInstance(name) }
 
-// Marks returns an instance's marks by key.
-func (s *Store) Marks(instance string) (map[string][]byte, error) { return s.ingester.Marks(instance) }
+// Checkpoints returns an instance's checkpoints by key.
+func (s *Store) Checkpoints(instance string) (map[string][]byte, error) {
+	return s.ingester.Checkpoints(instance)
+}

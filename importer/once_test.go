@@ -306,11 +306,11 @@ func TestCheckpointsNameNothing(t *testing.T) {
 	b.write("secret.log", "secret\nsecret")
 	b.touch("secret.log", epoch)
 	b.imports(2, 0, "secret.log")
-	marks, err := b.store.Marks(engine.DefaultInstance)
-	if err != nil || len(marks) == 0 {
-		t.Fatalf("got %d marks, %v", len(marks), err)
+	checkpoints, err := b.store.Checkpoints(engine.DefaultInstance)
+	if err != nil || len(checkpoints) == 0 {
+		t.Fatalf("got %d checkpoints, %v", len(checkpoints), err)
 	}
-	for key, value := range marks {
+	for key, value := range checkpoints {
 		if bytes.Contains(append(value, key...), []byte("secret")) {
 			t.Errorf("%s is %q", key, value)
 		}

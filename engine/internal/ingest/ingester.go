@@ -40,14 +40,14 @@ func New(keeper *upkeep.Keeper) *Ingester {
 // commit is what one writer wants stored.
 type commit struct {
 	Writer
-	marks []MarkChange
-	done  chan error
+	checkpoints []CheckpointChange
+	done        chan error
 }
 
 // await returns once c is stored, or is known not to be.
 func (s *Ingester) await(ctx context.Context, c *commit) error {
 	// A commit that may lose a conflict goes alone, so that it takes no other with it.
-	if len(c.marks) > 0 {
+	if len(c.checkpoints) > 0 {
 		return s.commit(ctx, []*commit{c})
 	}
 	if err := ctx.Err(); err != nil {
@@ -107,7 +107,7 @@ func (s *Ingester) commit(ctx context.Context, group []*commit) error {
 	}
 }
 
-// tryCommit stores what some writers hold, with the marks of the first of their commits.
+// tryCommit stores what some writers hold, with the checkpoints of the first of their commits.
 func (s *Ingester) tryCommit(ctx context.Context, writers []*Writer, first *commit) error {
 	before, err := s.Load()
 	if err != nil {
@@ -136,7 +136,7 @@ func (s *Ingester) tryCommit(ctx context.Context, writers []*Writer, first *comm
 			draft.Parts = append(draft.Parts, p)
 		}
 		draft.LastID += count
-		return first.moveMarks(draft, first.marks)
+		return first.moveCheckpoints(draft, first.checkpoints)
 	})
 	if err == nil && s.Question == nil {
 		s.keeper.Tidy(ctx, after, parts)

@@ -93,20 +93,20 @@ func (w *Writer) Full() bool {
 	return held >= w.ingester.Limits.WriterBytes
 }
 
-// MarkChange replaces the mark under Key, provided that it is still Old. A mark says how
+// CheckpointChange replaces the checkpoint under Key, provided that it is still Old. A checkpoint says how
 // much of a source an instance holds, in a form that only its writer knows. It outlives deletes.
-type MarkChange struct {
+type CheckpointChange struct {
 	Key      string
 	Old, New []byte
 }
 
-// Commit durably stores what was written, with the marks, all or nothing. Then it seals and
+// Commit durably stores what was written, with the checkpoints, all or nothing. Then it seals and
 // merges shards as needed. After [kv.ErrUnsynced] the entries are stored; after any other error none is.
 // Whatever the outcome, the writer is empty afterwards.
-func (w *Writer) Commit(ctx context.Context, marks ...MarkChange) error {
-	c := &commit{Writer: *w, marks: marks, done: make(chan error, 1)}
+func (w *Writer) Commit(ctx context.Context, checkpoints ...CheckpointChange) error {
+	c := &commit{Writer: *w, checkpoints: checkpoints, done: make(chan error, 1)}
 	*w = Writer{ingester: c.ingester, instance: c.instance, suppressed: c.suppressed}
-	if c.count == 0 && len(marks) == 0 {
+	if c.count == 0 && len(checkpoints) == 0 {
 		return nil
 	}
 	return c.ingester.await(ctx, c)
@@ -128,25 +128,25 @@ func (w *Writer) build(txn *registry.Txn, m *monthLoad, firstID, count uint64) (
 	return out.Finish(blocks...)
 }
 
-func (w *Writer) moveMarks(draft *registry.Draft, marks []MarkChange) error {
-	for _, change := range marks {
-		current, err := draft.Mark(w.instance, change.Key)
+func (w *Writer) moveCheckpoints(draft *registry.Draft, checkpoints []CheckpointChange) error {
+	for _, change := range checkpoints {
+		current, err := draft.Checkpoint(w.instance, change.Key)
 		if err != nil {
 			return err
 		}
 		if !bytes.Equal(current, change.Old) {
 			return store.ErrConflict
 		}
-		draft.SetMark(w.instance, change.Key, change.New)
+		draft.SetCheckpoint(w.instance, change.Key, change.New)
 	}
 	return nil
 }
 
-// Marks returns an instance's marks by key.
-func (s *Ingester) Marks(instance string) (marks map[string][]byte, err error) {
+// Checkpoints returns an instance's checkpoints by key.
+func (s *Ingester) Checkpoints(instance string) (checkpoints map[string][]byte, err error) {
 	err = s.Snapshot(context.Background(), func(state *registry.State) error {
-		marks, err = state.Marks(s.Disk, cmp.Or(instance, DefaultInstance))
+		checkpoints, err = state.Checkpoints(s.Disk, cmp.Or(instance, DefaultInstance))
 		return s.Stale(state.LedgerDir(), err)
 	})
-	return marks, err
+	return checkpoints, err
 }

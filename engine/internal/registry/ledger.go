@@ -10,7 +10,7 @@ import (
 
 // Every commit rewrites the registry, so what only grows lives in the ledger, a database
 // that the registry names and that is seldom rewritten: receipts, the secret behind
-// their hashes, and the marks of dormant sources.
+// their hashes, and the checkpoints of dormant sources.
 const (
 	ledgerRoot    = "ledger"
 	receiptPrefix = "receipt:"
@@ -54,7 +54,7 @@ func (l *ledger) values(prefix string) (map[string][]byte, error) {
 		})
 	}
 	if err != nil {
-		err = fmt.Errorf("the ledger of marks and receipts is unreadable (%w); run shardlog check --repair", err)
+		err = fmt.Errorf("the ledger of checkpoints and receipts is unreadable (%w); run shardlog check --repair", err)
 	}
 	return values, err
 }
@@ -104,53 +104,53 @@ func ledgerSize(disk *kv.Disk, s *State) int64 {
 	return l.table.Size()
 }
 
-func markKey(instance, key string) string { return markPrefix + instance + ":" + key }
+func checkpointKey(instance, key string) string { return checkpointPrefix + instance + ":" + key }
 
-// Marks returns an instance's marks by key.
-func (s *State) Marks(disk *kv.Disk, instance string) (map[string][]byte, error) {
+// Checkpoints returns an instance's checkpoints by key.
+func (s *State) Checkpoints(disk *kv.Disk, instance string) (map[string][]byte, error) {
 	l := ledger{disk: disk, dir: s.LedgerDir()}
 	defer l.close()
-	prefix := markKey(instance, "")
+	prefix := checkpointKey(instance, "")
 	stored, err := l.values(prefix)
-	maps.Copy(stored, s.marks)
-	marks := make(map[string][]byte, len(stored))
+	maps.Copy(stored, s.checkpoints)
+	checkpoints := make(map[string][]byte, len(stored))
 	for key, value := range stored {
 		if key, ours := strings.CutPrefix(key, prefix); ours && len(value) > 0 {
-			marks[key] = value
+			checkpoints[key] = value
 		}
 	}
-	return marks, err
+	return checkpoints, err
 }
 
 // Draft is a state that a commit is changing.
 type Draft struct {
 	*State
 	ledger  ledger
-	changed map[string][]byte // marks
+	changed map[string][]byte // checkpoints
 	added   map[string][]byte // to the ledger
 }
 
-// Mark returns a source's mark, or nothing.
-func (d *Draft) Mark(instance, key string) ([]byte, error) {
-	key = markKey(instance, key)
-	if value, live := d.marks[key]; live {
+// Checkpoint returns a source's checkpoint, or nothing.
+func (d *Draft) Checkpoint(instance, key string) ([]byte, error) {
+	key = checkpointKey(instance, key)
+	if value, live := d.checkpoints[key]; live {
 		return value, nil
 	}
 	values, err := d.ledger.values(key)
 	return values[key], err
 }
 
-// SetMark replaces a source's mark.
-func (d *Draft) SetMark(instance, key string, value []byte) {
-	key = markKey(instance, key)
-	d.marks[key] = value
+// SetCheckpoint replaces a source's checkpoint.
+func (d *Draft) SetCheckpoint(instance, key string, value []byte) {
+	key = checkpointKey(instance, key)
+	d.checkpoints[key] = value
 	put(&d.changed, key, value)
 }
 
 // SalvageLedger replaces a damaged ledger by what can be read of it.
 func (d *Draft) SalvageLedger() {
 	if table, err := d.ledger.disk.Open(d.ledger.dir); err == nil {
-		for _, prefix := range []string{markPrefix, receiptPrefix, secretKey} {
+		for _, prefix := range []string{checkpointPrefix, receiptPrefix, secretKey} {
 			table.Salvage(prefix, func(key string, value []byte) { put(&d.added, key, value) })
 		}
 		table.Close()
@@ -162,7 +162,7 @@ func (d *Draft) SalvageLedger() {
 // They are written again with every commit while they stay, but moving them rewrites the whole ledger.
 // So it is done about as often as the one has cost as much as the other.
 func (d *Draft) retireCheckpoints() {
-	live, changed := sizeOf(d.marks), sizeOf(d.changed)
+	live, changed := sizeOf(d.checkpoints), sizeOf(d.changed)
 	if changed > mostLiveBytes {
 		d.changed, changed = nil, 0
 	}
@@ -174,10 +174,10 @@ func (d *Draft) retireCheckpoints() {
 	if dormant <= mostLiveBytes && d.Generation%period != 0 {
 		return
 	}
-	for key, value := range d.marks {
+	for key, value := range d.checkpoints {
 		if _, live := d.changed[key]; !live {
 			put(&d.added, key, value)
-			delete(d.marks, key)
+			delete(d.checkpoints, key)
 		}
 	}
 }
@@ -193,8 +193,8 @@ func (d *Draft) writeLedger(t *Txn) error {
 		return err
 	}
 	maps.Copy(values, d.added)
-	// Were the registry lost with the live marks, an import would bring back what this commit deletes.
-	maps.Copy(values, d.marks)
+	// Were the registry lost with the live checkpoints, an import would bring back what this commit deletes.
+	maps.Copy(values, d.checkpoints)
 	d.State.ledger = NewID()
 	values[selfKey] = []byte(d.LedgerDir())
 	_, err = t.create(d.LedgerDir(), pairsOf(values))

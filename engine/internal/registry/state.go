@@ -1,5 +1,5 @@
 // Package registry keeps the one table that says what a store holds: a registry for
-// each instance and month, the marks of sources, and the retention policy. A commit
+// each instance and month, the checkpoints of sources, and the retention policy. A commit
 // replaces that table by a rename, so it covers any number of months at once.
 package registry
 
@@ -22,13 +22,13 @@ import (
 const Dir = "registry"
 
 const (
-	formatKey      = "format"
-	stateKey       = "state"
-	chainKey       = "chain"
-	archiveKey     = "archive"
-	policyKey      = "policy"
-	registryPrefix = "registry:"
-	markPrefix     = "mark:"
+	formatKey        = "format"
+	stateKey         = "state"
+	chainKey         = "chain"
+	archiveKey       = "archive"
+	policyKey        = "policy"
+	registryPrefix   = "registry:"
+	checkpointPrefix = "mark:"
 )
 
 // Part is one database of entries: a sealed shard, or a piece of an active one.
@@ -49,11 +49,11 @@ type State struct {
 	Policy     []byte
 	Chain      Chain
 
-	marks    map[string][]byte // those that changed lately, by key; the rest are in the ledger
-	ledger   string            // its id, or ""
-	archive  string            // its id, or ""
-	archived map[string]bool   // the ids of its parts
-	size     int64
+	checkpoints map[string][]byte // those that changed lately, by key; the rest are in the ledger
+	ledger      string            // its id, or ""
+	archive     string            // its id, or ""
+	archived    map[string]bool   // the ids of its parts
+	size        int64
 }
 
 // Load reads the current state. It takes no lock. The error matches fs.ErrNotExist
@@ -94,7 +94,7 @@ func loadRegistry(disk *kv.Disk) (*State, error) {
 	if version, _ := strconv.Atoi(string(format)); version > shard.FormatVersion {
 		return nil, shard.NewerError(version)
 	}
-	s := &State{marks: map[string][]byte{}, size: table.Size()}
+	s := &State{checkpoints: map[string][]byte{}, size: table.Size()}
 	sound := format != nil
 	err = table.Scan("", func(key string, value []byte) bool {
 		r := wire.NewReader(value)
@@ -111,8 +111,8 @@ func loadRegistry(disk *kv.Disk) (*State, error) {
 			}
 		case key == policyKey:
 			s.Policy = value
-		case strings.HasPrefix(key, markPrefix):
-			s.marks[key] = value
+		case strings.HasPrefix(key, checkpointPrefix):
+			s.checkpoints[key] = value
 		}
 		sound = sound && r.Err() == nil
 		return sound
@@ -156,7 +156,7 @@ func (s *State) pairs() []kv.Pair {
 	}
 	s.sortParts()
 	live := slices.DeleteFunc(slices.Clone(s.Parts), func(p Part) bool { return s.archived[p.ID] })
-	return slices.Concat(pairs, registryPairs(live), pairsOf(s.marks))
+	return slices.Concat(pairs, registryPairs(live), pairsOf(s.checkpoints))
 }
 
 // registryPairs takes sorted parts.

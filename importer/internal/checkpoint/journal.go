@@ -44,10 +44,10 @@ func (j *Journal) Add(c *Change, source string, oldest, newest int64) {
 }
 
 // Take returns what has been added since the last call, and takes it for stored.
-func (j *Journal) Take() []engine.MarkChange {
-	swaps := make([]engine.MarkChange, 0, len(j.pending))
+func (j *Journal) Take() []engine.CheckpointChange {
+	swaps := make([]engine.CheckpointChange, 0, len(j.pending))
 	for key, value := range j.pending {
-		swaps = append(swaps, engine.MarkChange{Key: key, Old: j.stored[key], New: value})
+		swaps = append(swaps, engine.CheckpointChange{Key: key, Old: j.stored[key], New: value})
 		j.stored[key] = value
 	}
 	clear(j.pending)
