@@ -64,7 +64,7 @@ func (w *follower) follow(f *feed) error {
 		if err := w.poll(f); err != nil && f.ctx.Err() == nil {
 			return err
 		}
-		if f.dirty && time.Since(committed) >= commitInterval {
+		if f.dirty && time.Since(committed) >= w.commitInterval() {
 			f.flush()
 			committed = time.Now()
 		}
@@ -74,6 +74,18 @@ func (w *follower) follow(f *feed) error {
 		case <-time.After(min(max(pollInterval, 20*busy), commitInterval)): // a huge folder is listed less often
 		}
 	}
+}
+
+// commitInterval grows with the number of busy files, since a commit rewrites the checkpoints of them all.
+func (w *follower) commitInterval() time.Duration {
+	const filesPerInterval, longest = 250, 3 * time.Second
+	var busy time.Duration
+	for _, file := range w.files {
+		if file.grew && time.Since(file.changed) < stillFor {
+			busy += commitInterval / filesPerInterval
+		}
+	}
+	return min(max(busy, commitInterval), longest)
 }
 
 // discover notes which file each path leads to now.
