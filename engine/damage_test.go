@@ -246,7 +246,7 @@ func TestALostRegistryIsNeverAnEmptyStore(t *testing.T) {
 	}
 	_, err := engine.Repair(t.Context(), w.dir, nil)
 	noError(t, err)
-	if got := contentsOf(t, w.dir); got.mark != w.mark || got.receipts != 1 {
+	if got := contentsOf(t, w.dir); got.checkpoint != w.mark || got.receipts != 1 {
 		t.Errorf("another import would bring the deleted entries back: %+v", got)
 	}
 }

@@ -12,7 +12,7 @@ var (
 	ErrNoStore         = store.ErrNoStore
 	ErrRegistryDamaged = store.ErrRegistryDamaged
 	ErrReadOnly        = store.ErrReadOnly
-	// ErrInvalid checkpoints a request that could never work. For a query it wraps a *query.SyntaxError too.
+	// ErrInvalid marks a request that could never work. For a query it wraps a *query.SyntaxError too.
 	ErrInvalid = store.ErrInvalid
 	// ErrBusy means that another process kept a lock for the whole wait.
 	ErrBusy = kv.ErrBusy

@@ -37,7 +37,7 @@ type Options struct {
 	Syntax     string         // as in [syntax.Options]
 	Pattern    string         // as in [syntax.Options]
 	TimeFormat string         // in strftime's letters; it is tried before the usual forms of a time
-	Encoding   string         // of text that has no byte-order checkpoint; UTF-8 when empty
+	Encoding   string         // of text that has no byte-order mark; UTF-8 when empty
 
 	Follow bool // go on reading as files grow, rotate and appear, until the context ends
 	DryRun bool // store nothing, and fill Summary.Roles
