@@ -218,7 +218,7 @@ func (w *world) repairDamaged(t *testing.T, dir string, harmed []string, atRisk,
 
 func TestARepairLosesOnlyTheBlockThatIsDamaged(t *testing.T) {
 	w := newWorld(t, *firstSeed, 100)
-	w.do(t, importing("", "mark", w.block(0), w.block(0), w.block(0)))
+	w.do(t, importing("", "checkpoint", w.block(0), w.block(0), w.block(0)))
 	tables, _ := filepath.Glob(w.dir + "/shards/*/*/*.sst")
 	sound, err := os.ReadFile(tables[0])
 	noError(t, err)
@@ -246,7 +246,7 @@ func TestALostRegistryIsNeverAnEmptyStore(t *testing.T) {
 	}
 	_, err := engine.Repair(t.Context(), w.dir, nil)
 	noError(t, err)
-	if got := contentsOf(t, w.dir); got.checkpoint != w.mark || got.receipts != 1 {
+	if got := contentsOf(t, w.dir); got.checkpoint != w.checkpoint || got.receipts != 1 {
 		t.Errorf("another import would bring the deleted entries back: %+v", got)
 	}
 }

@@ -74,7 +74,7 @@ func TestAFaultAtAnyStepLeavesTheStoreAsBeforeOrAsAfter(t *testing.T) {
 	february, ann := newYear.AddDate(0, 1, 0), []string{"ann"}
 	for _, op := range []operation{
 		appending(w.lines("app", 2, 2)),
-		importing(w.mark, strings.Repeat("long", 5000), w.lines("app", 30, 0, 5)),
+		importing(w.checkpoint, strings.Repeat("long", 5000), w.lines("app", 30, 0, 5)),
 		sealing(),
 		compacting(),
 		settingPolicy("other"),
@@ -192,7 +192,7 @@ func TestAFullDiskGivesUpItsReserveOnlyToDropShards(t *testing.T) {
 		return nil
 	})
 	for _, op := range []operation{
-		appending(w.lines("app", 5)), importing(w.mark, "moved"), settingPolicy("other"),
+		appending(w.lines("app", 5)), importing(w.checkpoint, "moved"), settingPolicy("other"),
 		erasing("delete a user", erasure([]engine.Filter{{Users: []string{"ann"}, Instance: "app", Until: newYear.AddDate(0, 2, 0)}}, nil)),
 	} {
 		if err := op.run(t, w.store); !errors.Is(err, syscall.ENOSPC) {

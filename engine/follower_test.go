@@ -34,9 +34,9 @@ func TestAFollowerLeavesFewFilesAndWritesLittle(t *testing.T) {
 	w := newWorld(t, *firstSeed, 1)
 	w.store = createStore(t, w.dir, &w.now)
 	follow := func(entries []logged) {
-		mark := fmt.Sprintf("%0300d", w.now.Unix())
-		noError(t, importing(w.mark, mark, entries).run(t, w.store))
-		w.mark = mark
+		checkpoint := fmt.Sprintf("%0300d", w.now.Unix())
+		noError(t, importing(w.checkpoint, checkpoint, entries).run(t, w.store))
+		w.checkpoint = checkpoint
 	}
 	for n := range 60 { // a year, at five shards a month
 		w.now = newYear.AddDate(0, n/5, n%5*6)

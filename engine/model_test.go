@@ -69,22 +69,22 @@ func (w *world) step(t *testing.T) (name string) {
 
 func (w *world) change() operation {
 	some := func(most int) []logged { return w.lines(w.pick("app", "app", "web"), 1+w.IntN(most)) }
-	mark := fmt.Sprint(w.Uint64(), strings.Repeat(".", w.IntN(4)/3*20<<10))
+	checkpoint := fmt.Sprint(w.Uint64(), strings.Repeat(".", w.IntN(4)/3*20<<10))
 	switch n := w.IntN(100); {
 	case n < 45:
 		return appending(some(6))
 	case n < 55:
 		return overtaken(appending(some(30)), appending(some(6)))
 	case n < 68:
-		return importing(w.mark, mark, w.lines("app", 1+w.IntN(40)), w.lines("app", w.IntN(10)))
+		return importing(w.checkpoint, checkpoint, w.lines("app", 1+w.IntN(40)), w.lines("app", w.IntN(10)))
 	case n < 70:
-		return importing(w.mark, mark, w.block(1), w.block(1), w.block(w.IntN(3)))
+		return importing(w.checkpoint, checkpoint, w.block(1), w.block(1), w.block(w.IntN(3)))
 	case n < 75:
 		return sealing()
 	case n < 80:
 		return compacting()
 	case n < 82:
-		return settingPolicy(mark)
+		return settingPolicy(checkpoint)
 	case n < 88:
 		return erasing("anonymize", erasure(nil, w.filters(1)))
 	}

@@ -90,7 +90,8 @@ func (w *follower) isCopyOfLog(file *followed) bool {
 // visit reads a file if there is reason to.
 func (w *follower) visit(f *feed, file *followed) error {
 	changed, suspect := file.refresh()
-	if !file.due && !(file.waits && file.meaningOfEnd() > file.end) {
+	hasWaited := file.waits && file.meaningOfEnd() > file.end
+	if !file.due && !hasWaited {
 		return nil
 	}
 	isNew := file.reader == nil || !file.reader.CanReadOn()

@@ -27,17 +27,10 @@ type match struct {
 func (s *survey) compare(c *checkpoint) (*match, error) {
 	o := s.set.outlineOf(c)
 	anchors, landmarks := s.findAnchors(o)
+	if !s.isPromising(c, o, anchors) {
+		return nil, nil
+	}
 	isRelative := c.isRelativeOf(s.at)
-	isKin := isRelative || s.kin.isNamedAfter(c) || s.kin.replaces(c)
-	expected := min(int64(len(s.hashes)), c.records) / o.step
-	hasLast := slices.Contains(s.hashes, c.last)
-	hasNoAnchor := expected < 2 || o.records < c.records // it may lie between two, or after them all
-	if int64(4*anchors) < max(expected, 1) && !(hasLast && (isKin || anchors > 0)) && !(isKin && (anchors > 0 || hasNoAnchor)) {
-		return nil, nil
-	}
-	if s.ahead.known != nil && !slices.Contains(s.ahead.known, false) {
-		return nil, nil
-	}
 	if err := s.weigh(); err != nil {
 		return nil, err
 	}
@@ -63,6 +56,20 @@ func (s *survey) compare(c *checkpoint) (*match, error) {
 		return nil, nil
 	}
 	return m, nil
+}
+
+// isPromising reports whether a known file is worth parsing this one for, and asking the store about.
+func (s *survey) isPromising(c *checkpoint, o *outline, anchors int) bool {
+	if s.ahead.known != nil && !slices.Contains(s.ahead.known, false) {
+		return false
+	}
+	expected := min(int64(len(s.hashes)), c.records) / o.step
+	hasLast := slices.Contains(s.hashes, c.last)
+	if c.isRelativeOf(s.at) || s.kin.isNamedAfter(c) || s.kin.replaces(c) {
+		// The records may also lie between two anchors, or after the last that was stored.
+		return anchors > 0 || hasLast || expected < 2 || o.records < c.records
+	}
+	return anchors > 0 && (hasLast || int64(4*anchors) >= expected)
 }
 
 // A landmark is an anchor that occurs once in a known file, with its place among the records of either file.
