@@ -1,10 +1,10 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/cache"
@@ -23,19 +23,10 @@ func openHistory(create bool) (*cache.Cache, error) {
 		state = filepath.Join(home, ".local", "state")
 	}
 	store, err := engine.Open(filepath.Join(state, "shardlog", "history"), engine.Options{Create: create})
-	if errors.Is(err, engine.ErrNoStore) {
+	if errors.Is(err, engine.ErrNoStore) || errors.Is(err, syscall.ENOTDIR) { // a service account's home may be /dev/null
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
 	return cache.Open(store.Disk(), store.Now), nil
-}
-
-// purgeHistory removes what an erasure names from that cache, which lies outside the erased store.
-func purgeHistory(ctx context.Context, names func(key string, value []byte) bool) error {
-	history, err := openHistory(false)
-	if history == nil {
-		return err
-	}
-	return history.Purge(ctx, names)
 }

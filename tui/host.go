@@ -77,6 +77,7 @@ func (a *app) Changed() {
 func (a *app) observe(state engine.State, err error) {
 	a.polling.Set(a, err)
 	if pane.Usable(err) {
+		state.Watermark = engine.Advance(a.state.Watermark, state.Watermark, err)
 		a.state = state
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/tui/internal/pane"
 )
@@ -36,6 +37,7 @@ func (l *list) takeArrivals() {
 			case !pane.Usable(err): // the watermark is no longer one of this source's
 				l.reopen(l.newest())
 			default:
+				state.Watermark = engine.Advance(l.state.Watermark, state.Watermark, err)
 				l.replace(l.window.with(l.reader, arrivals, l.rows/2), l.newest(), state, err)
 			}
 		}

@@ -157,6 +157,8 @@ func (l *list) sync(following following) {
 	switch {
 	case l.order == byArrival && following != followingArrivals:
 		l.reopen(l.here())
+	case due && l.order == byArrival:
+		l.takeArrivals()
 	case due:
 		l.refresh()
 	case changed && following == followingArrivals && state.Count >= l.state.Count && (l.order == byArrival || state.Watermark != l.state.Watermark):

@@ -5,9 +5,13 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/tui/internal/draw"
 	"github.com/shardlog/shardlog/tui/internal/export"
@@ -59,22 +63,33 @@ func (d *dialog) Sync(draw.Size) {
 		places[i] = mark.Place
 	}
 	d.excerpts.Want(d.env, fmt.Sprint(places), func(ctx context.Context) (map[entry.Cursor]excerpt, error) {
-		excerpts := map[entry.Cursor]excerpt{}
-		for _, place := range places {
-			e, found, err := pane.EntryAt(ctx, source, place)
-			if !pane.Usable(err) {
-				return nil, err
-			}
-			if found {
-				excerpts[place] = excerptOf(e)
-			}
-		}
-		return excerpts, nil
+		return readExcerpts(ctx, source, places)
 	})
 	if do := d.waiting; do != nil && d.excerpts.Ready && d.excerpts.Err == nil {
 		d.waiting = nil
 		do()
 	}
+}
+
+// readExcerpts reads a few entries at a time, since each may cost a round trip.
+func readExcerpts(ctx context.Context, source engine.Source, places []entry.Cursor) (map[entry.Cursor]excerpt, error) {
+	excerpts, errs := map[entry.Cursor]excerpt{}, make([]error, len(places))
+	var mu sync.Mutex
+	var reads errgroup.Group
+	reads.SetLimit(8)
+	for i, place := range places {
+		reads.Go(func() error {
+			e, found, err := pane.EntryAt(ctx, source, place)
+			if errs[i] = err; found {
+				mu.Lock()
+				defer mu.Unlock()
+				excerpts[place] = excerptOf(e)
+			}
+			return nil
+		})
+	}
+	_ = reads.Wait() // the errors are in errs, where a partial one does not stop the others
+	return excerpts, engine.JoinErrors(errs...)
 }
 
 func (d *dialog) Stop()         { d.excerpts.Stop() }
