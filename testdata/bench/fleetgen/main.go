@@ -2,7 +2,7 @@
 // free-text messages, many optional fields, arrays, numeric users, nanosecond times,
 // and the files of several hosts end to end, each covering the same weeks.
 //
-//	go run ./testdata/fleetgen -n 2000000 > fleet.ndjson
+//	go run ./testdata/bench/fleetgen -n 2000000 > fleet.ndjson
 package main
 
 import (
