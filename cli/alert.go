@@ -73,8 +73,8 @@ func (a *app) refuseUnknownNames(ctx context.Context, s *selection, fields ...st
 	switch {
 	case failed(err):
 		return err
-	case len(unknown) == 0 || err != nil: // the field may be in what could not be read, which the answer names
-		return nil
+	case len(unknown) == 0 || err != nil:
+		return nil //nolint:nilerr // the field may be in what could not be read, which the answer names
 	case unknown[0].Phrase != "" && unknown[0].Nearest == "":
 		return usagef("no entry has the field %q; to search for the text, write %s", unknown[0].Name, unknown[0].Phrase)
 	}

@@ -140,11 +140,12 @@ func TestTheCauseIsInTheFirstThreeRows(t *testing.T) {
 		{"replies grow", changing(0.3, func(r *request) { r.Bytes += 20000 }), period, "bytes=>="},
 		{"a message becomes frequent", changing(0.1, func(r *request) { r.Message = "upstream failed after 3 tries" }), period, "pattern=upstream failed"},
 		{"one new line, then errors", func(r *request, chance func(float64) bool) {
-			if r.Sequence == requests/2+5 {
+			switch {
+			case r.Sequence == requests/2+5:
 				r.Message = "pool resized to 2"
-			} else if r.Sequence == requests-9 || r.Sequence == requests-8 {
+			case r.Sequence == requests-9, r.Sequence == requests-8:
 				r.Message = "alert sent"
-			} else if chance(0.2) {
+			case chance(0.2):
 				r.fail()
 				r.Message = []string{"no connection is free", "gave up waiting"}[r.Bytes%2]
 			}

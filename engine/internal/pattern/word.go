@@ -28,7 +28,7 @@ func outline(word string) string {
 	parts, afterVariable := pieces(word), -1
 	for i, part := range parts {
 		assigned := i > 0 && (parts[i-1] == "=" || i > 2 && parts[i-1] == `"` && parts[i-2] == "" && parts[i-3] == "=")
-		emptyBrackets := part == "" && i > 0 && i+1 < len(parts) && strings.Contains("() [] {}", parts[i-1]+parts[i+1])
+		emptyBrackets := part == "" && i > 0 && i+1 < len(parts) && slices.Contains([]string{"()", "[]", "{}"}, parts[i-1]+parts[i+1])
 		switch {
 		case i%2 == 1 || !assigned && !emptyBrackets && !looksLikeValue(part):
 			out = append(out, part...)
