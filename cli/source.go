@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -33,7 +34,8 @@ var everyField = []query.Field{{Role: query.AnyValue}}
 // noteReads fills in what a command reads, given the fields that were named to it.
 func (o *sourceOptions) noteReads(cmd *cobra.Command, named []string, asked *query.Pipeline) {
 	o.imports.Follow, _ = cmd.Flags().GetBool("follow") // only query has the flag
-	o.neighbours = cmd.Flags().Changed("context") || cmd.Name() == "compare"
+	// A person's identifiers are learned from entries that the query need not match.
+	o.neighbours = cmd.Name() == "compare" || slices.ContainsFunc([]string{"context", "mentions", "anonymize"}, cmd.Flags().Changed)
 	switch cmd.Name() {
 	case "count", "top", "stats", "histogram":
 		for _, name := range named {
