@@ -89,13 +89,13 @@ func (p *parser) entries(c *chunk) dating.Parse {
 	return func(i int) (*syntax.Parsed, error) { return p.record(c.entry(i), c.tables[i]) }
 }
 
-// date returns the time that a record states, if that names a day.
-func (p *parser) date(r *frame.Record) (nanos int64, ok bool) {
+// inspect tells the checkpoints what they weigh and look up a record by.
+func (p *parser) inspect(r *frame.Record) checkpoint.Parsed {
 	parsed, err := p.record(r.Text, r.Table)
 	if err != nil {
-		return 0, false
+		return checkpoint.Parsed{Line: r.Text}
 	}
-	return parsed.Nanos, parsed.HasTime
+	return checkpoint.Parsed{Line: parsed.Line, Nanos: parsed.Nanos, Dated: parsed.HasTime}
 }
 
 // parse puts a run's entries into the chunk's batch or, in a dry run, notes their roles.

@@ -76,7 +76,7 @@ func (j *job) startFeed(ctx context.Context, stored map[string][]byte) (*feed, e
 		return nil, err
 	}
 	f := &feed{pipeline: p, parser: newParser(&j.Options), chunk: <-p.free}
-	options := checkpoint.Options{Encoding: j.Encoding, Frame: j.framing(), Date: f.parser.date}
+	options := checkpoint.Options{Encoding: j.Encoding, Frame: j.framing(), Parse: f.parser.inspect}
 	if f.checkpoints, err = checkpoint.Load(p.ctx, stored, instance{f}, options); err != nil {
 		return nil, errors.Join(err, p.stop())
 	}

@@ -124,6 +124,22 @@ func TestPiecesOfALargeFileUnderOtherNames(t *testing.T) {
 	b.imports(n, n, "joined")
 }
 
+func TestAnEditedContainerLogWithCutLines(t *testing.T) {
+	b := newBench(t)
+	var whole, edited strings.Builder
+	for n := range 2000 {
+		at := epoch.Add(time.Duration(n) * time.Second).Format(time.RFC3339)
+		parts := fmt.Sprintf("%s stdout P line %d was\n%s stdout F  cut\n", at, n, at)
+		if whole.WriteString(parts); n%5 != 0 {
+			edited.WriteString(parts)
+		}
+	}
+	b.write("a", whole.String())
+	b.imports(2000, 0, "a")
+	b.write("a", edited.String())
+	b.imports(0, 1600, "a")
+}
+
 func TestARepeatAfterTheKnownEndIsNew(t *testing.T) {
 	b := newBench(t)
 	b.write("a", "retrying\n"+records("a", 0, 30))

@@ -24,16 +24,16 @@ const (
 // A scale weighs consecutive records.
 type scale struct{ previous int64 }
 
-func (s *scale) weigh(size int, nanos int64, dated bool) weight {
-	if !dated {
-		return weight(min(size, int(datedWeight)-1))
+func (s *scale) weigh(p Parsed) weight {
+	if !p.Dated {
+		return weight(min(len(p.Line), int(datedWeight)-1))
 	}
-	isNew := nanos != s.previous
-	s.previous = nanos
+	isNew := p.Nanos != s.previous
+	s.previous = p.Nanos
 	switch {
 	case !isNew:
 		return datedWeight
-	case nanos%int64(time.Second) == 0:
+	case p.Nanos%int64(time.Second) == 0:
 		return newSecondWeight
 	default:
 		return fineTimeWeight

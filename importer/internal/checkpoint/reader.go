@@ -89,9 +89,9 @@ func (r *Reader) Accept() {
 func (r *Reader) count(record *frame.Record, hash uint64) {
 	c := r.at
 	if c.weight < proof {
-		nanos, dated := r.set.options.Date(record)
-		c.weight += r.scale.weigh(len(record.Text), nanos, dated)
-		c.dated = c.dated || dated
+		parsed := r.set.options.Parse(record)
+		c.weight += r.scale.weigh(parsed)
+		c.dated = c.dated || parsed.Dated
 	}
 	o := r.set.outlineOf(c)
 	for o.records < c.records {

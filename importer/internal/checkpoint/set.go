@@ -26,8 +26,14 @@ type Store interface {
 type Options struct {
 	Encoding string
 	Frame    frame.Options
-	// Date returns the time that a record states, if that includes a date.
-	Date func(*frame.Record) (nanos int64, ok bool)
+	Parse    func(*frame.Record) Parsed
+}
+
+// Parsed is what parsing says of a record.
+type Parsed struct {
+	Line  []byte // as the store would hold it, which is without a container's cuts
+	Nanos int64
+	Dated bool // the record states a time that names a day
 }
 
 // A Set is an instance's checkpoints: those that the store held, and those of the files read since.

@@ -12,7 +12,7 @@ import (
 func (s *survey) findStored(m *match, landmarks []landmark, mayBeShared func(i int) bool) error {
 	isOpen := func(i int) bool { return !m.shared[i] && mayBeShared(i) }
 	var asked []int
-	for i := range s.hashes {
+	for i := range s.lines {
 		if isOpen(i) {
 			asked = append(asked, i)
 		}
@@ -21,7 +21,7 @@ func (s *survey) findStored(m *match, landmarks []landmark, mayBeShared func(i i
 		return nil
 	}
 	for n, l := range landmarks {
-		from, to := 0, len(s.hashes) // two landmarks either way
+		from, to := 0, len(s.lines) // two landmarks either way
 		if n >= 2 {
 			from = landmarks[n-2].here
 		}
@@ -40,12 +40,12 @@ func (s *survey) findStored(m *match, landmarks []landmark, mayBeShared func(i i
 		m.shared[l.here] = true
 	}
 	s.findDeleted(m, landmarks, stored)
-	for i, hash := range s.hashes {
+	for i, hash := range s.lines {
 		if m.shared[i] && stored[hash] > 0 {
 			stored[hash]--
 		}
 	}
-	for i, hash := range s.hashes {
+	for i, hash := range s.lines {
 		if isOpen(i) && stored[hash] > 0 {
 			stored[hash]--
 			m.shared[i] = true
@@ -62,7 +62,7 @@ func (s *survey) countStored(c *checkpoint, records []int) (map[uint64]int, erro
 	h := c.holdings
 	var oldest, newest int64 = math.MaxInt64, math.MinInt64
 	for _, i := range records {
-		stored[s.hashes[i]] = 0
+		stored[s.lines[i]] = 0
 		// A time outside the known file's may lack its year, which the import took from the file.
 		if s.isDated(i) && s.times[i] >= h.oldest && s.times[i] <= h.newest {
 			oldest, newest = min(oldest, s.times[i]-leeway), max(newest, s.times[i]+leeway)
@@ -88,7 +88,7 @@ func (s *survey) findDeleted(m *match, landmarks []landmark, stored map[uint64]i
 	isStored := func(hash uint64) bool { return stored[hash] > 0 }
 	isSound := func(n int) bool { // the stretch that ends at that landmark has not grown
 		from := landmark{-1, -1}
-		to := landmark{len(s.hashes), int(m.known.records)}
+		to := landmark{len(s.lines), int(m.known.records)}
 		if n > 0 {
 			from = landmarks[n-1]
 		}
@@ -99,7 +99,7 @@ func (s *survey) findDeleted(m *match, landmarks []landmark, stored map[uint64]i
 	}
 	h := m.known.holdings
 	spread := func(from, step int) {
-		for i := from + step; i >= 0 && i < len(s.hashes) && !m.shared[i] && !isStored(s.hashes[i]); i += step {
+		for i := from + step; i >= 0 && i < len(s.lines) && !m.shared[i] && !isStored(s.lines[i]); i += step {
 			if !s.isDated(i) || s.times[i] < h.oldest || s.times[i] > h.newest {
 				return
 			}
@@ -109,9 +109,9 @@ func (s *survey) findDeleted(m *match, landmarks []landmark, stored map[uint64]i
 	var deleted []int
 	for n := 1; n < len(landmarks); n++ {
 		from, to := landmarks[n-1].here, landmarks[n].here
-		_, wasAsked := stored[s.hashes[from]]
-		_, wasAskedToo := stored[s.hashes[to]]
-		if wasAsked && wasAskedToo && isSound(n) && !slices.ContainsFunc(s.hashes[from:to+1], isStored) {
+		_, wasAsked := stored[s.lines[from]]
+		_, wasAskedToo := stored[s.lines[to]]
+		if wasAsked && wasAskedToo && isSound(n) && !slices.ContainsFunc(s.lines[from:to+1], isStored) {
 			deleted = append(deleted, n)
 			for i := from; i <= to; i++ {
 				m.shared[i] = true

@@ -44,6 +44,7 @@ type survey struct {
 
 	weights []weight // nil until they are needed
 	times   []int64  // of the records that weigh at least datedWeight
+	lines   []uint64 // the hashes of the records as the store would hold them
 }
 
 // lookAhead surveys the text that no checkpoint covers, if its start holds any sign of a known file.
@@ -146,11 +147,12 @@ func (s *survey) weigh() error {
 		return err
 	}
 	s.weights, s.times = make([]weight, len(s.hashes)), make([]int64, len(s.hashes))
+	s.lines = make([]uint64, len(s.hashes))
 	var scale scale
 	i := 0
 	_, err = s.each(t, s.from, func(record *frame.Record) bool {
-		nanos, dated := s.set.options.Date(record)
-		s.weights[i], s.times[i] = scale.weigh(len(record.Text), nanos, dated), nanos
+		parsed := s.set.options.Parse(record)
+		s.weights[i], s.times[i], s.lines[i] = scale.weigh(parsed), parsed.Nanos, xxhash.Sum64(parsed.Line)
 		i++
 		return i < len(s.hashes)
 	})
