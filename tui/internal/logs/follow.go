@@ -38,7 +38,7 @@ func (l *list) takeArrivals() {
 				l.reopen(l.newest())
 			default:
 				state.Watermark = engine.Advance(l.state.Watermark, state.Watermark, err)
-				l.replace(l.window.with(l.reader, arrivals, l.rows/2), l.newest(), state, err)
+				l.replace(l.with(l.reader, arrivals, l.rows/2), l.newest(), state, err)
 			}
 		}
 	})

@@ -93,6 +93,6 @@ func (v *parts) Draw(screen []draw.Line, size draw.Size) {
 		}
 		box.Status = v.cursor.Position(len(values))
 	}
-	content := append(head, draw.Fill(rows, list.Height)...)
+	content := slices.Concat(head, draw.Fill(rows, list.Height))
 	draw.Float(screen, size, box.Around(content, draw.Size{Width: width + 4, Height: len(content) + 2}))
 }
