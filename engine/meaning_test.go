@@ -200,3 +200,37 @@ func TestAPhraseFromATextLineFindsIt(t *testing.T) {
 		}
 	})
 }
+
+func TestAListFindsWhatItsItemsDo(t *testing.T) {
+	t.Parallel()
+	lines := append(textLog(600), trickyLines()...)
+	for i := range 2500 { // enough free text to be packed as words
+		lines = append(lines, fmt.Sprintf(`{"note":"w%c said %d Größe x%c then y%c and z%c went home","ip":"10.%d.0.%d"}`, 'a'+i%26, i, 'a'+i*7%23, 'a'+i*5%19, 'a'+i*3%17, i%7, i%200))
+	}
+	store, _ := enginetest.StoreOf(t, engine.Options{}, lines)
+	if _, err := store.Compact(t.Context(), nil); err != nil {
+		t.Fatal(err)
+	}
+	terms := []string{
+		"wq", "xb", "yc", "zd", "GRÖSSE", "anna", "ann", "put", "empty", "nto", `"n=3"`, `"/a/1 HTTP"`, `"d 17"`, "sshd[2", "nowhere", "e",
+		"ip:10.1.0.0/16", "ip:10.1.0.0/25", "ip:10.2.0.64/26", "ip:10.0.0.7/32", "ip:::ffff:10.3.0.0/120", "ip:2001:db8::/32",
+	}
+	found := map[string][]uint64{}
+	for _, term := range terms {
+		found[term] = idsOf(readAll(t, store, term))
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		list := rapid.SliceOfNDistinct(rapid.SampledFrom(terms), 4, 12, rapid.ID).Draw(t, "list")
+		want := map[uint64]bool{}
+		for _, term := range list {
+			for _, id := range found[term] {
+				want[id] = true
+			}
+		}
+		some, err := store.Count(t.Context(), engine.Filter{Query: strings.Join(list, " OR ")})
+		none, noneErr := store.Count(t.Context(), engine.Filter{Query: "NOT " + strings.Join(list, " NOT ")})
+		if err != nil || noneErr != nil || some != int64(len(want)) || some+none != int64(len(lines)) {
+			t.Fatalf("%d hold some and %d none, %v, %v; want %d of %d", some, none, err, noneErr, len(want), len(lines))
+		}
+	})
+}

@@ -10,6 +10,7 @@ import (
 // plan is a Spec, with the states that each of its groups needs.
 type plan struct {
 	Spec
+	stages    []query.Stage
 	keyFields []query.Field
 	templates []*pattern.Template // by key
 	sketched  []sketched          // a sketch for each, which the measures of one field share
@@ -31,6 +32,7 @@ type ranked struct {
 
 func planOf(spec Spec) *plan {
 	p := &plan{Spec: spec, stateOf: make([]int, len(spec.Measures))}
+	p.stages, _ = spec.stages() // the Spec has been checked
 	for _, key := range spec.Keys {
 		field := query.ParseField(key.Field)
 		if key.Kind == Variable || key.Kind == Pattern && key.Field == "" {

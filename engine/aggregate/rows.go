@@ -19,7 +19,7 @@ var ErrTooManyCombinations = errors.New("the keys are arrays whose values make t
 
 // AddLevels takes a block's matches from their counts by level, and reports whether that was enough to go by.
 func (p *Partial) AddLevels(extent *block.Extent, counts *[entry.Levels]int64) bool {
-	if !p.measuresNoField() {
+	if !p.measuresNoField() || len(p.stages) > 0 {
 		return false
 	}
 	for i, key := range p.Keys {
@@ -57,6 +57,13 @@ func (p *Partial) AddRows(b *block.Block, rows block.Rows) error {
 	if p.stopped() {
 		return nil
 	}
+	if len(p.stages) > 0 {
+		return b.After(p.stages, rows, func(rows block.Rows) error { return p.addRows(b, rows) })
+	}
+	return p.addRows(b, rows)
+}
+
+func (p *Partial) addRows(b *block.Block, rows block.Rows) error {
 	for _, member := range p.members {
 		if err := member.AddRows(b, rows); err != nil {
 			return err
@@ -132,6 +139,14 @@ func (p *Partial) measureAll(b *block.Block, rows block.Rows, number int) error 
 	}
 	for i, r := range p.ranked {
 		list, least := &p.extremesOf(number)[i], math.Inf(-1)
+		if len(*list) == r.rank {
+			least = (*list)[0]
+			if low, high, err := b.NumberRange(r.field); err != nil {
+				return err
+			} else if max(low*r.sign, high*r.sign) <= least {
+				continue
+			}
+		}
 		err := b.OneNumberEach(r.field, rows, r.better, func(_ int, numbers []float64, marks block.Rows) {
 			for at, x := range numbers {
 				if x *= r.sign; x > least && marks[at] == 1 {

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/shardlog/shardlog/engine/internal/block"
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/when"
 )
@@ -25,6 +26,9 @@ const (
 
 // Spec describes an aggregation. The zero Spec counts the entries. It can be sent as JSON.
 type Spec struct {
+	// Stages are run on the entries first, as in `| extract "took <ms> ms" | where ms:>5`; see [Runs].
+	// A source that turns a Spec into a query of another kind must heed them, or else use [Partial.AddEntries].
+	Stages   string    `json:"stages,omitempty"`
 	Keys     []Key     `json:"keys,omitempty"`
 	Measures []Measure `json:"measures,omitempty"`
 	// MaxGroups makes the aggregation give up on more groups than this, or than its memory holds; see [Partial.GaveUp].
@@ -85,7 +89,7 @@ type Measure struct {
 }
 
 // OnlyCounts reports whether the Spec asks for nothing but how many entries there are.
-func (s Spec) OnlyCounts() bool { return len(s.Keys) == 0 && s.measuresNoField() }
+func (s Spec) OnlyCounts() bool { return len(s.Keys) == 0 && s.Stages == "" && s.measuresNoField() }
 
 func (s Spec) measuresNoField() bool {
 	for _, m := range s.Measures {
@@ -96,12 +100,34 @@ func (s Spec) measuresNoField() bool {
 	return true
 }
 
+// Runs reports whether a stage can be among the Stages of a Spec: a where, or an extract of no level, instance, source or origin.
+func Runs(stage query.Stage) bool { return block.CanRun(stage) }
+
+func (s Spec) stages() ([]query.Stage, error) {
+	pipeline, err := query.ParsePipeline(s.Stages)
+	if err != nil {
+		return nil, err
+	}
+	for _, stage := range pipeline.Stages {
+		if where, ok := stage.(*query.Where); ok {
+			where.Filter = where.Filter.Batched()
+		} else if !Runs(stage) {
+			return nil, fmt.Errorf("a summary cannot run the stage %s", stage)
+		}
+	}
+	if pipeline.Filter.String() != "" {
+		return nil, errors.New("the stages of a summary start with a bar")
+	}
+	return pipeline.Stages, nil
+}
+
 // Check says what is wrong with a Spec, which may have come from anywhere.
 func (s Spec) Check() error {
 	if len(s.Keys) > MaxKeys || len(s.Measures) > MaxMeasures {
 		return fmt.Errorf("a summary takes at most %d keys and %d functions", MaxKeys, MaxMeasures)
 	}
-	var errs []error
+	_, err := s.stages()
+	errs := []error{err}
 	for _, key := range s.Keys {
 		errs = append(errs, key.check())
 	}

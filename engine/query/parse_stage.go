@@ -161,7 +161,7 @@ func (p *parser) extract() (Stage, error) {
 	if isRegex {
 		var test *Test
 		if test, err = regexTest(quoted[1 : len(quoted)-1]); err == nil {
-			e.regex, e.Names = test.regex, test.regex.SubexpNames()[1:]
+			e.regex, e.Names, e.needle = test.regex, test.regex.SubexpNames()[1:], test.needle
 		}
 	} else if e.pattern, err = capture.Compile(unquote(quoted)); err == nil {
 		e.Names = slices.Clone(e.pattern.Names())
@@ -170,6 +170,7 @@ func (p *parser) extract() (Stage, error) {
 				e.Names[i] = ""
 			}
 		}
+		e.needle = e.pattern.Longest()
 	}
 	switch {
 	case err != nil:

@@ -64,6 +64,9 @@ func (n *Node) Spellings(path string) (spellings []string) {
 
 // AsText returns the search that a Match node makes of an entry which lacks its key; see [Node.OrText].
 func (n *Node) AsText() *Node {
+	if n.asText != nil {
+		return n.asText
+	}
 	phrases := make([]*Node, len(n.OrText))
 	for i, text := range n.OrText {
 		phrases[i] = Phrase(text)

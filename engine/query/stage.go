@@ -118,6 +118,7 @@ type Extract struct {
 
 	pattern *capture.Pattern
 	regex   *regexp.Regexp
+	needle  string // which every value that fits holds
 }
 
 func (e *Extract) String() string {
@@ -131,6 +132,14 @@ func (e *Extract) String() string {
 		text += " from " + e.From.String()
 	}
 	return text
+}
+
+// Candidates returns a query that matches every entry which the stage finds something in, and is much quicker.
+func (e *Extract) Candidates() *Node {
+	if e.needle == "" {
+		return All()
+	}
+	return match(e.From, substringTest(e.needle))
 }
 
 // NoSpan is where a group of a regular expression lies that took no part in the match.

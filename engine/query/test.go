@@ -25,6 +25,9 @@ const (
 	Likeness               // the example
 	Regex                  // the expression
 	Presence               // none
+
+	wordList    // see [Node.Batched]
+	networkList // the same
 )
 
 // Test decides whether one value passes. It is safe for concurrent use.
@@ -42,6 +45,11 @@ type Test struct {
 
 	template *pattern.Template // of texts[0]
 	people   *mention.Set
+
+	// Of a list:
+	choices  []*Test
+	words    *wordIndex
+	networks []netip.Prefix
 }
 
 func exactTest(values ...string) *Test {
@@ -70,6 +78,10 @@ func (t *Test) Match(value []byte) bool {
 		return text == t.texts[0] || t.matchNetwork(value)
 	case Likeness:
 		return t.matchLikeness(value)
+	case wordList:
+		return t.matchWords(value)
+	case networkList:
+		return t.matchNetworks(value)
 	case Regex:
 		return t.regex.Match(value)
 	default:
@@ -105,13 +117,18 @@ func (t *Test) Numeric() bool { return t.kind == Comparison }
 func (t *Test) Presence() bool { return t.kind == Presence }
 
 func (t *Test) matchNetwork(value []byte) bool {
+	address, ok := addressOf(value)
+	return ok && (t.prefix.Contains(address) || t.prefix.Contains(address.Unmap()))
+}
+
+func addressOf(value []byte) (netip.Addr, bool) {
 	// The parser allocates its errors, so keep from it what is plainly no address.
 	text, _, _ := strings.Cut(view(record.Address(value)), "%")
 	if strings.Count(text, ".") != 3 && strings.Count(text, ":") < 2 || strings.Trim(text, "0123456789abcdefABCDEF.:") != "" {
-		return false
+		return netip.Addr{}, false
 	}
 	address, err := netip.ParseAddr(text)
-	return err == nil && (t.prefix.Contains(address) || t.prefix.Contains(address.Unmap()))
+	return address, err == nil
 }
 
 // view reads bytes as a string without copying them. The string must not outlive the call that made it.

@@ -25,6 +25,8 @@ type Node struct {
 	// An entry that has no value at the key matches if it holds one of these as a phrase.
 	OrText []string
 
+	asText *Node // OrText as a query, once it is batched
+
 	word  string // as it was typed, if it is a word
 	blank bool   // its value was left out or empty
 	doubt string // see [Node.Doubt]

@@ -71,7 +71,7 @@ func (x *extractor) addFields(e *entry.Entry, value []byte) {
 	e.Split = &split
 }
 
-// extend returns a shape with the fields that were found. A field that it had under one of their names gets a _ before it.
+// extend returns a shape with the fields that were found. A field that it had under one of their names loses the name.
 func (x *extractor) extend(shape *record.Shape) *record.Shape {
 	const mostShapes = 1 << 12
 	if known := x.shapes[extension{shape, string(x.present)}]; known != nil {
@@ -85,7 +85,7 @@ func (x *extractor) extend(shape *record.Shape) *record.Shape {
 		}
 		for slot, old := range shape.Slots {
 			if old.Path == name && old.Kind != record.Text {
-				extended.Slots[slot].Path = "_" + name
+				extended.Slots[slot].Path = ""
 			}
 		}
 		extended.Slots = append(extended.Slots, record.Slot{Path: name, Kind: record.Bare})

@@ -26,6 +26,9 @@ func (in *input) stream(ctx context.Context, stages []query.Stage) entries {
 		request := in.request
 		request.Limit = wanted(stages)
 		requests := []engine.Request{request}
+		if len(stages) > 1 {
+			requests[0].Filter = narrowedByWhere(request.Filter, stages[0], stages[1])
+		}
 		if sort, ok := stages[0].(*query.Sort); ok {
 			var err error
 			if requests, err = in.contenders(ctx, sort, wanted(stages[1:])); err != nil {
@@ -39,6 +42,20 @@ func (in *input) stream(ctx context.Context, stages []query.Stage) entries {
 			}
 		}
 	}
+}
+
+// narrowedByWhere spares the source the entries that an extract cannot fit, if the where after it would drop them all.
+func narrowedByWhere(f engine.Filter, first, second query.Stage) engine.Filter {
+	extract, isExtract := first.(*query.Extract)
+	where, isWhere := second.(*query.Where)
+	if !isExtract || !isWhere || extract.Candidates().Op != query.Match {
+		return f
+	}
+	// An entry that the extract leaves alone passes the where just when it would do so as it is stored.
+	if narrowed := f.And(query.Any(extract.Candidates(), where.Filter)); len(narrowed.Query) <= query.MaxBytes/2 {
+		return narrowed
+	}
+	return f
 }
 
 func (in *input) read(ctx context.Context, r engine.Request, yield func(entry.Entry, error) bool) (more bool) {
@@ -89,7 +106,7 @@ func (in *input) withMissing(ctx context.Context, stream entries) entries {
 // contenders returns reads that hold every entry which could be among the first of a sort. Where its first key
 // is a field of numbers, the source finds from that column alone which number is needed to get so far.
 func (in *input) contenders(ctx context.Context, sort *query.Sort, count int) ([]engine.Request, error) {
-	const manyTies = 256
+	const manyTies = 32
 	key, all := sort.By[0], []engine.Request{in.request}
 	if count == 0 || count+manyTies > aggregate.MaxRank || key.Field.Path == "" {
 		return all, nil

@@ -1,7 +1,7 @@
 // Package stage runs the stages of a query over any source: FILTER | extract | where | stats | sort | head.
 //
 // A query with stats gives [Rows], and any other gives [Entries]. What the source can do from its
-// columns is left to it: the filter, a stats that follows it, and finding the bound for sort | head.
+// columns is left to it: the filter, a stats with the extracts and wheres before it, and finding the bound for sort | head.
 package stage
 
 import (
@@ -115,7 +115,7 @@ func (r run) entries(ctx context.Context) entries {
 		case *query.Extract:
 			stream = extract(stream, stage)
 		case *query.Where:
-			stream = where(stream, stage.Filter)
+			stream = where(stream, stage.Filter.Batched())
 		case *query.Sort:
 			stream = sortEntries(stream, stage, wanted(stages[i+1:]))
 		case *query.Head:
@@ -147,6 +147,13 @@ func wanted(stages []query.Stage) (count int) {
 
 func (r run) aggregate(ctx context.Context, specs ...aggregate.Spec) ([]*aggregate.Partial, error) {
 	if len(r.stages) == 0 {
+		return r.source.Aggregate(ctx, r.request.Filter, specs...)
+	}
+	if !slices.ContainsFunc(r.stages, func(stage query.Stage) bool { return !aggregate.Runs(stage) }) {
+		specs = slices.Clone(specs)
+		for i := range specs {
+			specs[i].Stages = (&query.Pipeline{Filter: query.All(), Stages: r.stages}).String() + " " + specs[i].Stages
+		}
 		return r.source.Aggregate(ctx, r.request.Filter, specs...)
 	}
 	r.request.Limit, r.request.Cursor = 0, entry.Cursor{}

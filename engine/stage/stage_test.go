@@ -381,9 +381,27 @@ func TestAPipelineCanBePaged(t *testing.T) {
 
 func TestExtractedFieldsPlayRolesAndReplaceOthers(t *testing.T) {
 	store, _ := enginetest.StoreOf(t, engine.Options{}, []string{`{"msg":"WARN ann from 10.0.0.1:22","n":1,"note":"a 2"}`})
-	text := `| extract "<level> <user> from <ip>" | extract ~"(?P<n>\d)(?P<rest>x)?" from note | where level:warn user:ann ip:10.0.0.1 n:2 -n:1 _n:1 -rest:*`
+	text := `| extract "<level> <user> from <ip>" | extract ~"(?P<n>\d)(?P<rest>x)?" from note | where level:warn user:ann ip:10.0.0.1 n:2 -n:1 -rest:*`
 	if count, err := engine.Count(t.Context(), stage.Over(store), engine.Filter{Query: text}); err != nil || count != 1 {
 		t.Errorf("%d, %v", count, err)
+	}
+}
+
+// A head makes the stages run on entries. Without it, the source runs them on its columns.
+func TestExtractingFromColumnsAndFromEntriesAgree(t *testing.T) {
+	lines, _ := sampleItems(300)
+	store, _ := enginetest.StoreOf(t, engine.Options{}, append(lines, `{"msg":"idle","userId":"b","ip":"10.0.0.1:22"}`, "login for z from 10.0.0.2:80 ok"))
+	for _, text := range []string{
+		`| extract "for <user> from <ip> " | stats count, uniq(.user) by user, ip`,
+		`| extract "for <route> from <tags> " | where -route:a | stats count, sum(tags) by route, tags`,
+		`| extract "login <msg>" | extract ~"(?P<a>a)|(?P<n>\d+)" | where message:from | stats count, max(n) by pattern, a`,
+		`| extract "<first>n" from level | stats count by first`,
+	} {
+		got, err := stage.Rows(t.Context(), store, request(text), nil)
+		want, wantErr := stage.Rows(t.Context(), store, request("| head 1000 "+text), nil)
+		if err != nil || wantErr != nil || len(got.Rows) < 2 || fmt.Sprint(got.Rows) != fmt.Sprint(want.Rows) {
+			t.Errorf("%s gives %v, %v; want %v, %v", text, got, err, want, wantErr)
+		}
 	}
 }
 

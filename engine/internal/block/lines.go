@@ -2,7 +2,9 @@ package block
 
 import (
 	"bytes"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/shardlog/shardlog/engine/internal/column"
 	"github.com/shardlog/shardlog/engine/query"
@@ -41,13 +43,59 @@ const (
 	maxOverlaps = 512
 )
 
-// matchLines marks those of the rows whose whole line passes a wildcard test.
+// matchLines marks those of the rows whose whole line passes a search for text.
 // It may leave out a row that a single value would pass.
 func (b *Block) matchLines(matched, rows Rows, test *query.Test) {
 	if len(b.columns) > 0 && b.columns[0].flags&amongText == 0 {
 		return
 	}
 	b.loadLayout()
+	if words, needles := test.Words(); words != nil {
+		mayCross := b.crossingTest()
+		for i, word := range words {
+			if mayCross(needles[i]) {
+				b.searchLines(matched, rows, word)
+			}
+		}
+	} else if test.Kind() == query.Wildcard {
+		b.searchLines(matched, rows, test)
+	}
+}
+
+// crossingTest returns a quick test that most words fail if a line could hold them only within a decoded value.
+func (b *Block) crossingTest() func(needle string) bool {
+	var gaps []byte  // folded, end to end
+	var edges []byte // a needle that runs from a gap into a value, or back, holds one of these
+	seen, touching := map[*step]bool{}, false
+	note := func(s *step, afterValue, beforeValue bool) {
+		if touching = touching || len(s.gap) == 0 && afterValue && beforeValue; len(s.gap) == 0 {
+			return
+		}
+		if !seen[s] {
+			seen[s], gaps = true, query.AppendFolded(gaps, s.gap)
+		}
+		for i, edge := range [...]byte{s.gap[0], s.gap[len(s.gap)-1]} {
+			if touching = touching || edge >= utf8.RuneSelf; [...]bool{afterValue, beforeValue}[i] && bytes.IndexByte(edges, edge) < 0 {
+				edges = append(edges, edge)
+			}
+		}
+	}
+	for i := range b.groups {
+		if slots, last := b.stepsOf(&b.groups[i]); last.syntax() != record.Object {
+			for slot, number := range slots[:len(slots)-last.derived()] {
+				note(&b.steps[number], slot > 0, true)
+			}
+			note(last, true, false)
+		}
+	}
+	touching = touching || slices.ContainsFunc(b.columns, func(c storedColumn) bool { return c.mayBeEscaped() })
+	gapText, edgeText := string(gaps), string(query.AppendFolded(nil, edges))
+	return func(needle string) bool {
+		return touching || strings.ContainsAny(needle, edgeText) || strings.Contains(gapText, needle)
+	}
+}
+
+func (b *Block) searchLines(matched, rows Rows, test *query.Test) {
 	needle, sufficient := test.Needle()
 	s := lineSearch{Block: b, needle: needle, rows: rows, found: b.NoRows(), answers: map[question]column.Marks{}}
 	var line record.Record

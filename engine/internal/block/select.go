@@ -105,7 +105,7 @@ func (b *Block) match(rows Rows, field query.Field, test *query.Test) Rows {
 			copy(r.ofRows(matched), r.ofRows(rows))
 		}
 	}
-	if field.Role == query.AnyValue && test.Kind() == query.Wildcard {
+	if field.Role == query.AnyValue {
 		b.matchLines(matched, rows, test)
 	}
 	probe := probeOf(test)
@@ -140,6 +140,9 @@ func probeOf(test *query.Test) column.Probe {
 	probe.Needle, probe.Sufficient = test.Needle()
 	if probe.Numeric = test.Numeric(); probe.Numeric {
 		probe.Least, probe.Most = test.Interval()
+	}
+	if _, needles := test.Words(); needles != nil {
+		probe.SetNeedles(needles)
 	}
 	return probe
 }

@@ -19,23 +19,17 @@ func (b *Block) Times() (times []int64, err error) {
 // rows has for a field. A value is valid only during the call.
 func (b *Block) Values(field query.Field, rows Rows, visit func(row int, value []byte)) (err error) {
 	defer column.Catch(&err)
-	for trait, r := range b.traitsOf(field) {
-		value := []byte(trait)
-		for at := range r.ofRows(rows).All() {
-			visit(int(r.row)+at, value)
-		}
-	}
 	if !b.mayRepeat(field) {
-		b.eachValue(field, rows, visit)
+		b.eachValueOrTrait(field, rows, visit)
 		return nil
 	}
-	type rowValue struct {
+	type rowText struct {
 		row   int
 		value string
 	}
-	seen := map[rowValue]bool{}
+	seen := map[rowText]bool{}
 	b.eachValue(field, rows, func(row int, value []byte) {
-		if key := (rowValue{row, string(value)}); !seen[key] {
+		if key := (rowText{row, string(value)}); !seen[key] {
 			seen[key] = true
 			visit(row, value)
 		}
@@ -61,6 +55,16 @@ func (b *Block) mayRepeat(field query.Field) bool {
 		}
 	}
 	return has.Count() < values
+}
+
+func (b *Block) eachValueOrTrait(field query.Field, rows Rows, visit func(row int, value []byte)) {
+	for trait, r := range b.traitsOf(field) {
+		value := []byte(trait)
+		for at := range r.ofRows(rows).All() {
+			visit(int(r.row)+at, value)
+		}
+	}
+	b.eachValue(field, rows, visit)
 }
 
 func (b *Block) eachValue(field query.Field, rows Rows, visit func(row int, value []byte)) {
@@ -96,6 +100,17 @@ func (b *Block) Numbers(field query.Field, rows Rows, visit func(row int, number
 		}
 	}
 	return nil
+}
+
+// NumberRange returns bounds of a field's numbers, which may be wide, at a fraction of the cost of the numbers.
+func (b *Block) NumberRange(field query.Field) (least, most float64, err error) {
+	defer column.Catch(&err)
+	least, most = math.Inf(1), math.Inf(-1)
+	for c := range b.columnsOf(field, false) {
+		from, to := column.Range(b.column(c))
+		least, most = min(least, from), max(most, to)
+	}
+	return least, most, nil
 }
 
 // OneNumberEach is Numbers, but where a row has several it visits only the one that pick chooses of each two.

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Probe is a test of values. Match decides; the rest are facts about Match that let
@@ -20,6 +21,27 @@ type Probe struct {
 
 	Numeric     bool // a number under 2^53 passes just when it is within these
 	Least, Most float64
+
+	words wordList
+}
+
+// wordList describes the needles of a probe that passes a value if it holds any one of them.
+type wordList struct {
+	alphabets []Alphabet
+	noDigits  bool // nor any control character, in any of them
+}
+
+// SetNeedles says that a value passes just when it holds one of some needles, once its letter case is folded.
+func (p *Probe) SetNeedles(needles []string) {
+	var all Alphabet
+	controls := false
+	p.words.alphabets = make([]Alphabet, len(needles))
+	for i, needle := range needles {
+		p.words.alphabets[i] = symbolsOf(needle)
+		all |= p.words.alphabets[i]
+		controls = controls || p.words.alphabets[i]&otherASCII != 0 && strings.ContainsFunc(needle, unicode.IsControl)
+	}
+	p.words.noDigits, p.ByWord = !controls && all&symbolsOf(decimalDigitSet) == 0, !controls && all&symbolsOf(" ") == 0
 }
 
 // Summary is what can be known of a column without reading it.
@@ -48,6 +70,9 @@ func (s *Summary) MayPass(probe *Probe) bool {
 		// Decoding and folding may lengthen a character, but never one that ends up as ASCII.
 		short := needed&beyondASCII != 0 || len(text) <= s.Word || len(text) <= s.Longest && len(longestWord(text)) <= s.Word
 		return short && needed&^alphabet == 0
+	}
+	if probe.words.alphabets != nil {
+		return slices.ContainsFunc(probe.words.alphabets, func(needed Alphabet) bool { return needed&^alphabet == 0 })
 	}
 	if probe.Exact != nil {
 		return slices.ContainsFunc(probe.Exact, fits)

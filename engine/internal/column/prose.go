@@ -127,31 +127,25 @@ func (c *prose) Append(dst []byte, i int) []byte {
 // Narrow looks for the needle's longest word in the vocabulary.
 func (c *prose) Narrow(marks Marks, probe *Probe) {
 	if probe.ByWord {
-		c.keepWith(marks, probe)
+		c.keepHolders(marks, probe)
 		return
 	}
 	word := longestWord(probe.Needle)
-	if word != "" {
-		c.keepHolders(marks, word)
+	if needle, folded := []byte(word), []byte{}; word != "" {
+		c.keepHolders(marks, &Probe{Needle: word, Match: func(v []byte) bool {
+			folded = query.AppendFolded(folded[:0], v)
+			return bytes.Contains(folded, needle)
+		}})
 	}
 	if word == "" || word != probe.Needle || !probe.Sufficient {
 		c.narrowEach(c, marks, probe)
 	}
 }
 
-func (c *prose) keepHolders(marks Marks, word string) {
-	needle := []byte(word)
-	var lower []byte
-	c.keepWith(marks, &Probe{Needle: word, Match: func(v []byte) bool {
-		lower = query.AppendFolded(lower[:0], v)
-		return bytes.Contains(lower, needle)
-	}})
-}
-
-// keepWith unmarks the values that have no word that passes a probe.
-func (c *prose) keepWith(marks Marks, words *Probe) {
+// keepHolders unmarks the values that have no word which passes a probe.
+func (c *prose) keepHolders(marks Marks, ofWords *Probe) {
 	holding := c.decoder.AllMarks(c.vocabulary.count)
-	c.vocabulary.Narrow(holding, words)
+	c.vocabulary.Narrow(holding, ofWords)
 	holders := c.decoder.NoMarks(c.count)
 	for places := range c.codes.placesOf(holding) {
 		c.span(0)

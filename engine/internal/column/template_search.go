@@ -81,6 +81,10 @@ func (c *template) candidates(marks Marks, code int, variables []variable) Marks
 // narrowByNumber leaves to Match the numbers that are too large, or too rough and near a bound, to compare.
 func (c *template) narrowByNumber(marks Marks, probe *Probe) {
 	const exactLimit, roughness = 1 << 53, 1e-14
+	if least, most := Range(c); most < probe.Least || least > probe.Most {
+		clear(marks)
+		return
+	}
 	numbers, rough := c.numbers(true)
 	for i, number := range numbers[:len(marks)] {
 		var passes byte
@@ -132,7 +136,7 @@ func (c *template) narrowByForm(marks Marks, probe *Probe) {
 
 func (c *template) judge(f *form, probe *Probe) verdict {
 	d := c.decoder
-	if len(f.slots) == 0 {
+	if len(f.slots) == 0 || probe.words.noDigits && f.onlyDecimals() && !f.escaped() {
 		if probe.Match(c.kind.Decode(&d.decoded, f.text)) {
 			return allPass
 		}

@@ -89,7 +89,7 @@ func (s *Sketch) addToSum(x float64) {
 }
 
 func (s *Sketch) addCell(number uint64, count int64) {
-	if 4*s.used >= 3*len(s.cells) {
+	if 2*s.used >= len(s.cells) {
 		s.rehash(max(2*len(s.cells), 2), s.ignored)
 	}
 	if s.place(number&^s.ignored, count); s.used > exactLimit && s.Exact() {
@@ -111,8 +111,8 @@ func (s *Sketch) place(number uint64, count int64) {
 
 // reserve makes room for so many cells in all.
 func (s *Sketch) reserve(cells int) {
-	if 4*cells > 3*len(s.cells) {
-		s.rehash(1<<bits.Len(uint(cells*4/3)), s.ignored)
+	if 2*cells > len(s.cells) {
+		s.rehash(1<<bits.Len(uint(2*cells-1)), s.ignored)
 	}
 }
 

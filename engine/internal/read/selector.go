@@ -25,7 +25,7 @@ func Compile(f query.Filter) (*Selector, error) {
 	if err != nil {
 		return nil, store.Invalid(err)
 	}
-	sel := &Selector{Filter: f, Bounds: BoundsOf(f), Tree: all}
+	sel := &Selector{Filter: f, Bounds: BoundsOf(f), Tree: all.Batched()}
 	if err := sel.applyWatermarks(); err != nil {
 		return nil, store.Invalid(err)
 	}
