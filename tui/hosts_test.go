@@ -148,6 +148,19 @@ func TestAMissingHostIsNamedUntilItIsBack(t *testing.T) {
 	}
 }
 
+func TestAMarkOnAMissingHostIsNotCalledErased(t *testing.T) {
+	t.Parallel()
+	h := newHosts(t)
+	d := start(t, Options{Source: h}, large)
+	d.press("m")
+	h.oneDown.Store(true)
+	d.press("'")
+	d.shows("This entry could not be read.")
+	h.oneDown.Store(false)
+	d.tryAgain()
+	d.shows("ERROR failed on web2")
+}
+
 func TestAFailedReadIsTriedAgain(t *testing.T) {
 	t.Parallel()
 	h := newHosts(t)

@@ -80,10 +80,15 @@ func readExcerpts(ctx context.Context, source engine.Source, places []entry.Curs
 	for i, place := range places {
 		reads.Go(func() error {
 			e, found, err := pane.EntryAt(ctx, source, place)
-			if errs[i] = err; found {
-				mu.Lock()
-				defer mu.Unlock()
+			mu.Lock()
+			defer mu.Unlock()
+			switch errs[i] = err; {
+			case found:
 				excerpts[place] = excerptOf(e)
+			case err != nil:
+				excerpts[place] = excerpt{absence: "This entry could not be read."}
+			default:
+				excerpts[place] = excerpt{absence: "This entry is no longer in the store."}
 			}
 			return nil
 		})
@@ -142,14 +147,11 @@ func (d *dialog) Draw(screen []draw.Line, size draw.Size) {
 
 func (d *dialog) row(i int) draw.Line {
 	mark := d.marks[i]
-	e, found := d.excerpts.Value[mark.Place]
+	e := d.excerpts.Value[mark.Place]
 	line := draw.Text(draw.Muted, draw.Moment(timeOf(mark), d.env.Zone)+" ").
 		Join(draw.Text(draw.OfLevel(e.level), strings.ToUpper(e.level.String())).Fit(6))
 	if mark.Note != "" {
 		line = line.Add(draw.Caution, mark.Note+"  ")
 	}
-	if !found && d.excerpts.Ready {
-		return line.Add(draw.Muted, gone)
-	}
-	return line.Add(draw.Plain, e.headline)
+	return line.Add(draw.Muted, e.absence).Add(draw.Plain, e.headline)
 }

@@ -15,12 +15,11 @@ import (
 const (
 	excerptBytes  = 8 << 10 // room for a stack trace
 	headlineBytes = 512
-
-	gone = "This entry is no longer in the store."
 )
 
 // excerpt is what the list and the timeline show of a marked entry.
 type excerpt struct {
+	absence  string // why there is nothing else, if there is not
 	level    entry.Level
 	headline string
 	source   string
@@ -52,9 +51,9 @@ func markdown(marks []recall.Mark, excerpts map[entry.Cursor]excerpt, zone *time
 		if mark.Note != "" {
 			out.WriteString(": " + format.Printable(mark.Note))
 		}
-		e, found := excerpts[mark.Place]
-		if !found {
-			out.WriteString("\n\n" + gone + "\n")
+		e := excerpts[mark.Place]
+		if e.absence != "" {
+			out.WriteString("\n\n" + e.absence + "\n")
 			continue
 		}
 		source := format.Printable(e.source)
