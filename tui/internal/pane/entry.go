@@ -7,10 +7,15 @@ import (
 	"github.com/shardlog/shardlog/engine/entry"
 )
 
-// EntryAt reads one entry. It is not found once it has been erased.
-func EntryAt(ctx context.Context, source engine.Source, place entry.Cursor) (e entry.Entry, found bool, err error) {
+// EntryAt reads one entry. If it is not found and there is no error, it has been erased.
+func EntryAt(ctx context.Context, source engine.Source, place entry.Cursor) (entry.Entry, bool, error) {
 	for e, err := range source.Entries(ctx, engine.Request{Cursor: place.JustAfter(), Limit: 1}) {
-		return e, err == nil && e.Cursor() == place, err
+		if err != nil {
+			return entry.Entry{}, false, err
+		}
+		if e.Cursor() == place {
+			return e, true, nil
+		}
 	}
 	return entry.Entry{}, false, nil
 }
