@@ -166,7 +166,7 @@ func (w *worker) editValue(line fields, slot int, own *ownPerson) {
 		replace(w.pseudonyms.of(string(value)))
 	case c == identity:
 		replace(maskedEmail)
-	case c == detail, c == place, kind == record.Literal && isCardNumber(value):
+	case c == detail, c == place, c == latitude && kind != record.Literal && isCoordinate(value), kind == record.Literal && isCardNumber(value):
 		replace(Placeholder)
 	case c == location && !bytes.ContainsAny(value, "/:{") && !isSourceFile(value), c == anyAddress && isPostal(value):
 		replace(countryOf(value))

@@ -24,6 +24,7 @@ const (
 	address                 // holds network addresses, and never a version
 	anyAddress              // a network's, or a postal one
 	version                 // may look like an address, but is none
+	latitude                // or a latency
 	place                   // is finer than a country
 	location                // may be a place, with its country last
 )
@@ -170,6 +171,8 @@ func classifyKey(key string) class {
 		return location
 	case "address":
 		return anyAddress
+	case "lat":
+		return latitude
 	case "name":
 		return title
 	case "pass", "pwd", "cvv", "cvc", "pin":
