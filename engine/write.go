@@ -45,7 +45,7 @@ func (s *Store) KeepOnly(q *Question) {
 }
 
 // Prepare readies an empty batch for this store.
-func (s *Store) Prepare(b *Batch) { s.ingester.Prepare(b) }
+func (s *Store) Prepare(b *Batch, instance string) { s.ingester.Prepare(b, instance) }
 
 // NewWriter returns a writer to an instance; "" is DefaultInstance.
 func (s *Store) NewWriter(instance string) (*Writer, error) {

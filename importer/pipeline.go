@@ -83,7 +83,7 @@ func (p *pipeline) work() {
 	parser := newParser(&p.Options)
 	for c := range p.unpacked {
 		if !p.DryRun {
-			p.store.Prepare(&c.batch)
+			p.store.Prepare(&c.batch, p.Instance)
 		}
 		release := budget.Take(int64(len(c.text)))
 		for i := range c.runs {

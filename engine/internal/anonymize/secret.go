@@ -18,7 +18,9 @@ func (s *scrubber) findSecrets(text []byte, h hints) {
 	if h&hintAt != 0 && h&hintColon != 0 {
 		s.findURLPasswords(text)
 	}
-	if h&hintSpace != 0 {
+	// Few texts have a part of one of the words that findArguments looks for.
+	has := func(part string) bool { return bytes.Contains(text, []byte(part)) }
+	if h&hintSpace != 0 && (has(" -") || has("earer ") || has("asic ") || h&hintColon != 0 && (has("ass") || has("ASS"))) {
 		s.findArguments(text)
 	}
 }

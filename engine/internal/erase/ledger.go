@@ -89,7 +89,7 @@ func (b *book) page(i int) (p page, err error) {
 }
 
 // impliedTombstones reads a receipt of format 1, which has the hashes of its users' ids, and its
-// bounds in words. Those recognise the users' own entries, but no mention of them.
+// bounds in words. Those recognise the users' own entries and, if it took their mentions, their ids as whole words.
 func impliedTombstones(r *Receipt) (stones []forget.Tombstone) {
 	if len(r.Scope) != 1 || r.Action != ActionDelete && r.Action != ActionAnonymize {
 		return nil
@@ -100,6 +100,7 @@ func impliedTombstones(r *Receipt) (stones []forget.Tombstone) {
 		word, value, _ := strings.Cut(bound, " ")
 		switch t, err := time.Parse(time.RFC3339Nano, value); {
 		case bound == "and mentions":
+			terms.Mentions = true
 		case word == "instance":
 			terms.Instance = value
 		case word == "since" && err == nil:
@@ -115,7 +116,7 @@ func impliedTombstones(r *Receipt) (stones []forget.Tombstone) {
 	}
 	for _, hash := range r.UserHashes {
 		if owner, err := hex.DecodeString(hash); err == nil {
-			stones = append(stones, forget.Tombstone{ID: r.ID + hash, Person: mention.Hashed{Owner: owner}, Terms: terms})
+			stones = append(stones, forget.Tombstone{ID: r.ID + hash, Person: mention.Hashed{Owner: owner, ByWords: terms.Mentions}, Terms: terms})
 		}
 	}
 	return stones

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/shardlog/shardlog/engine/entry"
@@ -46,8 +47,12 @@ func monthOf(months *[]*monthLoad, nanos int64) *monthLoad {
 
 const monthLayout = "2006-01"
 
-// Prepare lets a batch leave out what the store's question, if it has one, does not need.
-func (s *Ingester) Prepare(b *Batch) {
+// Prepare lets a batch leave out what the store's question, if it has one, does not need. It also
+// lets the batch suppress the past of erased people as it is filled, which is quicker than afterwards.
+func (s *Ingester) Prepare(b *Batch, instance string) {
+	if targets := s.erasures.current(); targets != nil && b.sieve == nil && b.count == 0 {
+		b.sieve = newSieve(targets, cmp.Or(instance, DefaultInstance))
+	}
 	if s.Question != nil && b.trimmer == nil {
 		b.trimmer = newTrimmer(s.Question)
 	}

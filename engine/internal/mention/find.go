@@ -30,6 +30,8 @@ type Finder struct {
 	macs   map[*index]hash.Hash
 	keys   map[*record.Shape][]Hit
 
+	ignoreDots bool // they part the keys of a path, and join nothing
+
 	decoded, folded, digest []byte
 }
 
@@ -83,7 +85,7 @@ func (f *Finder) Candidate(text []byte) bool {
 
 func (f *Finder) hasAnchor(text []byte) bool {
 	for _, x := range f.set.indexes {
-		if _, _, frames := x.nextAnchor(text, 0); frames != nil {
+		if _, _, frames := x.nextAnchor(text, 0); frames != nil || x.byWords != nil {
 			return true
 		}
 	}
@@ -139,6 +141,9 @@ func (f *Finder) search(text []byte, in edit.Place, firstLayer int) []Hit {
 
 func (f *Finder) searchLayer(text []byte) {
 	for _, x := range f.set.indexes {
+		if x.byWords != nil {
+			f.searchWords(x, text)
+		}
 		for word, next, frames := x.nextAnchor(text, 0); frames != nil; word, next, frames = x.nextAnchor(text, next) {
 			for _, around := range frames {
 				f.compare(x, text, word-around.offset, around)
@@ -180,7 +185,9 @@ func (f *Finder) compare(x *index, text []byte, start int, around frame) {
 		h.bare = bytes.HasSuffix(text[:beforeSpace], []byte(`":`))
 	}
 	var counts bool
-	if h.Sure, counts = weigh(text, h); !counts {
+	if h.Sure, counts = weigh(text, h); f.ignoreDots && h.strength == distinct {
+		h.Sure = true
+	} else if !counts {
 		return
 	}
 	for _, h.Person = range people {

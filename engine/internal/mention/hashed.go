@@ -1,9 +1,14 @@
 package mention
 
 import (
+	"bytes"
 	"crypto/hmac"
 	"crypto/sha256"
 	"hash"
+	"unicode/utf8"
+
+	"github.com/shardlog/shardlog/engine/internal/edit"
+	"github.com/shardlog/shardlog/engine/query/freetext"
 )
 
 // digestBytes is how much of an HMAC is kept.
@@ -14,6 +19,8 @@ const digestBytes = 16
 type Hashed struct {
 	Owner     []byte           `json:"owner"` // the digest of their id
 	Spellings []HashedSpelling `json:"spellings,omitempty"`
+	// ByWords has a person without spellings looked for by the hash of every word that could be an id, which is slow.
+	ByWords bool `json:"byWords,omitempty"`
 }
 
 // HashedSpelling is one way to write an identifier, as keyed hashes.
@@ -57,6 +64,12 @@ func (s *Set) AddHashed(key []byte, h Hashed) {
 		x.ownersUnanchored = true
 		s.note("", 1)
 	}
+	if h.ByWords {
+		if x.byWords == nil {
+			x.byWords = map[string][]int{}
+		}
+		addPerson(x.byWords, string(h.Owner), s.count)
+	}
 	for _, spelled := range h.Spellings {
 		if f := (frame{spelled.Offset, spelled.Length, strength(spelled.Strength)}); f.strength < strengths && 0 <= f.offset && f.offset < f.length {
 			x.add(spelled.Anchor, f, string(spelled.Digest), s.count)
@@ -64,4 +77,22 @@ func (s *Set) AddHashed(key []byte, h Hashed) {
 		}
 	}
 	s.count++
+}
+
+// searchWords adds the hits of the people who are known only by the hash of their id.
+func (f *Finder) searchWords(x *index, text []byte) {
+	inID := func(b byte) bool { return freetext.IsAlnum(b) || isOneOf(b, "_-.@+|") || b >= utf8.RuneSelf }
+	for start, end := 0, 0; start < len(text); start = end + 1 {
+		end = freetext.RunEnd(text, start, inID)
+		word := bytes.TrimRight(text[start:end], ".")
+		if len(word) == 0 {
+			continue
+		}
+		h := Hit{Place: edit.Place{Start: start, End: start + len(word)}, strength: strengthOf(string(word)), number: isNumber(word)}
+		if h.Sure, _ = weigh(text, h); h.Sure || len(word) == len(text) {
+			for _, h.Person = range x.byWords[string(f.nameIn(x, word))] {
+				f.hits = append(f.hits, h)
+			}
+		}
+	}
 }

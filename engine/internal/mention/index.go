@@ -29,6 +29,8 @@ type index struct {
 	owners map[string][]int            // the people that a user's id is
 	// ownersUnanchored says that some owners have no spelling, so that an id without an anchor may be one.
 	ownersUnanchored bool
+	// byWords are the people who are known by their id alone, and are looked for in every word that could be one.
+	byWords map[string][]int
 }
 
 func newIndex(key []byte) *index {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shardlog/shardlog/engine/internal/derived"
 	"github.com/shardlog/shardlog/engine/internal/edit"
+	"github.com/shardlog/shardlog/engine/query/freetext"
 	"github.com/shardlog/shardlog/engine/record"
 )
 
@@ -15,7 +16,7 @@ import (
 const Redacted = "redacted"
 
 // maxShapes bounds the shapes whose keys a finder remembers.
-const maxShapes = 1 << 12
+const maxShapes = 1 << 14
 
 // OwnersOf returns the people whose entry a record is.
 func (f *Finder) OwnersOf(r *record.Record) []int {
@@ -29,8 +30,13 @@ func (f *Finder) OwnersOf(r *record.Record) []int {
 func (f *Finder) Record(r *record.Record) []Hit {
 	keys := f.keysOf(r.Shape)
 	f.hits = append(f.hits[:0], keys...)
-	for slot, s := range r.Shape.Slots {
-		if span := r.Spans[slot]; int(span.End-span.Start) < f.set.shortest || int32(slot) == r.Roles.Time && s.Kind != record.Text || derived.IsByteList(r, slot) {
+	unescaped := !freetext.HasLeader(r.Line) && !freetext.HasLeader(r.Extra)
+	for slot := range r.Shape.Slots {
+		s := &r.Shape.Slots[slot]
+		if span := r.Spans[slot]; int(span.End-span.Start) < f.set.shortest || int32(slot) == r.Roles.Time && s.Kind != record.Text {
+			continue
+		}
+		if unescaped && !f.hasAnchor(r.Raw(slot)) || derived.IsByteList(r, slot) {
 			continue
 		}
 		value := r.Value(&f.decoded, slot)
@@ -107,6 +113,16 @@ func (f *Finder) keysOf(shape *record.Shape) []Hit {
 
 // searchKeys takes an ambiguous key for a person only below a key such as users.
 func (f *Finder) searchKeys(shape *record.Shape) []Hit {
+	f.decoded = f.decoded[:0]
+	for _, gap := range shape.Gaps {
+		f.decoded = append(append(f.decoded, gap...), ' ')
+	}
+	for _, s := range shape.Slots {
+		f.decoded = append(append(f.decoded, s.Path...), ' ')
+	}
+	if !f.Candidate(f.decoded) {
+		return nil
+	}
 	type slotKey struct {
 		slot int
 		key  string
@@ -149,7 +165,31 @@ func (f *Finder) searchKeys(shape *record.Shape) []Hit {
 		}
 		f.hits = f.hits[:from+len(hits)]
 	}
+	f.searchDottedPaths(shape)
 	return f.hits
+}
+
+// searchDottedPaths finds an e-mail address that is a key below others. In a path, the dots between
+// the keys make it look like a longer one, so the gap that has the key decides.
+func (f *Finder) searchDottedPaths(shape *record.Shape) {
+	var named []int
+	for _, h := range f.hits {
+		if h.Sure && h.Part == edit.Gap && !slices.Contains(named, h.Person) {
+			named = append(named, h.Person)
+		}
+	}
+	if named == nil {
+		return
+	}
+	f.ignoreDots = true
+	defer func() { f.ignoreDots = false }()
+	for slot, s := range shape.Slots {
+		from := len(f.hits)
+		hits := slices.DeleteFunc(f.search([]byte(s.Path), edit.Place{Part: edit.Path, Index: slot}, 0), func(h Hit) bool {
+			return h.strength != distinct || !slices.Contains(named, h.Person)
+		})
+		f.hits = f.hits[:from+len(hits)]
+	}
 }
 
 // hasWrapped reports whether a gap is next to a value of a record that lies inside a JSON string.
