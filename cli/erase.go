@@ -197,6 +197,7 @@ func (a *app) runErase(ctx context.Context, request retention.Request, c consent
 	if !c.yes || !a.json {
 		preview(a.stderr)
 	} else {
+		a.printLines(a.stderr, plan.Unmatched())
 		a.printNotes(plan)
 	}
 	// Even with no entry to take, a person's past is refused from now on.

@@ -88,8 +88,11 @@ func (a *app) printCheck(w io.Writer, r engine.Report) {
 	for _, action := range r.Actions {
 		fmt.Fprintln(w, format.Printable(action))
 	}
+	if r.ReceiptsLost {
+		fmt.Fprintln(w, colours.Paint(format.Yellow, "Receipts may be lost:"), "the ledger was lost or damaged; 'shardlog verify' says more.")
+	}
 	verdict := "."
-	if len(r.Damaged) == 0 && len(r.Actions) == 0 {
+	if len(r.Damaged) == 0 && len(r.Actions) == 0 && !r.ReceiptsLost {
 		verdict = ": " + colours.Paint(format.Green, "no damage") + "."
 	}
 	fmt.Fprintf(w, "Checked %s in %s (%s)%s\n",

@@ -75,7 +75,7 @@ func (p Plan) Details() (lines []Line) {
 			lines = append(lines, Line{Text: "  + " + s.After, Excerpt: true})
 		}
 	}
-	lines = append(lines, unmatched(p.Users)...)
+	lines = append(lines, p.Unmatched()...)
 	lines = append(lines, left(p.Remains, "It would leave", len(p.People) > 0)...)
 	for _, note := range p.AllNotes() {
 		lines = append(lines, Line{Text: note, Warning: true})
@@ -121,10 +121,10 @@ func describe(p engine.Person) (lines []Line) {
 	return lines
 }
 
-// unmatched names the ids that nothing matches, which may be mistyped.
-func unmatched(users []engine.UserTally) []Line {
+// Unmatched names the ids that nothing matches, which may be mistyped.
+func (p Plan) Unmatched() []Line {
 	var ids []string
-	for _, u := range users {
+	for _, u := range p.Users {
 		switch {
 		case u.Deleted+u.Anonymized+u.Redacted > 0:
 		case u.Nearest != "":

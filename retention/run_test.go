@@ -192,3 +192,24 @@ func TestRunHourly(t *testing.T) {
 		}
 	})
 }
+
+func TestAnEditedEntryKeepsItsRule(t *testing.T) {
+	f := newFixture(t)
+	f.add("web", aged(100*day, `"userId":"u_2"`), aged(400*day, `"userId":"u_2"`), aged(100*day, `"userId":"u_3"`), aged(40*day, `"userId":"u_4"`))
+	f.set(retention.Rule{Keep: 90 * day})
+	f.set(retention.Rule{Key: where("user:(u_2 OR u_9)"), Keep: 365 * day, AnonymizeAfter: 30 * day})
+	wantRun := func(deleted, anonymized int64) {
+		t.Helper()
+		if o := f.apply(f.prepareRun()); o.Deleted != deleted || o.Anonymized != anonymized {
+			t.Errorf("the run did %+v, want %d deleted and %d anonymised", o.Tally, deleted, anonymized)
+		}
+	}
+	wantRun(2, 1)
+	wantRun(0, 0)
+	f.apply(f.prepare(retention.Delete, user("u_9"))) // which rewrites the rule's query
+	f.sealAll()
+	wantRun(0, 0)
+	_, err := retention.Set(t.Context(), f.Store, where("user:(u_2 OR erased-user)"), func(r *retention.Rule) { r.Keep = 95 * day })
+	f.must(err)
+	wantRun(1, 0)
+}

@@ -20,7 +20,7 @@ func (b *Block) UsersLike(f *mention.Finder, rows Rows, visit func(row int, user
 	return nil
 }
 
-// MayName returns those of the rows whose values or keys may name one of the finder's people.
+// MayName returns those of the rows whose values, keys or source may name one of the finder's people.
 // It reads only the columns whose summaries allow that, and of those mostly the distinct values or words.
 func (b *Block) MayName(f *mention.Finder, rows Rows) (_ Rows, err error) {
 	defer column.Catch(&err)
@@ -35,11 +35,12 @@ func (b *Block) MayName(f *mention.Finder, rows Rows) (_ Rows, err error) {
 			naming[i] = 1
 		}
 	}
-	if !naming.Any() {
-		return found, nil
-	}
+	source, inSource, inKeys := "", false, naming.Any()
 	for _, g := range b.groups {
-		if slices.ContainsFunc(b.shapeSteps[b.shapeEnds[g.shape]:b.shapeEnds[g.shape+1]], func(step int32) bool { return naming[step] == 1 }) {
+		if name := b.traits[g.traits].Source; name != source {
+			source, inSource = name, f.Candidate([]byte(name))
+		}
+		if inSource || inKeys && slices.ContainsFunc(b.shapeSteps[b.shapeEnds[g.shape]:b.shapeEnds[g.shape+1]], func(step int32) bool { return naming[step] == 1 }) {
 			copy(g.in(found), g.in(rows))
 		}
 	}
@@ -56,8 +57,8 @@ func (b *Block) naming(set *mention.Set, rows Rows) Rows {
 	}))
 	candidates, err := b.MayName(f, others)
 	if must(err); candidates.Any() {
-		must(b.Records(candidates, func(row int, r *record.Record, _ *Meta) {
-			if slices.ContainsFunc(f.Record(r), mention.IsSure) {
+		must(b.Records(candidates, func(row int, r *record.Record, meta *Meta) {
+			if slices.ContainsFunc(f.Record(r), mention.IsSure) || slices.ContainsFunc(f.Text([]byte(meta.Source)), mention.IsSure) {
 				found[row] = 1
 			}
 		}))

@@ -32,6 +32,9 @@ func (s Eraser) Apply(ctx context.Context, plan Plan, progress store.Progress) (
 		if outcome, err = e.commitOrMakeRoom(ctx, progress); err != nil {
 			return err
 		}
+		for i := range min(len(plan.Users), len(outcome.Findings.Users)) {
+			outcome.Findings.Users[i].Nearest = plan.Users[i].Nearest
+		}
 		// The change is committed, so an interrupt must not leave it half gone.
 		ctx := context.WithoutCancel(ctx)
 		return errors.Join(e.catchUp(ctx, plan.MaxID, &outcome), s.Sweep(ctx), s.purgeCache(ctx, &plan.Change))

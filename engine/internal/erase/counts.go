@@ -1,6 +1,7 @@
 package erase
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -79,7 +80,7 @@ func (c *counts) addLines(target int, lines ...oddLine) {
 
 // note counts an entry that was judged by its record. The block counts the deleted as a whole.
 func (c *counts) note(e *erasure, judge *forget.Judge, r *record.Record, meta *block.Meta, v forget.Verdict) {
-	var named []int
+	named := slices.DeleteFunc(v.InSource, func(target int) bool { return slices.Contains(v.Owners, target) })
 	doubts := map[targetField]bool{}
 	for _, h := range v.Hits {
 		switch {
@@ -121,11 +122,14 @@ func (c *counts) note(e *erasure, judge *forget.Judge, r *record.Record, meta *b
 		}
 	}
 	if e.key == nil && len(c.samples) < mostSamples && (v.Fate != forget.Deleted || len(v.Owners) == 0) {
-		var after []byte
+		before, after := r.Line, []byte(nil)
 		if v.Fate != forget.Deleted {
 			after = judge.Edit(r, v).Line
 		}
-		c.samples = append(c.samples, sample{meta.ID, sampleOf(r.Line, after)})
+		if bytes.Equal(before, after) {
+			before, after = []byte(meta.Source), []byte(v.Source)
+		}
+		c.samples = append(c.samples, sample{meta.ID, sampleOf(before, after)})
 	}
 }
 

@@ -117,7 +117,7 @@ func (t *trial) judgeTargets(doomed, edited block.Rows, found *counts) error {
 		return errors.Join(err, t.err)
 	}
 	return b.Records(candidates, func(row int, r *record.Record, meta *block.Meta) {
-		verdict := judge.Verdict(r, t.part.Instance, meta.Nanos)
+		verdict := judge.VerdictFrom(meta.Source, r, t.part.Instance, meta.Nanos)
 		if inside[row] == 0 {
 			verdict = forget.Verdict{Named: verdict.Named || verdict.Fate != forget.Kept}
 		}

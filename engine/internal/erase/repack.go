@@ -56,7 +56,8 @@ func (e *erasure) repack(entries *block.Builder, p *registry.Part, b *block.Bloc
 	kept.Remove(rowsOf(b, fate.doomed))
 	err := b.Records(kept, func(row int, r *record.Record, meta *block.Meta) {
 		if edited[row] == 1 {
-			verdict := judge.Verdict(r, p.Instance, meta.Nanos)
+			verdict := judge.VerdictFrom(meta.Source, r, p.Instance, meta.Nanos)
+			meta.Source = verdict.Source
 			r, meta.Anonymized = new(judge.Edit(r, verdict)), meta.Anonymized || verdict.Fate == forget.Anonymized
 		}
 		if anonymized[row] == 1 {

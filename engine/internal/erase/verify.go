@@ -72,6 +72,9 @@ func (b *book) follow() (head string, breaks []string) {
 		}
 		chain.Add(stored)
 	}
+	if b.state.Chain.Unknown {
+		breaks = append(breaks, "the ledger was once lost or damaged with nothing to say how many receipts it had")
+	}
 	switch want := b.state.Chain; {
 	case want.Count > chain.Count:
 		breaks = append(breaks, fmt.Sprintf("%d of the %d receipts that the store has issued are lost", want.Count-chain.Count, want.Count))

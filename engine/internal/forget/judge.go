@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/shardlog/shardlog/engine/internal/anonymize"
+	"github.com/shardlog/shardlog/engine/internal/edit"
 	"github.com/shardlog/shardlog/engine/internal/mention"
 	"github.com/shardlog/shardlog/engine/record"
 )
@@ -87,6 +88,10 @@ type Verdict struct {
 	Hits   []mention.Hit // of the targets; none are looked for in an entry that is deleted as theirs
 	// Theirs and Named say that the entry is a target's, or surely names one, but lies outside their terms.
 	Theirs, Named bool
+
+	// Of [Judge.VerdictFrom]: the name that its file is to have, and the targets that the old one named.
+	Source   string
+	InSource []int
 }
 
 // Judge serves one goroutine.
@@ -94,6 +99,9 @@ type Judge struct {
 	*Targets
 	Finder *mention.Finder
 	owners []int
+
+	source     string // the last name of a file that was searched
+	sourceHits []mention.Hit
 }
 
 // Judge returns a new judge.
@@ -135,6 +143,25 @@ func (j *Judge) Verdict(r *record.Record, instance string, nanos int64) (v Verdi
 		}
 		return !covered
 	})
+	return v
+}
+
+// VerdictFrom is Verdict for an entry that is stored with the name of its file, which is redacted too.
+func (j *Judge) VerdictFrom(source string, r *record.Record, instance string, nanos int64) Verdict {
+	if source != j.source {
+		j.source, j.sourceHits = source, slices.Clone(j.Finder.Text([]byte(source)))
+	}
+	v := j.Verdict(r, instance, nanos)
+	var edits []edit.Edit
+	for _, h := range j.sourceHits {
+		if h.Sure && v.Fate != Deleted && j.tombstones[h.Person].covers(r, instance, nanos) {
+			edits, v.Fate = append(edits, h.Edit(mention.Redacted)), max(v.Fate, Redacted)
+			v.InSource = append(v.InSource, h.Person)
+		}
+	}
+	if v.Source = source; edits != nil {
+		v.Source = string(edit.Text(nil, []byte(source), edits))
+	}
 	return v
 }
 

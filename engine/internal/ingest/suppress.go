@@ -81,7 +81,7 @@ func (s *sieve) pass(r *record.Record, meta *block.Meta) *record.Record {
 	if !s.MayCover(r, meta.Nanos) {
 		return r
 	}
-	verdict := s.Verdict(r, s.instance, meta.Nanos)
+	verdict := s.VerdictFrom(meta.Source, r, s.instance, meta.Nanos)
 	switch verdict.Fate {
 	case forget.Kept:
 		return r
@@ -89,7 +89,7 @@ func (s *sieve) pass(r *record.Record, meta *block.Meta) *record.Record {
 		s.dropped[meta.Source]++
 		return nil
 	}
-	meta.Anonymized = meta.Anonymized || verdict.Fate == forget.Anonymized
+	meta.Source, meta.Anonymized = verdict.Source, meta.Anonymized || verdict.Fate == forget.Anonymized
 	return new(s.Edit(r, verdict))
 }
 

@@ -120,6 +120,7 @@ func Rebuild(ctx context.Context, disk *kv.Disk) error {
 	for _, dir := range slices.DeleteFunc(ledgers, unwanted) {
 		state.ledger = path.Base(dir)
 	}
+	state.Chain.Unknown = state.ledger == ""
 	for _, dir := range slices.DeleteFunc(shards, unwanted) {
 		part, err := partAt(disk, dir)
 		if err != nil {

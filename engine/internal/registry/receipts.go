@@ -19,6 +19,8 @@ import (
 type Chain struct {
 	Count int
 	Head  string
+	// Unknown says that the ledger was lost or damaged while no registry counted its receipts.
+	Unknown bool
 }
 
 // Last returns the hash that the next receipt follows. Before the first it is all zeros.

@@ -104,7 +104,7 @@ func loadRegistry(disk *kv.Disk) (*State, error) {
 		case key == stateKey:
 			s.Generation, s.LastID, s.ledger = r.Uint(), r.Uint(), r.Text()
 		case key == chainKey:
-			s.Chain = Chain{int(r.Uint()), r.Text()}
+			s.Chain = Chain{int(r.Uint()), r.Text(), r.Bool()}
 		case key == archiveKey:
 			if s.archive = string(value); !isID(s.archive) {
 				r.Fail()
@@ -142,10 +142,11 @@ func (s *State) pairs() []kv.Pair {
 	w.Uint(s.LastID)
 	w.Text(s.ledger)
 	pairs := []kv.Pair{{Key: formatKey, Value: []byte(strconv.Itoa(shard.FormatVersion))}, {Key: stateKey, Value: w}}
-	if s.Chain.Count > 0 {
+	if s.Chain != (Chain{}) {
 		var w wire.Writer
 		w.Len(s.Chain.Count)
 		w.Text(s.Chain.Head)
+		w.Bool(s.Chain.Unknown)
 		pairs = append(pairs, kv.Pair{Key: chainKey, Value: w})
 	}
 	if s.Policy != nil {

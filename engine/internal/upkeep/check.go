@@ -23,6 +23,8 @@ type Report struct {
 	Strays  []string       `json:"strays"`  // shards' folders that no registry names
 	Lost    int64          `json:"lost"`    // entries that a repair could not salvage
 	Actions []string       `json:"actions"` // what a repair did, a sentence each
+	// ReceiptsLost says that the ledger lacks, or may lack, receipts that the store has issued. No repair brings them back.
+	ReceiptsLost bool `json:"receiptsLost"`
 }
 
 // Check verifies every checksum, count, bound and index of one shard, or with id "" of
@@ -83,6 +85,10 @@ func (s *Keeper) checkBooks(state *registry.State, report *Report, damage *store
 		} else if err != nil {
 			return err
 		}
+	}
+	// A ledger that cannot be read is damage already.
+	if receipts, _, err := state.Receipts(s.Disk); err == nil {
+		report.ReceiptsLost = state.Chain.Unknown || len(receipts) < state.Chain.Count
 	}
 	strays, err := registry.Strays(s.Disk)
 	report.Strays = append(report.Strays, strays...)

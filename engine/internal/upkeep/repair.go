@@ -44,6 +44,7 @@ func (s *Keeper) replaceDamaged(ctx context.Context, state *registry.State, dama
 	_, err := registry.Begin(s.Disk).Commit(ctx, func(draft *registry.Draft) error {
 		if ledgerDamaged && draft.LedgerDir() == state.LedgerDir() {
 			draft.SalvageLedger()
+			draft.Chain.Unknown = draft.Chain.Unknown || draft.Chain.Count == 0
 		}
 		return nil
 	})
@@ -52,7 +53,7 @@ func (s *Keeper) replaceDamaged(ctx context.Context, state *registry.State, dama
 	}
 	if ledgerDamaged {
 		report.Actions = append(report.Actions, "Kept what could be read of the ledger. Receipts may be missing, "+
-			"and importing an old file again may add its lines anew.")
+			"and importing an old file again may add its lines anew, also those of people who were erased.")
 	}
 	if _, damaged := damage.Of(cacheDir); damaged {
 		if err := cache.Open(s.WritingDisk(), s.Now).Invalidate(ctx); err != nil { // any write keeps only what is sound
