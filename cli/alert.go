@@ -44,7 +44,7 @@ func (a *app) sinceCheckpoint(ctx context.Context, path string, s *selection, an
 	if _, err := engine.Count(ctx, s.store, nothing); errors.Is(err, engine.ErrInvalid) {
 		return usagef("--checkpoint %s: %w; remove the file to start again", path, err)
 	}
-	err = engine.JoinErrors(answer(), err)
+	err = engine.JoinErrors(err, answer())
 	if partial, ok := errors.AsType[*engine.PartialError](err); err != nil && (!ok || len(partial.Shards) > 0) || a.pipeClosed.Load() {
 		return err
 	}

@@ -99,7 +99,7 @@ func (a *app) printPlan(w io.Writer, plan retention.Plan) {
 		t.add(instance, month, retention.Prospect(n), showCount(int64(n.ShardsDropped)), showCount(int64(n.ShardsRewritten)))
 	}
 	for _, m := range plan.Months {
-		add(m.Instance, m.Month, m.Tally)
+		add(retention.On(m.Origin, m.Instance), m.Month, m.Tally)
 	}
 	if len(plan.Months) > 1 {
 		add("total", "", plan.Tally)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -75,7 +74,7 @@ func (o *sourceOptions) validate(flags *pflag.FlagSet) (err error) {
 		}
 	})
 	for _, path := range o.files {
-		if _, statErr := os.Stat(path); path != importer.Stdin && errors.Is(statErr, fs.ErrNotExist) {
+		if isMissing(path) {
 			err = usagef("there is no file %q", path)
 		}
 	}
@@ -148,6 +147,7 @@ func (a *app) loadFiles(ctx context.Context, store *engine.Store, o sourceOption
 		bar.clear()
 		a.warnf("%s", p)
 	}
+	imports.Streams = a.openRemoteFiles(ctx, o.files, imports.Follow)
 	summary, err := importer.Import(ctx, store, o.files, imports)
 	bar.clear()
 	a.warnOfEncoding(summary)

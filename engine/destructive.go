@@ -18,6 +18,9 @@ func CheckDestructive(ctx context.Context, source Source, f Filter) error {
 	if err != nil {
 		return err
 	}
+	if member, ok := source.(interface{ Origin() string }); ok && member.Origin() != "" {
+		return checkTextMatches(ctx, source, f, tree) // another of the stores may have the fields, and their fleet has looked
+	}
 	// Damage is left to the erasure, which meets the same, and reports it.
 	unknown, err := UnknownFields(ctx, source, f.Query)
 	switch {
@@ -76,3 +79,6 @@ func checkTextMatches(ctx context.Context, source Source, f Filter, tree *query.
 	return store.Invalid(fmt.Errorf("some entries (%d) lack a field that the query tests, but hold the test as text. "+
 		"For the field alone write %s, and for the text put it in double quotes, as in %s", differing, strict, strconv.Quote(spellings[0])))
 }
+
+// Origin returns the store's name among several that are used as one, or "".
+func (s *Store) Origin() string { return s.core.Origin }

@@ -2,8 +2,11 @@ package retention
 
 import (
 	"context"
+	"iter"
+	"slices"
 
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/fleet"
 	"github.com/shardlog/shardlog/engine/query"
 )
 
@@ -91,8 +94,8 @@ func Prepare(ctx context.Context, eraser engine.Eraser, r Request) (Plan, error)
 			return Plan{}, err
 		}
 	}
-	if keeper, ok := eraser.(Keeper); ok {
-		if err := plan.consultRules(ctx, keeper, &damaged); err != nil {
+	for origin, keeper := range plan.keepers(eraser) {
+		if err := plan.consultRules(ctx, origin, keeper, &damaged); err != nil {
 			return Plan{}, err
 		}
 	}
@@ -127,26 +130,51 @@ func (p *Plan) countRemains(ctx context.Context, source engine.Source) error {
 	return engine.JoinErrors(ownErr, allErr)
 }
 
+// keepers yields, by origin, those of the plan's stores that have rules. One store alone has the origin "".
+func (p *Plan) keepers(eraser engine.Eraser) iter.Seq2[string, Keeper] {
+	members := []fleet.Member{{Source: eraser}}
+	if several, ok := eraser.(*fleet.Fleet); ok {
+		members = several.Members()
+	}
+	return func(yield func(string, Keeper) bool) {
+		for _, m := range members {
+			_, planned := p.Members[m.Origin]
+			if keeper, ok := m.Source.(Keeper); ok && (planned || m.Origin == "") && !yield(m.Origin, keeper) {
+				return
+			}
+		}
+	}
+}
+
 // consultRules has edited entries keep their rules, and notes what the plan means for those.
-func (p *Plan) consultRules(ctx context.Context, keeper Keeper, damaged *damage) error {
+func (p *Plan) consultRules(ctx context.Context, origin string, keeper Keeper, damaged *damage) error {
 	rules, err := Rules(keeper)
 	if err != nil || len(rules) == 0 {
 		return err
 	}
-	if p.Holds, err = holdsOf(ctx, keeper, rules); err != nil {
+	holds, err := holdsOf(ctx, keeper, rules)
+	if err != nil {
 		return err
 	}
+	if own, several := p.Members[origin]; several {
+		own.Holds = holds
+		p.Members[origin] = own
+	} else {
+		p.Holds = holds
+	}
+	var notes []string
 	if p.Deleted > 0 && len(p.Replay) == 0 {
 		deleted := p.aim
 		if deleted.People = p.People; len(p.Delete) > 0 {
 			deleted = p.Delete[0]
 		}
-		notes, err := overrideNotes(ctx, keeper, rules, deleted, damaged)
-		if p.Notes = append(p.Notes, notes...); err != nil {
+		if notes, err = overrideNotes(ctx, keeper, rules, deleted, damaged); err != nil {
 			return err
 		}
 	}
-	p.Notes = append(p.Notes, ruleNotes(rules, p)...)
+	for _, note := range append(notes, ruleNotes(rules, p)...) {
+		p.Notes = append(p.Notes, On(origin, note))
+	}
 	return nil
 }
 
@@ -160,10 +188,14 @@ func (p Plan) Apply(ctx context.Context, eraser engine.Eraser, progress engine.P
 	if len(p.People) == 0 && len(p.aim.Users) > 0 {
 		applied.Findings.Remains = p.Remains
 	}
-	keeper, hasRules := eraser.(Keeper)
-	if engine.Failed(err) || !hasRules || len(p.aim.Users) == 0 {
+	if engine.Failed(err) || len(p.aim.Users) == 0 {
 		return Outcome{applied}, err // it has an id if the change was committed first
 	}
 	// The erasure is committed: an interrupt must not leave the rest undone.
-	return Outcome{applied}, engine.JoinErrors(forgetInRules(context.WithoutCancel(ctx), keeper, p.aim), err)
+	for origin, keeper := range p.keepers(eraser) {
+		if slices.ContainsFunc(applied.Receipts, func(r engine.Receipt) bool { return r.Origin == origin }) {
+			err = engine.JoinErrors(forgetInRules(context.WithoutCancel(ctx), keeper, p.aim), err)
+		}
+	}
+	return Outcome{applied}, err
 }

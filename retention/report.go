@@ -33,6 +33,14 @@ func entries(n int64) string {
 	return humanize.Comma(n) + " " + english.PluralWord(int(n), "entry", "entries")
 }
 
+// On says which of several stores some text is about. The origin of one store alone is "".
+func On(origin, text string) string {
+	if origin == "" {
+		return text
+	}
+	return origin + ": " + text
+}
+
 func list(items []string) string {
 	if len(items) > listed {
 		items = append(items[:listed:listed], humanize.Comma(int64(len(items)-listed))+" more")
@@ -216,8 +224,16 @@ func (o Outcome) Headline() string {
 // Details returns what is left after a plan was carried out.
 func (o Outcome) Details() []Line {
 	lines := append(left(o.Findings.Remains, "Still in the store", len(o.Findings.Users) > 0), MayRemain(o.MayRemain)...)
-	if o.Incomplete {
+	marked := false
+	for _, r := range o.Receipts {
+		if marked = marked || r.Incomplete; r.Origin != "" {
+			lines = append(lines, Line{Text: On(r.Origin, fmt.Sprintf("%s. Receipt %s.", Effect(r.Tally), r.ID))})
+		}
+	}
+	if marked {
 		lines = append(lines, Line{Warning: true, Text: "The receipt is marked incomplete: a damaged shard may hold more. Run 'shardlog check --repair', and then this again."})
+	} else if o.Incomplete {
+		lines = append(lines, Line{Warning: true, Text: "A store was missed, and still holds its share. Run this again once it answers."})
 	}
 	return append(lines, Line{Text: Untouched})
 }
@@ -236,6 +252,7 @@ func Facts(r engine.Receipt, zone *time.Location) (facts []Fact) {
 		add("Shards", fmt.Sprintf("%d dropped, %d rewritten", r.ShardsDropped, r.ShardsRewritten))
 	}
 	add("Receipt", r.ID)
+	add("Store", r.Origin)
 	add("Reference", r.Reference)
 	add("When", r.Time.In(zone).Format("2006-01-02 15:04:05 MST"))
 	add("By", r.Operator)

@@ -33,6 +33,9 @@ var (
 // New returns the members as one. Their origins must differ.
 func New(members ...Member) *Fleet { return &Fleet{members} }
 
+// Members returns the stores, for what each keeps on its own, such as retention rules.
+func (f *Fleet) Members() []Member { return f.members }
+
 // each calls ask for every member at once, and then use for each usable answer, one at a time and in the members' order.
 func each[Answer any](f *Fleet, ask func(Member) (Answer, error), use func(Member, Answer)) error {
 	answers, errs := make([]Answer, len(f.members)), make([]error, len(f.members))

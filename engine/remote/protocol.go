@@ -47,6 +47,8 @@ const (
 	callApply      = "/apply"
 	callReceipts   = "/receipts"
 	callTombstones = "/tombstones"
+	callPolicy     = "/policy"
+	callSwapPolicy = "/swap-policy"
 	callVerify     = "/verify"
 )
 
@@ -60,7 +62,8 @@ type (
 		Users []string
 		Known engine.Links
 	}
-	none struct{}
+	swapArguments struct{ Old, New []byte }
+	none          struct{}
 )
 
 // A frame is its kind, the length of its bytes in 32 bits, and those.
@@ -106,7 +109,7 @@ type outcome struct {
 }
 
 // causes are the errors that callers tell apart.
-var causes = []error{engine.ErrInvalid, engine.ErrReadOnly, engine.ErrBusy, engine.ErrNoStore, engine.ErrRegistryDamaged}
+var causes = []error{engine.ErrInvalid, engine.ErrReadOnly, engine.ErrBusy, engine.ErrNoStore, engine.ErrRegistryDamaged, engine.ErrConflict}
 
 func (o *outcome) setError(err error) {
 	if partial, ok := errors.AsType[*engine.PartialError](err); ok {

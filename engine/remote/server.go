@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"encoding/json"
@@ -62,6 +63,9 @@ func (s *server) route() {
 	handle(s, callShardID, func(c call, name string) (string, error) { return c.store.ShardID(name) })
 	handle(s, callShard, func(c call, id string) (engine.ShardDetail, error) { return c.store.Shard(c.ctx, id) })
 
+	handle(s, callPolicy, func(c call, _ none) ([]byte, error) { return c.store.Policy() })
+	handle(s, callSwapPolicy, call.swapPolicy)
+
 	handle(s, callLink, func(c call, a linkArguments) (engine.Links, error) { return c.store.Link(c.ctx, a.Users, a.Known) })
 	handle(s, callPlan, func(c call, change engine.Change) (engine.Plan, error) { return c.store.Plan(c.ctx, change) })
 	handle(s, callApply, func(c call, plan engine.Plan) (engine.Outcome, error) { return c.store.Apply(c.ctx, plan, c.progress) })
@@ -121,6 +125,15 @@ func (c call) aggregate(a aggregateArguments) (none, error) {
 		err = engine.JoinErrors(err, partials[i].Encode(c))
 	}
 	return none{}, err
+}
+
+func (c call) swapPolicy(a swapArguments) (none, error) {
+	return none{}, c.store.UpdatePolicy(c.ctx, func(old []byte) ([]byte, error) {
+		if !bytes.Equal(old, a.Old) {
+			return nil, engine.ErrConflict
+		}
+		return a.New, nil
+	})
 }
 
 // Write sends a frame of data.

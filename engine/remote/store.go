@@ -188,3 +188,26 @@ func (s *Store) Tombstones(ctx context.Context) ([]engine.Tombstone, error) {
 func (s *Store) Verify(ctx context.Context, people []engine.Person) (engine.Verification, error) {
 	return ask[engine.Verification](ctx, s, callVerify, people, nil)
 }
+
+// Now returns this machine's time.
+func (s *Store) Now() time.Time { return time.Now() }
+
+// Policy is [engine.Store.Policy].
+func (s *Store) Policy() ([]byte, error) { return ask[[]byte](s.life, s, callPolicy, none{}, nil) }
+
+// UpdatePolicy is [engine.Store.UpdatePolicy]. It calls update again if somebody else came between.
+func (s *Store) UpdatePolicy(ctx context.Context, update func(old []byte) ([]byte, error)) error {
+	for {
+		var swap swapArguments
+		var err error
+		if swap.Old, err = s.Policy(); err != nil {
+			return err
+		}
+		if swap.New, err = update(swap.Old); err != nil {
+			return err
+		}
+		if _, err = ask[none](ctx, s, callSwapPolicy, swap, nil); !errors.Is(err, engine.ErrConflict) {
+			return err
+		}
+	}
+}

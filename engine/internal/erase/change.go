@@ -73,6 +73,9 @@ type Plan struct {
 	Findings
 	Samples []Sample `json:"samples,omitempty"`
 	Views   []string `json:"views,omitempty"` // the saved views that name what is erased, and go with it
+
+	// Members has, by origin, the plan of each of several stores that are erased as one.
+	Members map[string]Plan `json:"-"`
 }
 
 // Outcome is what a plan did. Its Receipt has the totals. It is the one that was stored, unless each person has their own.
@@ -98,6 +101,7 @@ func (t Tally) Entries() int64 { return t.Deleted + t.Anonymized + t.Redacted }
 
 // MonthPlan is one registry's share of a plan.
 type MonthPlan struct {
+	Origin   string `json:"origin,omitempty"` // where there are several stores
 	Instance string `json:"instance"`
 	Month    string `json:"month"`
 	Tally

@@ -122,13 +122,6 @@ func impliedTombstones(r *Receipt) (stones []forget.Tombstone) {
 	return stones
 }
 
-// isOf reports whether a tombstone is a user's.
-func isOf(stone forget.Tombstone, user string) bool {
-	return slices.ContainsFunc([]string{user, mention.OwnerText(user)}, func(id string) bool {
-		return bytes.Equal(stone.Person.Owner, mention.Digest(stone.Key, []byte(id)))
-	})
-}
-
 // Receipts lists receipts newest first: those of one user, or with "" all of them.
 func (s Eraser) Receipts(ctx context.Context, user string) ([]Receipt, error) {
 	b, err := s.book(ctx)
@@ -193,3 +186,5 @@ func (s Eraser) unknown(stones []forget.Tombstone) ([]forget.Tombstone, error) {
 	}
 	return slices.DeleteFunc(slices.Clone(stones), func(stone forget.Tombstone) bool { return known[stone.ID] }), err
 }
+
+func isOf(stone forget.Tombstone, user string) bool { return stone.IsOf(user) }

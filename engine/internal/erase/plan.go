@@ -45,7 +45,7 @@ func (s Eraser) count(ctx context.Context, c Change) (Plan, error) {
 			n = len(rest)
 		}
 		month, _ := e.tally(rest[:n])
-		plan.Months, rest = append(plan.Months, MonthPlan{first.Instance, first.Month, month}), rest[n:]
+		plan.Months, rest = append(plan.Months, MonthPlan{Instance: first.Instance, Month: first.Month, Tally: month}), rest[n:]
 	}
 	plan.Tally, _ = e.tally(e.victims)
 	found := e.found(e.victims)

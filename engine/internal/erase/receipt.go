@@ -20,6 +20,7 @@ import (
 
 // Receipt records one change, and names none of the people that it was about.
 type Receipt struct {
+	Origin     string    `json:"origin,omitempty"` // where there are several stores; it is neither stored nor hashed
 	ID         string    `json:"id"`
 	Time       time.Time `json:"time"`
 	Operator   string    `json:"operator"` // the OS user

@@ -3,6 +3,7 @@
 package forget
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -56,4 +57,11 @@ func (t *Tombstone) covers(r *record.Record, instance string, nanos int64) bool 
 	}
 	_, known := slices.BinarySearch(t.Lines, LineHash(t.Key, r.Line))
 	return known
+}
+
+// IsOf reports whether the tombstone is that of a user.
+func (t *Tombstone) IsOf(user string) bool {
+	return slices.ContainsFunc([]string{user, mention.OwnerText(user)}, func(id string) bool {
+		return bytes.Equal(t.Person.Owner, mention.Digest(t.Key, []byte(id)))
+	})
 }

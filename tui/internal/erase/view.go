@@ -108,7 +108,7 @@ func Plan(plan retention.Plan, zone *time.Location, width int) []draw.Line {
 		most = max(most, month.Entries())
 	}
 	for _, month := range plan.Months {
-		label := draw.Text(draw.Plain, month.Month).Fit(12).Add(draw.Muted, month.Instance)
+		label := draw.Text(draw.Plain, month.Month).Fit(12).Add(draw.Muted, retention.On(month.Origin, month.Instance))
 		lines = append(lines, draw.Ranked(label, month.Entries(), most, min(width, 60)))
 	}
 	return append(lines, details(plan.Details(), width)...)
