@@ -149,7 +149,7 @@ func (r run) aggregate(ctx context.Context, specs ...aggregate.Spec) ([]*aggrega
 	if len(r.stages) == 0 {
 		return r.source.Aggregate(ctx, r.request.Filter, specs...)
 	}
-	if !slices.ContainsFunc(r.stages, func(stage query.Stage) bool { return !aggregate.Runs(stage) }) {
+	if !slices.ContainsFunc(r.stages, func(stage query.Stage) bool { return !aggregate.Runs(stage) }) && !slices.ContainsFunc(specs, listsFields) {
 		specs = slices.Clone(specs)
 		for i := range specs {
 			specs[i].Stages = (&query.Pipeline{Filter: query.All(), Stages: r.stages}).String() + " " + specs[i].Stages
@@ -158,6 +158,11 @@ func (r run) aggregate(ctx context.Context, specs ...aggregate.Spec) ([]*aggrega
 	}
 	r.request.Limit, r.request.Cursor = 0, entry.Cursor{}
 	return aggregateEntries(r.entries(ctx), specs...)
+}
+
+// listsFields reports a spec that groups by the names of fields, among which a source would not count the extracted ones.
+func listsFields(spec aggregate.Spec) bool {
+	return slices.ContainsFunc(spec.Keys, func(key aggregate.Key) bool { return key.Kind == aggregate.FieldName })
 }
 
 func aggregateEntries(stream entries, specs ...aggregate.Spec) (partials []*aggregate.Partial, err error) {
