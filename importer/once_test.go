@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
 	"runtime"
 	"strings"
@@ -138,6 +139,39 @@ func TestAnEditedContainerLogWithCutLines(t *testing.T) {
 	b.imports(2000, 0, "a")
 	b.write("a", edited.String())
 	b.imports(0, 1600, "a")
+}
+
+func TestALogOfFewDifferentLinesIsNewEachTime(t *testing.T) {
+	for _, size := range []struct{ lines, words int }{{20, 3}, {100, 120}, {9000, 1}, {9000, 5}, {9000, 4000}} {
+		t.Run(fmt.Sprint(size), func(t *testing.T) {
+			b := newBench(t)
+			random := rand.New(rand.NewPCG(1, 2))
+			for day, name := range []string{"a", "a", "b"} {
+				var text strings.Builder
+				if name == "a" {
+					fmt.Fprintln(&text, "process", day)
+				}
+				for text.Len() < size.lines*16 {
+					fmt.Fprintln(&text, "handled job", random.IntN(size.words))
+				}
+				b.write(name, text.String())
+				b.imports(int64(strings.Count(text.String(), "\n")), 0, name)
+			}
+		})
+	}
+}
+
+func TestAnEditThatTakesEveryOtherLine(t *testing.T) {
+	b := newBench(t)
+	const n = 9000
+	b.write("a", records("a", 0, n))
+	b.imports(n, 0, "a")
+	var even strings.Builder
+	for i := 0; i < n; i += 2 {
+		even.WriteString(records("a", i, i+1))
+	}
+	b.write("a", even.String())
+	b.imports(0, n/2, "a")
 }
 
 func TestARepeatAfterTheKnownEndIsNew(t *testing.T) {

@@ -11,9 +11,10 @@ type match struct {
 
 	records int // in the survey
 	count   int // shared
-	dated   int // shared, and with a date
+	dated   int // shared, with a date, and no repeat
 	start   int // the first that is shared
 	head    int // so many start both files
+	telling int // shared after the head, and of some weight
 
 	weight, headWeight weight
 	heaviestRun        weight // of consecutive shared records, other than the head
@@ -52,7 +53,7 @@ func (s *survey) compare(c *checkpoint) (*match, error) {
 	for i := range m.shared {
 		m.shared[i] = m.shared[i] && mayBeShared(i) && (!isRelative || i == 0 || m.shared[i-1])
 	}
-	if s.measure(m, o); m.count == 0 {
+	if s.measure(m, o, len(landmarks)); m.count == 0 {
 		return nil, nil
 	}
 	return m, nil
@@ -67,7 +68,7 @@ func (s *survey) isPromising(c *checkpoint, o *outline, anchors int) bool {
 	hasLast := slices.Contains(s.hashes, c.last)
 	if c.isRelativeOf(s.at) || s.kin.isNamedAfter(c) || s.kin.replaces(c) {
 		// The records may also lie between two anchors, or after the last that was stored.
-		return anchors > 0 || hasLast || expected < 2 || o.records < c.records
+		return anchors > 0 || hasLast || s.keptItsStart || expected < 2 || o.records < c.records
 	}
 	return anchors > 0 && (hasLast || int64(4*anchors) >= expected)
 }
@@ -156,13 +157,22 @@ func (s *survey) longestHead(o *outline) int {
 	return len(s.hashes)
 }
 
-func (s *survey) measure(m *match, o *outline) {
+func (s *survey) measure(m *match, o *outline, landmarks int) {
 	const most = 2 * proof // more changes nothing, and might overflow
+	// A log without dates may draw its lines from a few, so that any two of its files share most of them.
+	// Such lines say something only if they are told apart by the outline, and come in its order.
+	shared := 0
+	for _, isShared := range m.shared {
+		if isShared {
+			shared++
+		}
+	}
+	isInOrder := int64(2*landmarks) >= int64(shared)/o.step
 	headLimit := s.longestHead(o)
 	var run, beyondHead weight
 	last := -1
-	for i, shared := range m.shared {
-		if !shared {
+	for i, isShared := range m.shared {
+		if !isShared {
 			run = 0
 			continue
 		}
@@ -170,12 +180,13 @@ func (s *survey) measure(m *match, o *outline) {
 			m.start = i
 		}
 		m.count, last = m.count+1, i
-		if s.isDated(i) {
+		if s.weights[i] >= datedWeight {
 			m.dated++
 		}
 		if i == m.head && i < headLimit {
 			m.head, m.headWeight = m.head+1, min(m.headWeight+s.weights[i], most)
-		} else {
+		} else if s.weights[i] > 0 && (s.dated[i] || isInOrder) {
+			m.telling++
 			run, beyondHead = min(run+s.weights[i], most), min(beyondHead+s.weights[i], most)
 			m.heaviestRun = max(m.heaviestRun, run)
 		}

@@ -21,23 +21,35 @@ const (
 	fineTimeWeight  = proof/3 + 1
 )
 
-// A scale weighs consecutive records.
-type scale struct{ previous int64 }
+// mostWeighed bounds the records that are parsed for their weight, and those that a scale remembers.
+const mostWeighed = 16 << 10
 
-func (s *scale) weigh(p Parsed) weight {
-	if !p.Dated {
-		return weight(min(len(p.Line), int(datedWeight)-1))
-	}
-	isNew := p.Nanos != s.previous
-	s.previous = p.Nanos
-	switch {
-	case !isNew:
-		return datedWeight
-	case p.Nanos%int64(time.Second) == 0:
-		return newSecondWeight
-	default:
+// A scale weighs consecutive records. One that it has seen before weighs nothing.
+type scale struct {
+	previous int64
+	seen     map[uint64]bool
+}
+
+func (s *scale) weigh(hash uint64, p Parsed) weight {
+	if p.Dated && p.Nanos != s.previous {
+		if s.previous = p.Nanos; p.Nanos%int64(time.Second) == 0 {
+			return newSecondWeight
+		}
 		return fineTimeWeight
 	}
+	if s.seen[hash] {
+		return 0
+	}
+	if s.seen == nil {
+		s.seen = map[uint64]bool{}
+	}
+	if len(s.seen) < mostWeighed {
+		s.seen[hash] = true
+	}
+	if p.Dated {
+		return datedWeight
+	}
+	return weight(min(len(p.Line), int(datedWeight)-1))
 }
 
 // A kinship is what the file system says about one file and the known ones.
@@ -125,21 +137,20 @@ func compareSeen(a, b *checkpoint) int { return cmp.Compare(a.seen, b.seen) }
 func (k *kinship) provesOverlap(m *match) bool {
 	c := m.known
 	smaller := min(m.records, int(c.records))
-	beyondHead := m.count - m.head
 	isCopy := m.head > 0 && m.coversFile
 	switch {
 	case m.isWhole && m.weight >= proof, isCopy && m.headWeight >= proof:
 		return true
 	case m.isTail && m.weight >= proof:
 		return true // its head was cut, and it has grown since
-	case 4*m.count >= 3*smaller && (m.heaviestRun >= proof || m.headWeight >= proof && beyondHead >= 4):
+	case 4*m.count >= 3*smaller && (m.heaviestRun >= proof || m.headWeight >= proof && m.telling >= 4):
 		return true // a shared head alone may be a banner, and shared heartbeats lie among lines that differ
 	case k.isNamedAfter(c) && isCopy:
 		return k.modifiedSince(c.began) && !k.hasRotated(c)
 	case k.replaces(c):
 		const fewestUndated = 8
 		return m.dated > 0 && m.coversFile || m.weight-m.headWeight >= proof ||
-			2*m.count > smaller && (m.dated >= 2 || beyondHead >= fewestUndated)
+			2*m.count > smaller && (m.dated >= 2 || m.telling >= fewestUndated)
 	}
 	return false
 }

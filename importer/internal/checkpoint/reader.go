@@ -88,10 +88,12 @@ func (r *Reader) Accept() {
 
 func (r *Reader) count(record *frame.Record, hash uint64) {
 	c := r.at
-	if c.weight < proof {
+	if c.weight < proof && c.records < mostWeighed {
 		parsed := r.set.options.Parse(record)
-		c.weight += r.scale.weigh(parsed)
+		c.weight += r.scale.weigh(hash, parsed)
 		c.dated = c.dated || parsed.Dated
+	} else {
+		r.scale.seen = nil
 	}
 	o := r.set.outlineOf(c)
 	for o.records < c.records {

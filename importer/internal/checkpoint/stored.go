@@ -64,7 +64,7 @@ func (s *survey) countStored(c *checkpoint, records []int) (map[uint64]int, erro
 	for _, i := range records {
 		stored[s.lines[i]] = 0
 		// A time outside the known file's may lack its year, which the import took from the file.
-		if s.isDated(i) && s.times[i] >= h.oldest && s.times[i] <= h.newest {
+		if s.dated[i] && s.times[i] >= h.oldest && s.times[i] <= h.newest {
 			oldest, newest = min(oldest, s.times[i]-leeway), max(newest, s.times[i]+leeway)
 		} else {
 			oldest, newest = math.MinInt64, math.MaxInt64
@@ -100,7 +100,7 @@ func (s *survey) findDeleted(m *match, landmarks []landmark, stored map[uint64]i
 	h := m.known.holdings
 	spread := func(from, step int) {
 		for i := from + step; i >= 0 && i < len(s.lines) && !m.shared[i] && !isStored(s.lines[i]); i += step {
-			if !s.isDated(i) || s.times[i] < h.oldest || s.times[i] > h.newest {
+			if !s.dated[i] || s.times[i] < h.oldest || s.times[i] > h.newest {
 				return
 			}
 			m.shared[i] = true
@@ -127,5 +127,3 @@ func (s *survey) findDeleted(m *match, landmarks []landmark, stored map[uint64]i
 		}
 	}
 }
-
-func (s *survey) isDated(i int) bool { return s.weights[i] >= datedWeight }

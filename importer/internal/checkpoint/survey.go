@@ -38,12 +38,17 @@ type survey struct {
 	*Reader
 	from     frame.Position
 	hashes   []uint64
-	complete bool                // hashes reach the end of the file
-	torn     bool                // the last record is unfinished
+	complete bool // hashes reach the end of the file
+	torn     bool // the last record is unfinished
+	// keptItsStart says that the file has the dated first record of the one that it replaces.
+	// That is the only sign of an edit which takes every other line, and so every anchor.
+	keptItsStart bool
+
 	suspects map[*checkpoint]int // how many anchors of each known file were met
 
 	weights []weight // nil until they are needed
-	times   []int64  // of the records that weigh at least datedWeight
+	times   []int64  // of the records that are dated
+	dated   []bool
 	lines   []uint64 // the hashes of the records as the store would hold them
 }
 
@@ -125,6 +130,10 @@ func (s *survey) scan(text io.Reader, toTheEnd bool) (err error) {
 			index = s.set.index()
 		}
 		hash := xxhash.Sum64(record.Text)
+		if len(s.hashes) == 0 && slices.ContainsFunc(index.firsts[hash], s.kin.replaces) {
+			s.keptItsStart = s.set.options.Parse(record).Dated
+			toTheEnd = toTheEnd || s.keptItsStart
+		}
 		meet(len(s.hashes) > 0, index.firsts[hash]...) // many logs start with the same line
 		meet(true, index.lasts[hash]...)
 		if c := index.inner[uint32(hash)]; c != nil {
@@ -147,12 +156,13 @@ func (s *survey) weigh() error {
 		return err
 	}
 	s.weights, s.times = make([]weight, len(s.hashes)), make([]int64, len(s.hashes))
-	s.lines = make([]uint64, len(s.hashes))
+	s.lines, s.dated = make([]uint64, len(s.hashes)), make([]bool, len(s.hashes))
 	var scale scale
 	i := 0
 	_, err = s.each(t, s.from, func(record *frame.Record) bool {
 		parsed := s.set.options.Parse(record)
-		s.weights[i], s.times[i], s.lines[i] = scale.weigh(parsed), parsed.Nanos, xxhash.Sum64(parsed.Line)
+		s.weights[i], s.times[i], s.lines[i] = scale.weigh(s.hashes[i], parsed), parsed.Nanos, xxhash.Sum64(parsed.Line)
+		s.dated[i] = parsed.Dated
 		i++
 		return i < len(s.hashes)
 	})
