@@ -199,6 +199,18 @@ func (g *grouper) withinOneStep(key Key, extent *block.Extent) bool {
 	return extent.MaxNanos < g.stepAt(key, extent.MinNanos).end
 }
 
+// listSteps sets the edges to those of at most so many steps from a block's first entry on, and reports whether they reach its last.
+func (g *grouper) listSteps(key Key, extent *block.Extent, most int) bool {
+	g.edges = append(g.edges[:0], g.stepAt(key, extent.MinNanos).start)
+	for nanos := extent.MinNanos; len(g.edges) <= most; {
+		nanos = g.stepAt(key, nanos).end
+		if g.edges = append(g.edges, nanos); nanos > extent.MaxNanos {
+			return true
+		}
+	}
+	return false
+}
+
 // encodeTimes gives each of the grouper's rows the code of its step.
 func (g *grouper) encodeTimes(codes *block.Codes, key Key, b *block.Block) error {
 	codes.Reset(int(b.Count))
@@ -214,12 +226,11 @@ func (g *grouper) encodeTimes(codes *block.Codes, key Key, b *block.Block) error
 		return err
 	}
 	// The code of a step is its place among the edges. They are worth listing while they are fewer than the rows.
-	edges := append(g.edges[:0], g.step.start)
-	for edges[len(edges)-1] <= b.MaxNanos && len(edges) <= len(g.rows)/2 {
-		codes.New(timeValue(edges[len(edges)-1]))
-		edges = append(edges, g.stepAt(key, edges[len(edges)-1]).end)
+	g.listSteps(key, &b.Extent, len(g.rows)/2)
+	edges := g.edges
+	for _, start := range edges[:len(edges)-1] {
+		codes.New(timeValue(start))
 	}
-	g.edges = edges
 	code := 1
 	for _, row := range g.rows {
 		nanos := times[row]

@@ -7,50 +7,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/internal/block"
 	"github.com/shardlog/shardlog/engine/internal/column"
 	"github.com/shardlog/shardlog/engine/internal/pattern"
-	"github.com/shardlog/shardlog/engine/query"
 )
 
 // ErrTooManyCombinations means that keys which are long arrays would put a few entries into millions of groups.
 var ErrTooManyCombinations = errors.New("the keys are arrays whose values make too many combinations; group by fewer of them")
-
-// AddLevels takes a block's matches from their counts by level, and reports whether that was enough to go by.
-func (p *Partial) AddLevels(extent *block.Extent, counts *[entry.Levels]int64) bool {
-	if !p.measuresNoField() || len(p.stages) > 0 {
-		return false
-	}
-	for i, key := range p.Keys {
-		if key.Kind == Time && !p.grouper.withinOneStep(key, extent) || key.Kind != Time && (key.Kind != Value || p.keyFields[i].Role != query.Level) {
-			return false
-		}
-	}
-levels:
-	for level, count := range counts {
-		if count == 0 || p.stopped() {
-			continue
-		}
-		groupKey := p.grouper.key[:0]
-		for _, key := range p.Keys {
-			switch {
-			case key.Kind == Time:
-				groupKey = appendValue(groupKey, timeValue(p.grouper.stepAt(key, extent.MinNanos).start))
-			case level != int(entry.NoLevel):
-				groupKey = appendValue(groupKey, []byte(entry.Level(level).String()))
-			case key.Optional:
-				groupKey = appendNoValue(groupKey)
-			default:
-				continue levels
-			}
-		}
-		p.grouper.key = groupKey
-		p.add(groupKey, count)
-	}
-	p.fit()
-	return true
-}
 
 // AddRows takes some rows of a block. Its errors are the block's; for the aggregation's own, see [Partial.Err].
 func (p *Partial) AddRows(b *block.Block, rows block.Rows) error {
@@ -73,6 +36,8 @@ func (p *Partial) addRows(b *block.Block, rows block.Rows) error {
 	switch {
 	case len(p.Keys) == 0:
 		return p.measureAll(b, rows, p.add(nil, int64(rows.Count())))
+	case p.countsOnly() && p.goesByLevel() && p.Keys[0].Kind == Time && p.grouper.listSteps(p.Keys[0], &b.Extent, len(rows)/2):
+		return p.countSteps(b, rows)
 	case p.countsOnly() && p.onlyLastKeyVaries(b):
 		return p.countPacked(b, rows)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -21,6 +22,8 @@ func (c *template) Narrow(marks Marks, probe *Probe) {
 	switch {
 	case probe.Exact != nil && len(probe.Exact) <= fewExact && !slices.ContainsFunc(c.forms, form.escaped):
 		c.narrowToExact(marks, probe.Exact)
+	case probe.Exact != nil && len(c.forms) == 1 && len(c.forms[0].slots) == 1 && c.forms[0].onlyDecimals() && !c.forms[0].escaped():
+		c.narrowToNumbered(marks, probe)
 	case probe.Numeric:
 		c.narrowByNumber(marks, probe)
 	default:
@@ -50,6 +53,25 @@ func (c *template) narrowToExact(marks Marks, values []string) {
 		}
 	}
 	copy(marks, found)
+}
+
+// narrowToNumbered looks for many values in a column whose values differ only in one number, as ids do.
+// It spells only those whose number is in a filter of the wanted ones.
+func (c *template) narrowToNumbered(marks Marks, probe *Probe) {
+	const filterBits = 16
+	place := func(number uint64) uint64 { return number * 0x9e3779b97f4a7c15 >> (64 - filterBits) }
+	f, wanted := &c.forms[0], c.decoder.NoMarks(1<<filterBits)
+	for _, value := range probe.Exact {
+		digits, starts := strings.CutPrefix(value, string(f.slots[0].before))
+		if digits, ends := strings.CutSuffix(digits, string(f.tail)); starts && ends {
+			number, _ := strconv.ParseUint(digits, 10, 64) // what is no number fails the last test
+			wanted[place(number)] = 1
+		}
+	}
+	for i, number := range f.slots[0].values.all()[:len(marks)] {
+		marks[i] &= wanted[place(number)]
+	}
+	c.narrowEach(c, marks, probe)
 }
 
 // candidates returns the marked values of one form whose last variable is the wanted one.

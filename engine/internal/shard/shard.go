@@ -94,12 +94,11 @@ func (r *Reader) Block(number int) (*block.Block, error) {
 // BlocksOf reports, for each block, whether it may hold an entry of one of the users.
 func (r *Reader) BlocksOf(users []string) ([]bool, error) {
 	holds := make([]bool, len(r.Blocks))
-	mark := r.markPackedUser
-	if r.Active {
-		mark = r.markKeyedUser
+	if !r.Active {
+		return holds, r.markPackedUsers(users, holds)
 	}
-	for _, user := range users {
-		if err := mark(user, holds); err != nil {
+	for i := 0; i < len(users) && !holds[0]; i++ {
+		if err := r.markKeyedUser(users[i], holds); err != nil {
 			return nil, err
 		}
 	}

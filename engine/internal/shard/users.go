@@ -59,15 +59,24 @@ func (r *Reader) postings(bucket int) (list []uint64, err error) {
 	return new(column.Decoder).Ints(in, in.Below(int(r.Count)+1)), nil
 }
 
-func (r *Reader) markPackedUser(user string, holds []bool) error {
-	hash := block.UserHash([]byte(user))
-	list, err := r.postings(bucketOf(hash))
-	first, _ := slices.BinarySearch(list, uint64(hash)<<blockBits)
-	for _, posting := range list[first:] {
-		if posting>>blockBits != uint64(hash) {
-			break
+// markPackedUsers reads each bucket once at most, and no more once every block is marked.
+func (r *Reader) markPackedUsers(users []string, holds []bool) (err error) {
+	var lists [buckets][]uint64
+	var loaded [buckets]bool
+	for i := 0; err == nil && i < len(users) && slices.Contains(holds, false); i++ {
+		hash := block.UserHash([]byte(users[i]))
+		bucket := bucketOf(hash)
+		if !loaded[bucket] {
+			loaded[bucket] = true
+			lists[bucket], err = r.postings(bucket)
 		}
-		holds[int(posting%MaxBlocks)%len(holds)] = true
+		first, _ := slices.BinarySearch(lists[bucket], uint64(hash)<<blockBits)
+		for _, posting := range lists[bucket][first:] {
+			if posting>>blockBits != uint64(hash) {
+				break
+			}
+			holds[int(posting%MaxBlocks)%len(holds)] = true
+		}
 	}
 	return err
 }

@@ -1,0 +1,87 @@
+package aggregate
+
+import (
+	"sort"
+
+	"github.com/shardlog/shardlog/engine/entry"
+	"github.com/shardlog/shardlog/engine/internal/block"
+	"github.com/shardlog/shardlog/engine/query"
+)
+
+// A block knows how many entries it has of each level, and keeps those of one level together.
+// So counts by level and by time, which the screen asks for all the time, need no column.
+
+// goesByLevel reports whether the keys are at most a time, and then the level.
+func (p *plan) goesByLevel() bool {
+	for i, key := range p.Keys {
+		if (key.Kind != Time || i > 0) && (key.Kind != Value || p.keyFields[i].Role != query.Level) {
+			return false
+		}
+	}
+	return true
+}
+
+// AddLevels takes a block's matches from their counts by level, and reports whether that was enough to go by.
+func (p *Partial) AddLevels(extent *block.Extent, counts *[entry.Levels]int64) bool {
+	stepped := len(p.Keys) > 0 && p.Keys[0].Kind == Time
+	if !p.measuresNoField() || len(p.stages) > 0 || !p.goesByLevel() || stepped && !p.grouper.withinOneStep(p.Keys[0], extent) {
+		return false
+	}
+	for level, count := range counts {
+		p.addLevel(p.grouper.step.start, entry.Level(level), count)
+	}
+	p.fit()
+	return true
+}
+
+// countSteps counts a block's rows into the steps whose edges the grouper has listed.
+func (p *Partial) countSteps(b *block.Block, rows block.Rows) error {
+	edges := p.grouper.edges
+	if len(edges) == 2 {
+		for s := range b.Stretches() {
+			p.addLevel(edges[0], s.Level, int64(rows[s.From:s.To].Count()))
+		}
+		return nil
+	}
+	times, err := b.Times()
+	if err != nil {
+		return err
+	}
+	counts := make([]int64, len(edges)-1)
+	for s := range b.Stretches() {
+		step := 0
+		for row := s.From; row < s.To; row++ {
+			if nanos := times[row]; rows[row] == 1 && (nanos < edges[step] || nanos >= edges[step+1]) {
+				step = sort.Search(len(counts)-1, func(i int) bool { return nanos < edges[i+1] })
+			}
+			counts[step] += int64(rows[row])
+		}
+		for step, count := range counts {
+			p.addLevel(edges[step], s.Level, count)
+		}
+		clear(counts)
+	}
+	return nil
+}
+
+// addLevel counts entries of one level, in the step that starts then.
+func (p *Partial) addLevel(start int64, level entry.Level, count int64) {
+	if count == 0 || p.stopped() {
+		return
+	}
+	groupKey := p.grouper.key[:0]
+	for _, key := range p.Keys {
+		switch {
+		case key.Kind == Time:
+			groupKey = appendValue(groupKey, timeValue(start))
+		case level != entry.NoLevel:
+			groupKey = appendValue(groupKey, []byte(level.String()))
+		case key.Optional:
+			groupKey = appendNoValue(groupKey)
+		default:
+			return
+		}
+	}
+	p.grouper.key = groupKey
+	p.add(groupKey, count)
+}
