@@ -30,11 +30,10 @@ func (p *Partial) Groups() iter.Seq2[*Group, error] {
 		case p.GaveUp() || p.err != nil:
 		case len(p.groups) == 0 && p.spilled == nil && len(p.Measures) == 0 && p.counter.Distinct():
 			// The counts that were held back are all there is, so they need no table.
-			p.counter.Add = func(value []byte, count int64) {
+			p.counter.Each(func(value []byte, count int64) {
 				g.Keys[0], g.Count = value, count
 				more = more && yield(g, nil)
-			}
-			p.counter.Flush()
+			})
 		default:
 			p.eachGroup(func(t *table, number int) bool {
 				t.describe(g, number)

@@ -68,14 +68,19 @@ func (c *Counter) Distinct() bool { return len(c.serials) <= 1 }
 
 // Flush tells Add of the counts that were held back.
 func (c *Counter) Flush() {
+	c.Each(c.Add)
+	c.serials = nil
+}
+
+// Each visits the counts that are held back. Nothing more may be counted before a Flush.
+func (c *Counter) Each(visit func(value []byte, count int64)) {
 	var text []byte
 	for _, s := range c.serials {
 		for number, count := range s.counts.all() {
 			text = append(appendDecimal(append(text[:0], s.before...), number, s.width), s.after...)
-			c.Add(text, count)
+			visit(text, count)
 		}
 	}
-	c.serials = nil
 }
 
 func (c *template) tally(marks Marks, counter *Counter) {
