@@ -228,3 +228,27 @@ func TestACommitThatRacesWithAnErasureIsSuppressed(t *testing.T) {
 		t.Errorf("%d were suppressed, and traces are left in %q", n, found)
 	}
 }
+
+func TestARedactionOfValuesLeavesTheRestOfABlockAsItWas(t *testing.T) {
+	f := newFixture(t)
+	var lines [][]byte
+	for n := range 3000 {
+		lines = append(lines, aged(day-time.Duration(n), `"userId":"u_%d","msg":"sent %d to u_%d","tags":["a","of u_%d"]`, 1000+n%7, n, 1000+n%11, 1000+n%13))
+	}
+	f.add("web", lines...)
+	f.sealAll()
+	var want []string
+	for _, e := range f.entries() {
+		if e.User != "u_1003" {
+			want = append(want, strings.ReplaceAll(string(e.Line), "u_1003", "redacted"))
+		}
+	}
+	f.apply(f.prepare(retention.Delete, user("u_1003")))
+	if !slices.EqualFunc(f.entries(), want, func(e entry.Entry, line string) bool { return string(e.Line) == line }) {
+		t.Error("the survivors are not as they were, less the id")
+	}
+	report, err := f.Check(t.Context(), "", nil)
+	if found := enginetest.Traces(t, f.Store, "u_1003"); err != nil || len(report.Damaged)+len(found) > 0 {
+		t.Errorf("the check gave %+v, %v, and traces are left in %q", report, err, found)
+	}
+}

@@ -9,7 +9,10 @@ import (
 // Without packs the block again without some of its rows; at least one must remain.
 // It works column by column and rebuilds no surviving line. The layout is arranged
 // anew from the survivors, so a key, a shape or a source that only the others had is gone.
-func (b *Block) Without(doomed Rows) (_ Packed, err error) {
+func (b *Block) Without(doomed Rows) (Packed, error) { return b.Edited(doomed, new(Edits)) }
+
+// Edited is Without, and also packs afresh the columns that have edits.
+func (b *Block) Edited(doomed Rows, edits *Edits) (_ Packed, err error) {
 	defer column.Catch(&err)
 	kept := b.AllRows()
 	kept.Remove(doomed)
@@ -20,7 +23,7 @@ func (b *Block) Without(doomed Rows) (_ Packed, err error) {
 
 	p := packers.Get().(*packer) // not put back after a failure, which may leave it half way
 	info := p.keepRows(b, kept)
-	info.RawBytes = b.RawBytes - gone.RawBytes
+	info.RawBytes = b.RawBytes - gone.RawBytes + edits.grown
 	for level := range info.Levels {
 		info.Levels[level] = b.Levels[level] - gone.Levels[level]
 	}
@@ -35,6 +38,9 @@ func (b *Block) Without(doomed Rows) (_ Packed, err error) {
 	}
 	packed := p.assemble(info, func(arranged *arrangedColumn) column.Summary {
 		c := stored[arranged.Slot]
+		if replaced := edits.values[c]; replaced != nil {
+			return p.encodeEdited(b.column(c), b.valuesIn(c, query.Field{}, kept), replaced)
+		}
 		summary := c.summary
 		if summary.Filter = nil; c.filter.size > 0 {
 			summary.Filter = b.load(&c.filter)

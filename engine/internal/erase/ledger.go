@@ -141,7 +141,7 @@ func (s Eraser) Receipts(ctx context.Context, user string) ([]Receipt, error) {
 		chain.Add(b.stored[i])
 		p.Hash = chain.Head
 		if user == "" || slices.Contains(p.UserHashes, hashUser(b.key, user)) ||
-			slices.ContainsFunc(p.Tombstones, func(stone forget.Tombstone) bool { return isOf(stone, user) }) {
+			slices.ContainsFunc(p.Tombstones, func(stone forget.Tombstone) bool { return stone.IsOf(user) }) {
 			receipts = append(receipts, p.Receipt)
 		}
 	}
@@ -186,5 +186,3 @@ func (s Eraser) unknown(stones []forget.Tombstone) ([]forget.Tombstone, error) {
 	}
 	return slices.DeleteFunc(slices.Clone(stones), func(stone forget.Tombstone) bool { return known[stone.ID] }), err
 }
-
-func isOf(stone forget.Tombstone, user string) bool { return stone.IsOf(user) }

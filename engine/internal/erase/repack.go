@@ -30,8 +30,6 @@ func (e *erasure) survivors(ctx context.Context, v *victim) ([]block.Packed, err
 			switch {
 			case !fate.changes():
 				blocks[number], err = p.CopyOf(number, b)
-			case len(fate.edited)+len(fate.anonymized) == 0:
-				blocks[number], err = b.Without(rowsOf(b, fate.doomed))
 			default:
 				blocks[number], err = e.repack(&builders[worker], v.part, b, fate)
 			}
@@ -41,24 +39,51 @@ func (e *erasure) survivors(ctx context.Context, v *victim) ([]block.Packed, err
 	return slices.DeleteFunc(blocks, func(b block.Packed) bool { return b.Count == 0 }), err
 }
 
-// repack builds a block anew, with its edits made.
+// repack packs again only the columns that change. Where an edit changes a key, a role or a trait, it builds the block anew.
 func (e *erasure) repack(entries *block.Builder, p *registry.Part, b *block.Block, fate *blockFate) (block.Packed, error) {
+	doomed := rowsOf(b, fate.doomed)
+	if len(fate.edited)+len(fate.anonymized) == 0 {
+		return b.Without(doomed)
+	}
+	edit, err := e.editor(p, b, fate)
+	if err != nil {
+		return block.Packed{}, err
+	}
+	if len(fate.anonymized) == 0 && e.Action != ActionAnonymize {
+		var edits block.Edits
+		onlyValues := true
+		err := b.Records(rowsOf(b, fate.edited), func(row int, r *record.Record, meta *block.Meta) {
+			traits := meta.Traits
+			onlyValues = onlyValues && b.Note(&edits, row, r, edit(row, r, meta)) && meta.Traits == traits
+		})
+		if err != nil {
+			return block.Packed{}, err
+		} else if onlyValues {
+			return b.Edited(doomed, &edits)
+		}
+	}
 	defer entries.Reset()
+	kept := b.AllRows()
+	kept.Remove(doomed)
+	if err := b.Records(kept, func(row int, r *record.Record, meta *block.Meta) { entries.Add(edit(row, r, meta), meta) }); err != nil {
+		return block.Packed{}, err
+	}
+	return entries.Pack(), nil
+}
+
+// editor returns a function that gives a block's rows their new records, and changes their traits to match.
+func (e *erasure) editor(p *registry.Part, b *block.Block, fate *blockFate) (func(int, *record.Record, *block.Meta) *record.Record, error) {
 	t := trial{erasure: e, part: p, block: b}
 	held := make([]block.Rows, len(e.holds))
 	for i, sel := range e.holds {
 		held[i] = t.matching(sel)
 	}
-	if t.err != nil {
-		return block.Packed{}, t.err
-	}
-	kept, edited, anonymized, judge := b.AllRows(), rowsOf(b, fate.edited), rowsOf(b, fate.anonymized), e.targets.Judge()
-	kept.Remove(rowsOf(b, fate.doomed))
-	err := b.Records(kept, func(row int, r *record.Record, meta *block.Meta) {
+	edited, anonymized, judge := rowsOf(b, fate.edited), rowsOf(b, fate.anonymized), e.targets.Judge()
+	return func(row int, r *record.Record, meta *block.Meta) *record.Record {
 		if edited[row] == 1 {
 			verdict := judge.VerdictFrom(meta.Source, r, p.Instance, meta.Nanos)
-			meta.Source = verdict.Source
-			r, meta.Anonymized = new(judge.Edit(r, verdict)), meta.Anonymized || verdict.Fate == forget.Anonymized
+			meta.Source, meta.Anonymized = verdict.Source, meta.Anonymized || verdict.Fate == forget.Anonymized
+			r = new(judge.Edit(r, verdict))
 		}
 		if anonymized[row] == 1 {
 			r = new(e.anonymizer.Record(r))
@@ -69,10 +94,6 @@ func (e *erasure) repack(entries *block.Builder, p *registry.Part, b *block.Bloc
 				meta.Rule = e.Holds[i].Tag
 			}
 		}
-		entries.Add(r, meta)
-	})
-	if err != nil {
-		return block.Packed{}, err
-	}
-	return entries.Pack(), nil
+		return r
+	}, t.err
 }

@@ -42,7 +42,7 @@ func (s Eraser) Verify(ctx context.Context, people []mention.Person) (Verificati
 	}
 	if len(people) > 0 {
 		stones = slices.DeleteFunc(stones, func(stone forget.Tombstone) bool {
-			return !slices.ContainsFunc(people, func(p mention.Person) bool { return isOf(stone, p.ID) })
+			return !slices.ContainsFunc(people, func(p mention.Person) bool { return stone.IsOf(p.ID) })
 		})
 	}
 	for i := range stones {

@@ -167,7 +167,7 @@ func (f *Finder) searchLayer(text []byte) {
 // compare adds a hit for each person whose spelling fills a frame.
 func (f *Finder) compare(x *index, text []byte, start int, around frame) {
 	end := start + around.length
-	if start < 0 || end > len(text) || splitsWord(text, start) || splitsWord(text, end) {
+	if start < 0 || end > len(text) || splitsWord(text, start) && !mayBeGlued(text, start, around) || splitsWord(text, end) {
 		return
 	}
 	name := text[start:end]
@@ -193,6 +193,15 @@ func (f *Finder) compare(x *index, text []byte, start int, around frame) {
 	for _, h.Person = range people {
 		f.hits = append(f.hits, h)
 	}
+}
+
+// mayBeGlued reports whether an identifier counts although a word runs into it, as in userU_1042 and id3f2504e0-….
+func mayBeGlued(text []byte, start int, around frame) bool {
+	const unlikelyBytes = 32
+	if around.strength != distinct || bytes.IndexByte(text[start:start+around.length], '@') >= 0 {
+		return false
+	}
+	return text[start-1]-'a' < 26 && text[start]-'A' < 26 || around.length >= unlikelyBytes
 }
 
 // weigh judges a hit by the text around it. One that does not count is plainly something else.

@@ -127,8 +127,8 @@ func (p Person) spellings() []spelling {
 			s = alias
 		}
 		all = append(all, spellingsOf(linked.Text, s)...)
-		if digits := digitsOf(linked.Text); linked.Kind == Phone && len(digits) >= 10 {
-			all = append(all, spelling{digits, distinct})
+		if linked.Kind == Phone {
+			all = append(all, regrouped(linked.Text)...)
 		}
 	}
 	for _, id := range p.Shared {
@@ -155,6 +155,24 @@ func spellingsOf(text string, s strength) []spelling {
 		all = append(all, spelling{bare, s}, spelling{dashed, s})
 	}
 	return slices.Compact(all)
+}
+
+// regrouped returns a phone number with other separators, and without its country's code if that stands apart.
+func regrouped(phone string) (all []spelling) {
+	const unlikelyDigits = 10
+	groups := strings.FieldsFunc(phone, func(r rune) bool { return !unicode.IsDigit(r) })
+	forms := [][]string{groups}
+	if strings.HasPrefix(phone, "+") && len(groups) > 1 {
+		forms = append(forms, groups[1:])
+	}
+	for _, form := range forms {
+		for _, separator := range []string{"", " ", "-", "."} {
+			if number := (spelling{strings.Join(form, separator), distinct}); len(digitsOf(number.text)) >= unlikelyDigits && !slices.Contains(all, number) {
+				all = append(all, number)
+			}
+		}
+	}
+	return all
 }
 
 // encodingsOf returns a secret in hexadecimal, and what it contributes to base64 at each of the three alignments.

@@ -55,7 +55,7 @@ func check(t *testing.T, p mention.Person, lines ...string) {
 
 func TestADistinctIDCountsWhereverItStands(t *testing.T) {
 	check(t, mention.Person{ID: "u_1042", Lookalikes: []string{"u_1042_b"}},
-		`{"msg":"«U_1042», user_«u_1042»_invoice.pdf, not u_10420, menu_1042 or u_1042_b","caf\u00e9":"\u00e9 «\u0075_1042»"}`,
+		`{"msg":"«U_1042», user_«u_1042»_invoice.pdf, user«U_1042», not u_10420, menu_1042 or u_1042_b","caf\u00e9":"\u00e9 «\u0075_1042»"}`,
 		`{"url":"/r?next=%2Fusers%2F«u%5F1042»&b=%252F«u_1042»","html":"&lt;«u&#95;1042»&gt;","c":"\u001b[1m«u_1042»\u001b[0m"}`,
 		`{"seen":{"«u_1042»":{"n":1},"of «u_1042»":{}},"body":"{\"who\":\"x\\n«u_1042»\"}","zh":"用户«u_1042»登录"}`,
 		`{"log":"{\"msg\":\"by \\\"«u_1042»\\\"\",\"«u_1042»\":1}\n","stream":"stdout","time":"2026-03-01T10:00:00Z"}`,
@@ -64,17 +64,19 @@ func TestADistinctIDCountsWhereverItStands(t *testing.T) {
 		"2026-02-10 08:00:00 \x1b[31mERROR\x1b[0m failed target=«u_1042»\n\tat Pay.charge(«u_1042»)",
 		`{"__REALTIME_TIMESTAMP":"1770710400000000","MESSAGE":[27,32,«117,95,49,48,52,50→114,101,100,97,99,116,101,100»],"PRIORITY":"6"}`)
 	check(t, mention.Person{ID: "3f2504e0-4f89-11d3-9a0c-0305e82c3301"},
-		`{"a":"«3F2504E0-4F89-11D3-9A0C-0305E82C3301»","b":"«3f2504e04f8911d39a0c0305e82c3301»","c":"3f2504e0-4f89-11d3-9a0c-0305e82c3302"}`)
+		`{"a":"«3F2504E0-4F89-11D3-9A0C-0305E82C3301»","d":"id«3f2504e0-4f89-11d3-9a0c-0305e82c3301»","b":"«3f2504e04f8911d39a0c0305e82c3301»","c":"3f2504e0-4f89-11d3-9a0c-0305e82c3302"}`)
 	check(t, mention.Person{ID: "9007199254740993"}, `{"x":[«9007199254740993→null»,9007199254740992],"m":"job:«9007199254740993»"}`)
 	check(t, mention.Person{ID: "Größe.Müller"}, `{"q":"n=«Gr%C3%B6%C3%9Fe.m%C3%BCller»","h":"«GR&Ouml;&szlig;E.MÜLLER»"}`)
 }
 
 func TestLinkedIdentifiers(t *testing.T) {
-	linked := []mention.Identifier{{mention.Email, "ann@example.com"}, {mention.Phone, "+47 912 34 567"}, {mention.Name, "annie"}, {mention.Name, "Ann Berg"}}
+	linked := []mention.Identifier{{mention.Email, "ann@example.com"}, {mention.Phone, "+47 912 34 567"}, {mention.Phone, "+1 (555) 010-2233"},
+		{mention.Name, "annie"}, {mention.Name, "Ann Berg"}}
 	check(t, mention.Person{ID: "u_7", Linked: linked, Shared: []mention.Identifier{{mention.Email, "desk@example.com"}}},
 		`{"m":"to <«Ann@Example.com»>, «ann%40example.com». user_«ann@example.com».pdf desk@example.com"}`,
 		`{"m":"joann@example.com jo.ann@example.com mary-ann@example.com jo_ann@example.com ann@example.com.au"}`,
 		`{"sms":"«+47 912 34 567»","n":"+«4791234567»","q":"?name=«Ann+Berg»"}`,
+		`{"m":"call «555-010-2233» or +«15550102233», not 555-010-2234"}`,
 		`{"username":"«annie»","song":"annie"}`)
 }
 

@@ -1,4 +1,0 @@
-package store
-
-// DamageError is the earlier name of PartialError.
-type DamageError = PartialError
