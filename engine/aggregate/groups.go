@@ -20,8 +20,8 @@ type Group struct {
 	Approximate bool
 }
 
-// Groups ends the aggregation, and yields its groups in no particular order. Where the only key
-// is a Value it can be called just once. An error is the last thing that it yields.
+// Groups ends the aggregation, and yields its groups in no particular order. It can be called again,
+// but nothing more can be added. An error is the last thing that it yields.
 func (p *Partial) Groups() iter.Seq2[*Group, error] {
 	return func(yield func(*Group, error) bool) {
 		g := &Group{Keys: make([][]byte, len(p.Keys)), Values: make([]float64, len(p.Measures))}

@@ -19,7 +19,6 @@ const (
 // Partial is an aggregation under way. It serves one goroutine at a time. Close it.
 type Partial struct {
 	table
-	budget    int
 	coarsenAt int
 	members   []*Partial // for each Uniq, its field's distinct values within each group
 
@@ -45,7 +44,7 @@ func New(spec Spec) (*Partial, error) {
 }
 
 func newPartial(plan *plan, budget int, file *spillFile) *Partial {
-	p := &Partial{table: table{plan: plan}, budget: budget, coarsenAt: exactCells, file: file, helper: true}
+	p := &Partial{table: table{plan: plan, budget: budget}, coarsenAt: exactCells, file: file, helper: true}
 	p.counter.Add = p.addValue
 	for _, field := range plan.uniqs {
 		p.members = append(p.members, newPartial(plan.distinctPlan(field), budget/len(plan.uniqs), file))
@@ -137,6 +136,7 @@ func (p *Partial) Merge(other *Partial) error {
 	case other.spilled != nil && other.file == p.file:
 		p.adoptSpilled(other)
 	case other.spilled == nil && len(p.groups) == 0:
+		other.budget = p.budget
 		p.table = other.table
 		p.fit()
 	default:
@@ -152,7 +152,8 @@ func (p *Partial) Merge(other *Partial) error {
 func (p *Partial) stopped() bool { return p.gaveUp || p.err != nil }
 
 func (p *Partial) giveUp() {
-	p.gaveUp, p.table, p.counter = true, table{plan: p.plan}, column.Counter{Add: p.addValue}
+	p.gaveUp, p.counter = true, column.Counter{Add: p.addValue}
+	p.release()
 }
 
 // fit brings the groups back within the budget, and reports whether the aggregation goes on.

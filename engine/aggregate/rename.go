@@ -6,16 +6,17 @@ import (
 	"slices"
 )
 
-// Values returns the distinct values that the groups so far have for one of the keys.
-func (p *Partial) Values(key int) ([]string, error) {
-	distinct := map[string]bool{}
-	p.eachGroup(func(t *table, number int) bool {
-		if _, value, _ := splitKey(t.key(number), key); value != nil {
-			distinct[string(value)] = true
+// Values returns the distinct values that the groups so far have for one of the keys,
+// and whether that is all of them. It stops at more than the memory of a Partial.
+func (p *Partial) Values(key int) (values []string, all bool, _ error) {
+	distinct, size := map[string]bool{}, 0
+	all = p.eachGroup(func(t *table, number int) bool {
+		if _, value, _ := splitKey(t.key(number), key); value != nil && !distinct[string(value)] {
+			distinct[string(value)], size = true, size+len(value)+groupBytes
 		}
-		return true
+		return size <= budgetBytes
 	})
-	return slices.Collect(maps.Keys(distinct)), p.err
+	return slices.Collect(maps.Keys(distinct)), all, p.err
 }
 
 // Rename gives each value of one of the keys a new name, and merges the groups that then have the same keys.

@@ -53,7 +53,7 @@ func (p *Partial) spill() {
 // adoptSpilled takes the groups of a helper, which shares the file.
 func (p *Partial) adoptSpilled(helper *Partial) {
 	helper.spill()
-	helper.table = table{plan: p.plan}
+	helper.release()
 	if p.spilled == nil {
 		p.spilled = make([][]chunk, partitions)
 	}
@@ -73,8 +73,8 @@ func (p *Partial) eachGroup(visit func(t *table, number int) bool) bool {
 		return true
 	}
 	p.spill()
-	p.table = table{plan: p.plan}
-	part := &Partial{table: p.table, budget: p.budget, coarsenAt: exactCells, file: p.file, depth: p.depth + 1}
+	p.release()
+	part := &Partial{table: p.table, coarsenAt: exactCells, file: p.file, depth: p.depth + 1}
 	var data []byte
 	for _, chunks := range p.spilled {
 		part.reset()

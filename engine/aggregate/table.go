@@ -15,6 +15,7 @@ var seed = maphash.MakeSeed()
 // table holds groups by their keys. Unlike a map it allocates nothing for each, and knows its size.
 type table struct {
 	*plan
+	budget int // in bytes
 	groups []group
 	text   []byte   // the keys, end to end
 	index  []uint32 // a group's number plus one, by the low bits of its hash, with linear probing
@@ -90,7 +91,11 @@ func (t *table) add(key []byte, count int64) int {
 		}
 	}
 	if len(key) > cap(t.text)-len(t.text) {
-		t.text = withRoom(t.text, len(t.text)+len(key)) // append's smaller steps leave more garbage
+		room := len(t.text) + len(key) // append's smaller steps leave more garbage
+		if room > t.budget/8 {
+			room = max(room, t.budget+t.budget/8-len(t.text)) // and doubling from here on would leave a budget's worth
+		}
+		t.text = withRoom(t.text, room)
 	}
 	start := len(t.text)
 	t.text = append(t.text, key...)
@@ -173,9 +178,12 @@ func withRoom[T any](s []T, room int) []T {
 	return append(make([]T, 0, len(s)+room), s...)
 }
 
+// release empties the table, and lets go of its memory.
+func (t *table) release() { *t = table{plan: t.plan, budget: t.budget} }
+
 func (t *table) reset() {
 	clear(t.index)
 	clear(t.sketches)
 	clear(t.extremes)
-	*t = table{t.plan, t.groups[:0], t.text[:0], t.index, t.sketches[:0], t.extremes[:0], t.distinct[:0], 0}
+	*t = table{t.plan, t.budget, t.groups[:0], t.text[:0], t.index, t.sketches[:0], t.extremes[:0], t.distinct[:0], 0}
 }

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"math"
@@ -13,7 +14,7 @@ import (
 // such as 250ms or 1m30s, which is a number of milliseconds. Hexadecimal, infinities and whatever
 // overflows a float64 are text.
 func Number(value []byte) (float64, bool) {
-	if number, ok := decimal(value); ok {
+	if number, ok := decimal(bytes.TrimSuffix(value, []byte("ms"))); ok {
 		return number, true
 	}
 	// The parser allocates its errors, so keep from it what is plainly no duration.

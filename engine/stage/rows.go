@@ -89,14 +89,16 @@ func (t *Table) joinPatterns(partial *aggregate.Partial) error {
 	if key < 0 {
 		return nil
 	}
-	forms, err := partial.Values(key)
+	forms, all, err := partial.Values(key)
 	if err != nil {
 		return err
+	} else if !all {
+		return store.Invalid(errors.New("too many messages differ to group by pattern; narrow the filter, or list the commonest with 'shardlog patterns'"))
 	}
 	names := make(map[string]string, len(forms))
-	t.patterns = map[string]string{}
+	t.patterns = map[string][]string{}
 	for _, p := range pattern.Group(forms) {
-		t.patterns[p.Text] = query.Like(p.Example, p.Except...)
+		t.patterns[p.Text] = append(t.patterns[p.Text], query.Like(p.Example, p.Except...))
 		for _, form := range p.Forms {
 			names[forms[form]] = p.Text
 		}

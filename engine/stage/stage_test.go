@@ -357,6 +357,19 @@ func TestRowsByPatternLeadToTheirEntries(t *testing.T) {
 	}
 }
 
+func TestARowOfTheOldestEntriesLeadsToThem(t *testing.T) {
+	lines, _ := sampleItems(20)
+	store, _ := enginetest.StoreOf(t, engine.Options{}, lines)
+	table, err := stage.Rows(t.Context(), store, request("| sort time | head 1 | stats count by id"), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	f, _ := table.Filter(table.Rows[0])
+	if got := idsOf(t, stage.Entries(t.Context(), store, engine.Request{Filter: f})); !slices.Equal(got, []string{"0"}) {
+		t.Errorf("%s gives %v", f.Query, got)
+	}
+}
+
 func TestAPipelineCanBePaged(t *testing.T) {
 	lines, _ := sampleItems(200)
 	store, _ := enginetest.StoreOf(t, engine.Options{}, lines)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/shardlog/shardlog/engine"
@@ -19,9 +20,9 @@ type Table struct {
 	// RelativeError bounds the percentiles; 0 means that they are exact.
 	RelativeError float64
 
-	grouped  *run              // what the rows are groups of; nil if no filter can say which entries a row has
-	patterns map[string]string // the query of each pattern
-	filtered bool              // by a where
+	grouped  *run                // what the rows are groups of; nil if no filter can say which entries a row has
+	patterns map[string][]string // by its text, the queries of a pattern
+	filtered bool                // by a where
 }
 
 // Found reports whether the query found anything. A stats without keys gives a row even
@@ -131,6 +132,9 @@ func (t *Table) Filter(row Row) (_ engine.Filter, found bool) {
 		return f, false
 	}
 	pipeline := query.Pipeline{Filter: filter, Stages: slices.Clip(t.grouped.stages)}
+	if t.grouped.request.OldestFirst && slices.ContainsFunc(pipeline.Stages, is[*query.Head]) { // a filter has no direction
+		pipeline.Stages = slices.Insert(pipeline.Stages, 0, query.Stage(&query.Sort{By: []query.SortKey{{}}}))
+	}
 	if len(terms) > 0 {
 		pipeline.Stages = append(pipeline.Stages, &query.Where{Filter: query.All(terms...)})
 	}
@@ -142,7 +146,7 @@ func (t *Table) Filter(row Row) (_ engine.Filter, found bool) {
 func (t *Table) term(column int, cell Cell) *query.Node {
 	c := t.Columns[column].spec
 	if c.Kind == query.PatternColumn {
-		if like, err := query.Parse(t.patterns[cell.Text]); err == nil && !cell.Missing {
+		if like, err := query.Parse(strings.Join(t.patterns[cell.Text], " OR ")); err == nil && !cell.Missing {
 			return like
 		}
 		c.Of = query.Field{Role: query.Message}

@@ -32,7 +32,7 @@ func newPicker(e entry.Entry, zone *time.Location) *picker { return &picker{entr
 func (p *picker) pick(name string) []record.Field {
 	field := query.ParseField(name)
 	if field.Role != query.Key {
-		return stringField(name, roleValue(p.entry, field.Role))
+		return stringField(name, query.RoleValue(&p.entry, field.Role))
 	}
 	if p.fields == nil {
 		p.fields = p.entry.Fields()
@@ -67,25 +67,4 @@ func stringField(name, value string) []record.Field {
 		return nil
 	}
 	return []record.Field{{Slot: record.Slot{Path: name, Kind: record.String}, Value: value}}
-}
-
-func roleValue(e entry.Entry, role query.Role) string {
-	switch role {
-	case query.User:
-		return e.User
-	case query.Level:
-		return e.Level.String()
-	case query.IP:
-		return e.IP
-	case query.Message:
-		return e.Message
-	case query.Instance:
-		return e.Instance
-	case query.Origin:
-		return e.Origin
-	case query.Source:
-		return e.Source
-	default:
-		return ""
-	}
 }

@@ -5,6 +5,12 @@ import (
 	"math"
 )
 
+// isNumber reports a form whose values are plain decimals, alone or as milliseconds.
+func (f *form) isNumber() (negative, plain bool) {
+	text, negative := bytes.CutPrefix(bytes.TrimSuffix(f.text, []byte("ms")), []byte("-"))
+	return negative, string(text) == "\x00" || string(text) == "\x00.\x00"
+}
+
 // Range returns bounds of a column's numbers, where those cost much less than the numbers. Otherwise they are infinite.
 func Range(c Column) (least, most float64) {
 	t, ok := c.(*template)
@@ -14,8 +20,8 @@ func Range(c Column) (least, most float64) {
 	least, most = math.Inf(1), math.Inf(-1)
 	for code := range t.forms {
 		f := &t.forms[code]
-		text, negative := bytes.CutPrefix(f.text, []byte("-"))
-		if string(text) != "\x00" && string(text) != "\x00.\x00" {
+		negative, plain := f.isNumber()
+		if !plain {
 			return math.Inf(-1), math.Inf(1)
 		}
 		// The whole parts are enough to go by, with room for a fraction and for rounding.

@@ -150,8 +150,8 @@ func (c *template) numbers(mayBeRough bool) (_ []float64, rough bool) {
 // They are exactly what parsing would give, as long as a float64 holds their digits whole.
 func (f *form) numbers(d *Decoder) (numbers []float64, exact bool) {
 	const exactLimit = 1e15
-	text, negative := bytes.CutPrefix(f.text, []byte("-"))
-	if string(text) != "\x00" && string(text) != "\x00.\x00" {
+	negative, plain := f.isNumber()
+	if !plain {
 		return nil, false
 	}
 	numbers, greatest := d.floats.take(f.count), uint64(0)
