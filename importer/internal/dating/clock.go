@@ -25,6 +25,7 @@ type clock struct {
 	State
 	times   when.Reader
 	written int64
+	rounds  int  // how often a source without years has yet to go round the calendar
 	current bool // no unknown time has passed since last, as it has between two imports
 }
 
@@ -34,6 +35,7 @@ func (c *clock) date(r *syntax.Parsed) bool {
 		c.last, c.timed, c.current = r.Nanos, true, true
 		return true
 	}
+	c.passRound(&r.Stamp)
 	stamp, slot := c.stampOf(r)
 	if stamp.Lacks&when.NoDate != 0 {
 		stamp = c.findDay(&stamp)
@@ -54,7 +56,7 @@ func (c *clock) date(r *syntax.Parsed) bool {
 func (c *clock) stampOf(r *syntax.Parsed) (when.Stamp, int32) {
 	switch stamp := &r.Stamp; {
 	case stamp.Lacks&when.NoYear != 0:
-		return c.times.NoLaterThan(stamp, c.written+yearSlack), r.Roles.Time
+		return c.findYear(stamp), r.Roles.Time
 	case stamp.Lacks&when.NoOrder != 0:
 		if order := stamp.Orders &^ c.ruledOut; bits.OnesCount8(uint8(order)) == 1 {
 			return c.times.InOrder(stamp, order), r.Roles.Time

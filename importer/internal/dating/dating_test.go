@@ -47,7 +47,7 @@ var scripts = map[string]string{
 		written 2026-03-01 12:00:00
 		banner                          => 2026-02-10 08:00:00
 		{"time":"2026-02-10T08:00:00Z"} => 2026-02-10 08:00:00
-		soon after                      => 2026-02-10 08:00:00
+		soon after                      => 2026-02-10 08:00:30
 		{"time":"2026-02-10T08:00:30Z"} => 2026-02-10 08:00:30
 		at some point                   => 2026-02-20 08:00:00
 		or other                        => 2026-02-20 08:00:00
@@ -63,6 +63,20 @@ var scripts = map[string]string{
 		Jan  1 00:00:02 gate1 tick: b => 2024-01-01 00:00:02
 		written 2025-03-01 00:00:00
 		Feb 29 10:00:00 gate1 tick: c => 2024-02-29 10:00:00`,
+	"and count back in a file of several years": `
+		written 2026-03-01 00:00:00
+		Nov 10 08:00:00 gate1 tick: a => 2023-11-10 08:00:00
+		Feb 29 08:00:00 gate1 tick: b => 2024-02-29 08:00:00
+		Jul 10 08:00:00 gate1 tick: c => 2024-07-10 08:00:00
+		Dec 10 08:00:00 gate1 tick: d => 2024-12-10 08:00:00
+		Apr 10 08:00:00 gate1 tick: e => 2025-04-10 08:00:00
+		Sep 10 08:00:00 gate1 tick: f => 2025-09-10 08:00:00
+		Feb 10 08:00:00 gate1 tick: g => 2026-02-10 08:00:00`,
+	"but not for a clock that was reset": `
+		written 2026-07-03 00:00:00
+		Jul  2 08:00:00 gate1 tick: a => 2026-07-02 08:00:00
+		Jan  1 00:00:05 gate1 tick: b => 2026-01-01 00:00:05
+		Jul  2 08:05:00 gate1 tick: c => 2026-07-02 08:05:00`,
 	"times of day count back from the file's date": `
 		written 2026-02-12 09:00:00
 		22:00:00 INFO a => 2026-02-10 22:00:00
@@ -190,7 +204,7 @@ func TestLinesGetTheTimesAtWhichTheyWereWritten(t *testing.T) {
 		}
 		got := dateAll(berlin, rapid.IntRange(1, 200).Draw(t, "run"), readings...)
 		for i, want := range truth {
-			if timed[i] && !got[i].Equal(want) || got[i].Before(want.Add(-time.Minute)) {
+			if timed[i] && !got[i].Equal(want) || got[i].Before(want) {
 				t.Fatalf("line %d, written at %v, is dated %v", i+1, want, got[i].In(berlin))
 			}
 		}

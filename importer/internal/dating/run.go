@@ -50,7 +50,7 @@ func (run *Run) findNext(parse Parse, i int) (int, int64) {
 }
 
 // lend dates a record that has no time. It was written between the record before it and latest,
-// and takes the earlier time only where that makes it no older to speak of.
+// and takes the later of the two, so that retention cannot delete it early.
 func (run *Run) lend(r *syntax.Parsed, latest int64) {
 	for _, guess := range r.Guesses {
 		if time.Duration(latest-guess.Stamp.Nanos).Abs() <= time.Duration(near) {
@@ -64,7 +64,7 @@ func (run *Run) lend(r *syntax.Parsed, latest int64) {
 	}
 	r.Nanos, r.HasTime, r.Roles.Time = latest, false, record.NoSlot
 	switch {
-	case run.timed && latest-run.last <= near:
+	case run.timed && run.last > latest:
 		r.Nanos = run.last
 	case run.current && r.Shape.Syntax != record.Object && isTorn(r.Line):
 		r.Nanos = min(max(run.last, run.latestIn(r.Line)), latest)

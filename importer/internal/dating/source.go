@@ -58,7 +58,7 @@ type Source struct {
 // Begin starts a reading, such as an import or a follower's poll, from the state that the last one left.
 // Times that name no zone are in zone.
 func (s *Source) Begin(state State, zone *time.Location) {
-	*s = Source{clock: clock{state, when.Reader{Zone: zone}, s.written, s.current && state == s.State}}
+	*s = Source{clock: clock{State: state, times: when.Reader{Zone: zone}, written: s.written, current: s.current && state == s.State}}
 }
 
 // Waiting returns how many of the runs planned last wait for a later record's time, since they end in records without one.
@@ -121,7 +121,7 @@ func (s *Source) findTail(parse Parse, from, to int) (start, end int, doubts dou
 		}
 		doubts |= s.doubtsOf(r)
 		if stamp, _ := s.stampOf(r); stamp.Found() {
-			if end = max(end, start+1); stamp.Dated() && stamp.Repeat == 0 {
+			if end = max(end, start+1); stamp.Dated() && stamp.Repeat == 0 && s.rounds == 0 {
 				return start, end, doubts
 			}
 		}

@@ -18,6 +18,7 @@ const (
 	whichOrder doubt = 1 << iota // of day and month
 	whichField                   // if any, holds the time
 	whichDay                     // the first time of day lies on
+	whichYear                    // the first time without a year lies in
 )
 
 func (s *Source) doubtsOf(r *syntax.Parsed) doubt {
@@ -26,6 +27,8 @@ func (s *Source) doubtsOf(r *syntax.Parsed) doubt {
 		return whichOrder
 	case r.Stamp.Lacks&when.NoDate != 0 && !s.current:
 		return whichDay
+	case r.Stamp.Lacks&when.NoYear != 0:
+		return whichYear
 	case len(r.Guesses) > 0 && s.field == 0:
 		return whichField
 	}
@@ -40,6 +43,9 @@ func (s *Source) survey(doubts doubt, all iter.Seq[*syntax.Parsed]) {
 	}
 	if doubts&whichField != 0 {
 		s.findField(all)
+	}
+	if doubts&whichYear != 0 {
+		s.countRounds(all)
 	}
 	if doubts&whichDay != 0 {
 		s.findFirstDay(all)
