@@ -248,6 +248,9 @@ func (f *Framer) prettyObject() (outcome, bool) {
 	if bytes.IndexByte(value, '\n') < 0 {
 		return skipped, false
 	}
+	if f.joins {
+		return f.joinToObject(len(value)), true
+	}
 	f.framing = afterDocument
 	return f.takeValue(value), true
 }

@@ -42,14 +42,14 @@ func (f *Framer) seeksTable() bool {
 	return f.tables && f.header == nil && f.lines < maxHeaderLine && f.framing <= inLines && f.fragment == 0
 }
 
-// openTable consumes a header at pos, with the title that a spreadsheet or an export has put above it.
+// openTable consumes a header at pos, with the empty rows and the separator line above it.
+// Any other line there, such as a title, is a record, and the search goes on after it.
 func (f *Framer) openTable() (outcome, bool) {
 	var delimiter byte
 	if f.options.Syntax.Syntax == "tsv" {
 		delimiter = '\t'
 	}
 	declared := f.options.Syntax.IsTable()
-	bareTitle := false // the last line is a title only if an empty row follows
 	for at, n := 0, 0; n < maxHeaderLine; n++ {
 		if f.have(at+1) && (f.buf[f.pos+at] == '{' || f.buf[f.pos+at] == '[' && !declared) {
 			break // a document may be one endless line
@@ -69,28 +69,18 @@ func (f *Framer) openTable() (outcome, bool) {
 			continue
 		}
 		if isEmptyRow(line) {
-			bareTitle = false
 			continue
 		}
-		if bareTitle {
+		h, likely := newHeader(line, f.offset()+int64(s.start), delimiter)
+		if isPadded(line) || !likely && (hasPrefix(line, "#") || !declared) || !declared && startsEvent(line) {
 			break
 		}
-		h, likely := newHeader(line, f.offset()+int64(s.start), delimiter)
-		marked, event := isPadded(line) || hasPrefix(line, "#") && !likely, startsEvent(line)
-		switch {
-		case marked:
-		case declared:
-			return f.enterTable(h, s)
-		case event:
-			return skipped, false
-		case !likely:
-			bareTitle = true
-		default:
+		if !declared {
 			if step := f.judgeHeader(h, at); step != found {
 				return step, step == starved
 			}
-			return f.enterTable(h, s)
 		}
+		return f.enterTable(h, s)
 	}
 	return skipped, false
 }

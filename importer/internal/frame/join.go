@@ -63,7 +63,7 @@ func (f *Framer) lineAt(at, limit int) (span, search) {
 
 // standsAlone tells, at a glance, that nothing continues a line. Its successor starts at next.
 func (f *Framer) standsAlone(line []byte, next int) bool {
-	if !startsEvent(f.buf[f.pos+next:]) {
+	if !startsEvent(f.buf[f.pos+next:]) || syntax.IsJavaHeader(line) {
 		return false
 	}
 	return startsObject(line) && !hasPrefix(line, dockerOpening) || openEnvelope(line).stream == 0
@@ -100,13 +100,44 @@ func (f *Framer) join() outcome {
 		joinedTo[g.head.stream] = end.next
 	}
 	f.piece.length = last.next
+	f.skipThrough(last)
+	return f.nextOfPiece()
+}
+
+// joinToObject takes the pretty-printed object of this length at pos, with the lines that continue it.
+func (f *Framer) joinToObject(length int) outcome {
+	rest, result := f.lineAt(length, maxGap)
+	if result == awaited && f.end == Growing && isBlank(f.text(rest)) {
+		f.holding = true
+		return starved
+	}
+	g := gatherer{Framer: f, first: span{end: length, next: rest.next}}
+	f.members = f.members[:0]
+	if result == present && !rest.torn && isBlank(f.text(rest)) && !g.gather() {
+		return starved
+	}
+	if len(f.members) < 2 {
+		f.framing = afterDocument
+		return f.takeValue(f.buf[f.pos : f.pos+length])
+	}
+	text := appendCompact(nil, f.text(g.first))
+	for _, s := range f.members[1:] {
+		text = append(append(text, '\n'), f.text(s)...)
+	}
+	last := f.members[len(f.members)-1]
+	f.record, f.framing = Record{Text: text, Line: f.lines + 1, Torn: last.torn}, inLines
+	f.skipThrough(last)
+	return found
+}
+
+// skipThrough consumes the text up to the end of a line. One that is torn stays, in case it grows.
+func (f *Framer) skipThrough(last span) {
 	if !last.torn {
 		f.skip(last.next)
-		return f.nextOfPiece()
+		return
 	}
 	f.skip(last.start)
 	f.fragment, f.plainUntil = last.next-last.start, 0
-	return f.nextOfPiece()
 }
 
 // joinMembers copies the lines that were gathered, since looking further may move the buffer.
@@ -142,7 +173,9 @@ func (g *gatherer) gather() bool {
 	for kept := len(g.members); ; {
 		e, result := g.addLine(maxLinesBetween)
 		v := foreign
-		if result == present && !e.startsEvent() {
+		if result == present && len(g.members) == 2 && g.isJavaRecord(e) {
+			g.trace, t, v = newTrace(e.text(&g.scratch)), &g.trace, belongs
+		} else if result == present && !e.startsEvent() {
 			if t == nil {
 				head := openEnvelope(g.text(g.first))
 				g.trace = newTrace(head.text(&g.scratch))
@@ -167,6 +200,11 @@ func (g *gatherer) gather() bool {
 	}
 }
 
+// isJavaRecord reports whether the first line and this one are the two that java.util.logging writes.
+func (g *gatherer) isJavaRecord(second envelope) bool {
+	return syntax.IsJavaMessage(second.content) && syntax.IsJavaHeader(openEnvelope(g.text(g.first)).content)
+}
+
 // judge lets a pattern that starts with white space overrule the sign of an indent.
 func (g *gatherer) judge(t *trace, text []byte) verdict {
 	if pattern := g.options.Syntax.Pattern; pattern != "" && isSpace(pattern[0]) && g.parser().MatchesPattern(text) {
@@ -182,7 +220,7 @@ func (g *gatherer) waitsForLine(start []byte) bool {
 		return indent > 0 && len(text) > 0
 	}
 	if g.head.stream == 0 {
-		g.holding = g.end == Growing && !startsEvent(start)
+		g.holding = g.end == Growing && (!startsEvent(start) || len(g.members) == 1 && syntax.IsJavaHeader(g.text(g.first)))
 	} else {
 		g.holding = g.end == Growing && !g.streamHasPaused()
 	}

@@ -114,6 +114,12 @@ func TestTracesOfInterleavedStreams(t *testing.T) {
 	checkGroups(t, []string{"2026-02-10T08:00:00.000000000Z failed", "a.BException", "\tat a.B(B.java:1)", "next"}, []int{1, 2, 3}, []int{4})
 }
 
+func TestTraceAfterAPrettyObject(t *testing.T) {
+	const object = "{\n  \"error\": \"Error: a\"\n}\n"
+	checkFraming(t, object+"Error: b\n    at f (a.js:1:2)\n"+object+"done\n"+object+"\tat a.B(B.java:1)",
+		`1:{"error":"Error: a"}`+"\nError: b\n    at f (a.js:1:2)", `6:{"error":"Error: a"}`, "9:done", `10:{"error":"Error: a"}`+"\n\tat a.B(B.java:1)")
+}
+
 func TestLastRecordIsHeld(t *testing.T) {
 	var text bytes.Buffer
 	f := New(&text, Options{})

@@ -3,6 +3,7 @@ package frame
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/shardlog/shardlog/engine/syntax"
 )
@@ -47,24 +48,32 @@ func (f *Framer) row() outcome {
 	return found
 }
 
-// nextHeader returns the header of another table, where two files were joined, or nil.
-// It must name a role, and either start with a known name or have another number of columns.
+// nextHeader returns the header of another table, where two files were joined, or nil. A header is dropped, so a
+// row of plain words must not pass for one: it repeats two known names, or has another width and one name that is known or a time's.
 func (f *Framer) nextHeader(row []byte) *header {
 	first, table := bytes.TrimLeft(row, `"`), f.header.table
 	if !isLetter(first[0]) {
 		return nil
 	}
-	known := slices.ContainsFunc(table.Names(), func(name string) bool {
-		return hasPrefix(first, name) && len(first) > len(name) && !isWordByte(first[len(name)])
-	})
-	if cells, _ := table.Cells(row); !known && cells == len(table.Names()) {
+	cells, _ := table.Cells(row)
+	sameWidth := cells == len(table.Names())
+	if sameWidth && !slices.ContainsFunc(table.Names(), func(name string) bool { return hasPrefix(first, name) }) {
 		return nil
 	}
-	if h, likely := newHeader(row, f.offset(), 0); likely && !h.spaced() && f.playsRole(h.table, row) {
+	h, likely := newHeader(row, f.offset(), 0)
+	known := 0
+	for _, name := range h.table.Names() {
+		if slices.Contains(table.Names(), name) || !sameWidth && slices.Contains(timeColumns, strings.ToLower(name)) {
+			known++
+		}
+	}
+	if likely && !h.spaced() && (known > 1 || known == 1 && !sameWidth) {
 		return h
 	}
 	return nil
 }
+
+var timeColumns = []string{"time", "timestamp", "@timestamp", "ts", "date", "datetime"}
 
 // rowAt looks for the row at pos+at, which goes on while a quoted cell does. A quote that
 // is never closed, or closed in a way that does not fit the table, takes only its own line.

@@ -139,6 +139,19 @@ func startsEvent(text []byte) bool {
 	return text[n] == '='
 }
 
+// startsAnother reports a line that is no part of a message: another trace, a warning of Python's, or one with a time of day.
+func startsAnother(text []byte) bool {
+	if hasAnyPrefix(text, tracebacks) || namesException(text) || bytes.Contains(text, []byte("Warning: ")) {
+		return true
+	}
+	for at := len("08"); at+len(":00:00") <= len(text); at++ {
+		if text[at] == ':' && text[at+len(":00")] == ':' && isDigit(text[at-1]) && digitsLength(text[at+1:]) == len("00") {
+			return true
+		}
+	}
+	return false
+}
+
 // isFrame reports a stack frame, given without its indent.
 func isFrame(text []byte) bool {
 	if call, ok := bytes.CutPrefix(text, []byte("at ")); ok {

@@ -19,10 +19,11 @@ func TestTables(t *testing.T) {
 }
 
 func TestTitlesAboveTables(t *testing.T) {
-	for _, title := range []string{"Weekly report,\n,\n", "Weekly report\n\n", "# Exported: today\n# Source: a, b\n", "\n\n"} {
-		checkFraming(t, title+"user,message\nann,hi\n", "4:user|message=ann,hi")
-	}
-	// Nothing says that this line is a title.
+	const table, row = "user,message\nann,hi\n", "4:user|message=ann,hi"
+	checkFraming(t, "\n,\n"+table, row)
+	checkFraming(t, "Weekly report,\n,\n"+table, "1:Weekly report,", row)
+	checkFraming(t, "Weekly report\n\n"+table, "1:Weekly report", row)
+	checkFraming(t, "# Exported: today\n# Source: a, b\n"+table, "1:# Exported: today", "2:# Source: a, b", row)
 	checkFraming(t, "starting\nuser,message\nann,hi\n", "1:starting", "3:user|message=ann,hi")
 }
 
@@ -30,6 +31,9 @@ func TestOtherLinesInTables(t *testing.T) {
 	const header = "time,message\n"
 	checkFraming(t, header+"1,a\n"+byteOrderMark+header+"2,b\ntime,user,ip\n3,ann,\n", "2:time|message=1,a", "4:time|message=2,b", "6:time|user|ip=3,ann,")
 	checkFraming(t, header+"1,a\n{\"b\":1,\"c\":2}\nthe end\n", "2:time|message=1,a", `3:{"b":1,"c":2}`, "4:the end")
+
+	// A row of plain words is no header, whatever its words.
+	checkFraming(t, "user,action,n\nann,login,1\nuser,login,x\nerror,timeout\n", "2:user|action|n=ann,login,1", "3:user|action|n=user,login,x", "4:user|action|n=error,timeout")
 
 	// A stray quote takes no other row with it.
 	checkFraming(t, header+"1,\"a\n2,b\n", `2:time|message=1,"a`, "3:time|message=2,b")

@@ -17,7 +17,8 @@ const (
 )
 
 // A trace judges the lines that follow a record's first, one by one. A line belongs only on
-// evidence: it is indented, it is a fixed phrase of some runtime, or a stack frame follows it.
+// evidence: it is indented, it is a fixed phrase of some runtime, a stack frame follows it, or it
+// goes on with a text that a logger has begun.
 type trace struct {
 	indent int // of the first line
 
@@ -27,6 +28,9 @@ type trace struct {
 	framed   bool // its stack has begun
 	open     bool // its text may go on in the next line
 	python   bool // a traceback has yet to name its exception, which comes last
+
+	logged    bool // the first line starts as a logger's lines do, so one that does not is no record of that logger
+	textLines int  // so many more lines may go on with a Python exception's message, or with one that ended in a colon
 
 	export bool // the record is one of .NET's OpenTelemetry exporter, which indents few of its lines
 
@@ -39,16 +43,25 @@ func newTrace(first []byte) trace {
 	indent, text := cutIndent(first)
 	t := trace{indent: indent}
 	switch {
-	case startsObject(text):
+	case hasPrefix(text, "{"):
 	case hasPrefix(text, exportOpening):
 		t.export = true
 	case indent > 0 && isFrame(text):
 		t.framed, t.indented, t.python = true, true, isPythonFrame(text)
 	case t.judgePhrase(text) == foreign:
-		text = text[:min(len(text), signBytes)]
 		t.open = bytes.Contains(text, []byte("Exception:")) || bytes.Contains(text, []byte("Error:"))
+		if t.logged = startsEvent(text); hasSuffix(bytes.TrimRight(text, " "), ":") {
+			t.expectText()
+		}
 	}
 	return t
+}
+
+// expectText lets the lines that come next go on with the one that was just judged.
+func (t *trace) expectText() {
+	if t.logged {
+		t.textLines = maxDoubtLines
+	}
 }
 
 func (t *trace) judge(line []byte) verdict {
@@ -84,7 +97,7 @@ func (t *trace) judgeIndented(indent int, text []byte) verdict {
 		if t.doubts > 0 && !proves {
 			return foreign
 		}
-		t.framed, t.open, t.python = true, false, t.python || isPythonFrame(text)
+		t.framed, t.open, t.python, t.textLines = true, false, t.python || isPythonFrame(text), 0
 		return belongs
 	case indent <= max(t.indent, maxAlignment) && startsEvent(text), !t.further && startsObject(text):
 		return foreign
@@ -108,6 +121,7 @@ func (t *trace) judgeUnindented(text []byte) verdict {
 	if t.indented && t.doubts == 0 && t.blanks == 0 {
 		if t.python && nameLength(text) > 0 && !hasAnyPrefix(text, tracebacks) {
 			t.python, t.open = false, true
+			t.expectText()
 			return belongs
 		}
 		if closesBracket(text) {
@@ -116,10 +130,18 @@ func (t *trace) judgeUnindented(text []byte) verdict {
 	}
 	t.function = isGoFunction(text)
 	v := t.judgePhrase(text)
-	if v == foreign && (t.open && !namesException(text) || t.function && t.doubts == 0 && t.blanks == 0) {
+	if t.textLines > 0 && t.blanks == 0 && t.doubts == 0 && !startsAnother(text) {
+		t.textLines--
+		return belongs
+	}
+	t.textLines = 0
+	if v != foreign {
+		return v
+	}
+	if t.open && !namesException(text) || t.function && t.doubts == 0 && t.blanks == 0 {
 		return doubtful
 	}
-	return v
+	return foreign
 }
 
 // judgePhrase knows the unindented lines that runtimes write. A second trace that nothing
