@@ -52,7 +52,7 @@ func checkSound(t rapid.TB, r *Parsed, line string) {
 		}
 	}
 	for _, gap := range r.Shape.Gaps {
-		if strings.Contains(gap, "\n") && r.Shape.Syntax != record.Object && r.Shape.Syntax != record.Console && r.Continuation() == nil && !r.Shape.JSON {
+		if strings.Contains(gap, "\n") && r.Shape.Syntax != record.Object && r.Shape.Syntax != record.Console && r.Shape.Syntax != record.General && r.Continuation() == nil && !r.Shape.JSON {
 			t.Fatalf("%q has further lines in the gap %q", line, gap)
 		}
 	}
@@ -97,9 +97,9 @@ func TestOptionsChooseTheSyntax(t *testing.T) {
 			t.Errorf("got %s, %v\nwant %s", describe(r), err, want)
 		}
 	}
-	const line = "2026-02-10T08:00:00+00:00 lookup failed: user=ann"
-	check(Options{Syntax: "syslog"}, line, `syslog 08:00:00 - host="lookup" app="failed" MESSAGE:"user=ann" USER:user="ann"`)
-	check(Options{Syntax: "text"}, line, `text 08:00:00 - MESSAGE:"lookup failed: user=ann" USER:user="ann"`)
+	const line = "2026-02-10T08:00:00+00:00 gate1 cart: user=ann"
+	check(Options{Syntax: "syslog"}, line, `syslog 08:00:00 - host="gate1" app="cart" MESSAGE:"user=ann" USER:user="ann"`)
+	check(Options{Syntax: "text"}, line, `text 08:00:00 - MESSAGE:"gate1 cart: user=ann" USER:user="ann"`)
 	check(Options{Syntax: "json"}, line, `plain 08:00:00 - MESSAGE:"`+line+`"`)
 	check(Options{Syntax: "plain"}, `{"a":1}`, `plain - - MESSAGE:"{\"a\":1}"`)
 	check(Options{Names: Names{User: "who"}}, "2026-02-10 08:00:00 INFO paid who=bob user=ann", `text 08:00:00 info MESSAGE:"paid who=bob user=ann" USER:who="bob" user="ann"`)

@@ -254,7 +254,8 @@ func (s *scanner) colonMillis(c *civil) {
 
 func (s *scanner) meridiem(c *civil) {
 	start := s.at
-	s.skip(' ')
+	// Java since version 20, and browsers, write a narrow space that does not break.
+	_ = s.skip(' ') || s.skipText("\u202f") || s.skipText("\u00a0")
 	word := s.letters()
 	if len(word) != 2 || word[1]|0x20 != 'm' || c.hour > 12 {
 		s.at = start

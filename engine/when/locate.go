@@ -125,6 +125,10 @@ func (s *scanner) preamble() bool {
 	if rest[0] == '|' || rest[0] == '[' {
 		return true
 	}
+	switch string(word) {
+	case "http", "https", "grpcs", "ws", "wss": // a load balancer of AWS begins with the scheme
+		return true
+	}
 	for _, b := range word {
 		if !isLetter(b) && word[len(word)-1] != ':' {
 			return true

@@ -49,7 +49,7 @@ func Scan(d *draft.Draft, line []byte) bool {
 	}
 	// One equals sign in the middle of a sentence does not make it a record.
 	found := sentence.Message(d, line, 0)
-	return found.Pairs > 1 || found.EndsInPair || found.Client || level.level != entry.NoLevel
+	return found.Pairs > 1 || found.EndsInPair || found.Client || found.Request || level.level != entry.NoLevel
 }
 
 // isInHeader reports whether a timestamp can be taken out of its line without breaking a sentence or a word.

@@ -42,14 +42,15 @@ type candidates struct {
 }
 
 type candidate struct {
-	slot    int32
-	finer   int32 // unless NoSlot, the slot of the clock time to this date, or of the nanoseconds to these seconds
-	order   int32 // lower is better
-	kind    record.Kind
-	scale   scale // of a level
-	outside bool  // it is an envelope's
-	nested  bool  // it lies in a container
-	named   bool  // chosen by an override, or for a guess, named like a time
+	slot       int32
+	finer      int32 // unless NoSlot, the slot of the clock time to this date, or of the nanoseconds to these seconds
+	order      int32 // lower is better
+	kind       record.Kind
+	scale      scale // of a level
+	outside    bool  // it is an envelope's
+	nested     bool  // it lies in a container
+	inSentence bool  // it is a pair among the words of a message
+	named      bool  // chosen by an override, or for a guess, named like a time
 }
 
 // envelopeNames mark the records of Docker and CloudWatch, whose message is a line that a program wrote.
@@ -91,6 +92,7 @@ func (f *Finder) list(shape *record.Shape, memo *Memo) candidates {
 		}
 		if i >= shape.Inline() {
 			base.order += whenDerived
+			base.inSentence = shape.Syntax != record.Object && shape.Syntax != record.Table
 		}
 		for r, override := range f.overrides {
 			if override != "" && override == string(f.folded) {
@@ -101,7 +103,7 @@ func (f *Finder) list(shape *record.Shape, memo *Memo) candidates {
 		}
 		m, name, depth := f.known.lookUp(f.folded)
 		c.syslog = c.syslog || m.syslog
-		if m.doubtful && (depth > 0 || !hasAny(shape, m.companions)) {
+		if m.doubtful && (depth > 0 || !hasAny(shape, m.companions)) || isEnvironment(base, slot.Path) {
 			continue
 		}
 		// An envelope's time stays the fallback of a field that was asked for.
@@ -173,10 +175,11 @@ func impliedLevel(shape *record.Shape) entry.Level {
 }
 
 // add lists a candidate. Of a repeated key only the last counts, and of an array's elements the first.
+// All the users in a sentence are listed, since they must agree.
 func (c *candidates) add(shape *record.Shape, r role, next candidate, inArray bool) {
 	list, worst := c.roles[r], 0
 	for i, old := range list {
-		if old.order == next.order && shape.Slots[old.slot].Path == shape.Slots[next.slot].Path {
+		if old.order == next.order && shape.Slots[old.slot].Path == shape.Slots[next.slot].Path && (r != userRole || !next.inSentence) {
 			if !inArray {
 				list[i] = next
 			}

@@ -69,7 +69,7 @@ func (f *Finder) Find(r *record.Record, memo *Memo, facts *Facts) {
 		*c = f.list(r.Shape, memo)
 	}
 	f.findValue(r, &r.Roles.Message, c.roles[messageRole], isMessage)
-	f.findValue(r, &r.Roles.User, c.roles[userRole], isUser)
+	f.findUser(r, c.roles[userRole])
 	f.findValue(r, &r.Roles.IP, c.roles[ipRole], isAddress)
 	if facts.Level == entry.NoLevel || f.overrides[levelRole] != "" {
 		f.findLevel(r, c, facts)
@@ -111,20 +111,6 @@ func (*Finder) findValue(r *record.Record, slot *int32, list []candidate, suits 
 
 func isMessage(c candidate, raw []byte) bool {
 	return len(raw) > 0 && (c.kind != record.Literal || c.named && string(raw) != "null")
-}
-
-func isUser(c candidate, raw []byte) bool {
-	if c.kind == record.Literal {
-		point := bytes.IndexByte(raw, '.') // 0.25 is a share of the processor; 7.0 is an id that has been a float
-		return isDigit(raw[len(raw)-1]) && (point < 0 || string(raw[point:]) == ".0")
-	}
-	if c.kind == record.Bare {
-		whole, decimals, _ := bytes.Cut(raw, []byte("."))
-		if isFraction := allDigits(whole) && allDigits(decimals); isFraction || string(raw) == "null" || string(raw) == "true" || string(raw) == "false" {
-			return string(decimals) == "0"
-		}
-	}
-	return len(raw) > 0 && string(raw) != "-" && string(raw) != "undefined" && string(raw) != "<nil>"
 }
 
 func isAddress(c candidate, raw []byte) bool {

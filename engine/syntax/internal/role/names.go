@@ -40,7 +40,7 @@ var roleNames = [roleCount]string{
 		clientAddress downstream_remote_address protoPayload.requestMetadata.callerIp origin.address
 		remote_host network.client.ip ipAddr userIp user.ip actorIp callerIpAddress clientIpAddress
 		remoteIpAddress initiatedBy.user.ipAddress sourceAddress srcaddr src_endpoint.ip c-ip real_ip x_real_ip
-		x_forwarded_for http_x_forwarded_for remote client`,
+		x_forwarded_for http_x_forwarded_for remote rip client`,
 }
 
 // messageStandIns say what happened in a record that has no message, not even in a container.

@@ -111,6 +111,10 @@ func derive(d *draft.Draft, line []byte, keyAt, equals int) (slot int32, end int
 	if b := line[end-1]; end-start > 1 && (b == ':' || b == '.' && end == len(line)) { // the sentence's own punctuation
 		last--
 	}
+	// Mail servers put users and addresses between angle brackets.
+	if value := line[start:last]; value[0] == '<' && line[last-1] == '>' && (string(line[keyAt:equals]) == "user" && string(value) != "<nil>" || bytes.IndexByte(value, '@') > 0) {
+		start, last = start+1, last-1
+	}
 	return d.Derive(name, key, record.Bare, start, last), end
 }
 

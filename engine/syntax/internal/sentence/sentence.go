@@ -1,4 +1,5 @@
-// Package sentence finds the fields inside a program's own words: key=value pairs, and the client's address.
+// Package sentence finds the fields inside a program's own words: key=value pairs, the client's address,
+// and a web request.
 package sentence
 
 import (
@@ -15,6 +16,9 @@ func Message(d *draft.Draft, line []byte, start int) Found {
 	}
 	d.Roles.Message = d.Text(draft.MessageLabel, start, len(line))
 	found := Fields(d, line, start)
+	if found.Pairs == 0 && !found.Client {
+		found.Request = request(d, line, start)
+	}
 	if found.OnlyPairs && found.message != record.NoSlot { // a program that writes logfmt, behind another's header
 		d.Roles.Message = found.message
 	}
@@ -27,6 +31,7 @@ type Found struct {
 	EndsInPair bool
 	OnlyPairs  bool
 	Client     bool
+	Request    bool
 
 	message int32 // the pair whose key is msg or message
 }
@@ -55,7 +60,7 @@ func client(d *draft.Draft, line []byte, start int) bool {
 			before := draft.Peek(line, at+distance-1)
 			at += distance + len(word)
 			if from, to := addressAfter(line, at); to > from && !draft.IsLetter(before) {
-				if isPair := i == 0 && line[at] == '=' && isBoundary(before); !isPair {
+				if isPair := i == 0 && line[at] == '=' && isBoundary(before); !isPair || line[from-1] == '[' {
 					d.Derive("client", record.Span{}, record.Bare, from, to)
 				}
 				return true
@@ -88,6 +93,7 @@ func addressAfter(line []byte, wordEnd int) (start, end int) {
 	for start < wordEnd+maxMarks && isLeadIn(line, start) {
 		start++
 	}
+	start = afterHostName(line, start)
 	digits := false
 	for end = start; end < min(len(line), start+maxBytes); end++ {
 		b := line[end]
@@ -101,6 +107,19 @@ func addressAfter(line []byte, wordEnd int) (start, end int) {
 		return 0, 0
 	}
 	return start, start + len(record.Address(address))
+}
+
+// afterHostName passes over the name in "mail.example.com[192.0.2.4]", as mail servers write a client.
+func afterHostName(line []byte, start int) int {
+	const maxNameBytes = 253
+	at := start
+	for at < min(len(line), start+maxNameBytes) && isInKey(line[at]) {
+		at++
+	}
+	if at > start && draft.IsLetter(line[at-1]) && draft.Peek(line, at) == '[' {
+		return at + 1
+	}
+	return start
 }
 
 func isLeadIn(line []byte, at int) bool {

@@ -19,6 +19,9 @@ var facilities = [...]string{
 	"local0", "local1", "local2", "local3", "local4", "local5", "local6", "local7",
 }
 
+// appsWithoutPID are the usual programs that log without a process id.
+var appsWithoutPID = [...]string{"kernel", "sudo", "su", "systemd", "rsyslogd", "dovecot", "named", "audit", "root"}
+
 // Scan reads a line.
 func Scan(d *draft.Draft, line []byte) bool {
 	at := priority(d, line)
@@ -31,6 +34,7 @@ func Scan(d *draft.Draft, line []byte) bool {
 	if !ok || at == len(line) || access.Scan(d, line, at) {
 		return ok
 	}
+	sudoer(d, line, at)
 	if found := sentence.Message(d, line, at); found.Pairs > 0 && d.Facts.Level == entry.NoLevel {
 		d.Facts.Level = general.Level(line[at:]) // PostgreSQL writes it after its pairs
 	}
@@ -86,13 +90,34 @@ func header3164(d *draft.Draft, line []byte, start int) (int, bool) {
 		at = selector(d, line, at)
 	}
 	tag := tagAt(line, at)
-	return tag.add(d, line, at), vouched || tag.hasPID() || tag.found() && (namesMonth || isSystemsISO(line[start:start+length], host))
+	return tag.add(d, line, at), vouched || tag.hasPID() || tag.found() && (namesMonth || isSystemsISO(line[start:start+length], host, line[at:tag.app]))
 }
 
-// isSystemsISO tells a system logger's header from "2026-02-10T08:00:00Z Lookup failed: …". Such a logger spells even UTC as an offset.
-func isSystemsISO(time, host []byte) bool {
-	beginsSentence := host[0] < 'a' && host[len(host)-1] >= 'a' && draft.LettersEnd(host, 0) == len(host)
-	return !beginsSentence && len(time) > len("2006-01-02") && bytes.ContainsAny(time[len("2006-01-02"):], "+-")
+// isSystemsISO tells a system logger's header from "2026-02-10T08:00:00+00:00 lookup failed: …" where there is no process id.
+// Such a logger spells even UTC as an offset. Two plain words count only behind rsyslog's microseconds.
+func isSystemsISO(time, host, app []byte) bool {
+	if slices.Contains(appsWithoutPID[:], string(app)) {
+		return true
+	}
+	clock := time[min(len(time), len("2006-01-02T")):]
+	offset := bytes.IndexAny(clock, "+-")
+	switch {
+	case offset < 0:
+		return false
+	case draft.LettersEnd(host, 0) < len(host):
+		return true
+	}
+	beginsSentence := host[0] < 'a' && host[len(host)-1] >= 'a'
+	isVerb := bytes.HasSuffix(app, []byte("ed")) || bytes.HasSuffix(app, []byte("ing"))
+	return !beginsSentence && (draft.LettersEnd(app, 0) < len(app) || !isVerb && offset == len("15:04:05.000000"))
+}
+
+// sudoer derives the user who begins a message of sudo, as in "     ann : TTY=pts/0 ; …".
+func sudoer(d *draft.Draft, line []byte, at int) {
+	start := draft.BlanksEnd(line, at)
+	if end := draft.WordEnd(line, start); end > start && draft.Has(line, end, " : ") && bytes.Contains(line[:at], []byte(" sudo")) {
+		d.Roles.User = d.Derive("user", record.Span{}, record.Bare, start, end)
+	}
 }
 
 // selector reads the "daemon.info " that BusyBox writes before the tag.
