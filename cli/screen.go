@@ -230,9 +230,10 @@ func load(ctx context.Context, store *engine.Store, paths []string, o importer.O
 		report(tui.Loading{Status: text, CaughtUp: p.Done >= p.Total})
 	}
 	summary, err := importer.Import(ctx, store, paths, o)
+	if summary.NotUTF8 > 0 {
+		report(tui.Loading{Warning: counted(summary.NotUTF8, "entry is", "entries are") + " not UTF-8; name the encoding, as in --encoding windows-1252"})
+	}
 	switch problems := summary.Problems; {
-	case err == nil && len(problems) == 0 && summary.NotUTF8 > 0:
-		return partialf("%s not UTF-8; name the encoding, as in --encoding windows-1252", counted(summary.NotUTF8, "entry is", "entries are"))
 	case err != nil || len(problems) == 0:
 		return err
 	case len(problems) == 1:

@@ -52,7 +52,8 @@ type History = recall.Shared
 // Loading is how far Options.Load has come.
 type Loading struct {
 	Status   string
-	CaughtUp bool // what the files held at the start is read, and what comes now is new
+	Warning  string // of something that was read all the same
+	CaughtUp bool   // what the files held at the start is read, and what comes now is new
 }
 
 const pollInterval = 100 * time.Millisecond
@@ -113,6 +114,9 @@ func (a *app) load(load func(context.Context, func(Loading)) error) {
 		err := load(ctx, func(l Loading) {
 			runner.Post(func() {
 				a.loading = l.Status
+				if l.Warning != "" {
+					a.Notify(l.Warning)
+				}
 				if l.CaughtUp {
 					a.logs.CaughtUp()
 				}

@@ -61,12 +61,9 @@ func defuse(cell string) string {
 	var safe strings.Builder
 	done := 0
 	for start := 0; start < len(cell); {
-		from, end := start, len(cell)
-		if start == 0 { // the apostrophe goes before a cell's leading space
-			from = len(cell) - len(strings.TrimLeft(cell, " \t\r\n"))
-		}
-		if length := strings.IndexAny(cell[from:], ";\t\r\n"); length >= 0 {
-			end = from + length
+		end := len(cell)
+		if length := strings.IndexAny(cell[start:], ";\t\r\n"); length >= 0 {
+			end = start + length
 		}
 		if isFormula(cell[start:end]) || start == 0 && isFormula(cell) {
 			safe.WriteString(cell[done:start])

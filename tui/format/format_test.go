@@ -92,7 +92,7 @@ func TestCSVCellsAreNeverFormulas(t *testing.T) {
 		equal(t, rows[1][0], want)
 	}
 	check("=1+2", "'=1+2")
-	check("\t@SUM(A1)", "'\t@SUM(A1)")
+	check("\t@SUM(A1)", "'\t'@SUM(A1)")
 	check("-2+3", "'-2+3")
 	check("+A1", "'+A1")
 	check("-Inf", "'-Inf")

@@ -88,6 +88,9 @@ func extras(r *record.Record, fields []record.Field, shown []int, message string
 
 // says reports whether a sentence holds a field that was derived from one.
 func says(sentence, path, raw string) bool {
-	key := strings.TrimPrefix(path, "message.")
-	return strings.Contains(sentence, raw) && (key == "client" || strings.Contains(sentence, key+"="))
+	switch path {
+	case "client", "method", "path", "protocol", "status": // a sentence has these without their names
+		return strings.Contains(sentence, raw)
+	}
+	return strings.Contains(sentence, raw) && strings.Contains(sentence, strings.TrimPrefix(path, "message.")+"=")
 }
