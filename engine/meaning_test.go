@@ -212,7 +212,7 @@ func TestAListFindsWhatItsItemsDo(t *testing.T) {
 		t.Fatal(err)
 	}
 	terms := []string{
-		"wq", "xb", "yc", "zd", "GRÖSSE", "anna", "ann", "put", "empty", "nto", `"n=3"`, `"/a/1 HTTP"`, `"d 17"`, "sshd[2", "nowhere", "e",
+		"wq", "xb", "yc", "zd", "GRÖSSE", "anna", "ann", "put", "empty", `"\\nto"`, `"n=3"`, `"/a/1 HTTP"`, `"d 17"`, "sshd[2", "nowhere", "e",
 		"ip:10.1.0.0/16", "ip:10.1.0.0/25", "ip:10.2.0.64/26", "ip:10.0.0.7/32", "ip:::ffff:10.3.0.0/120", "ip:2001:db8::/32",
 	}
 	found := map[string][]uint64{}

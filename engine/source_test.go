@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"iter"
 	"testing"
 
@@ -75,6 +76,17 @@ func TestOriginIsARole(t *testing.T) {
 			t.Errorf("%s counts %d, %v; want %d", text, count, err, want)
 		}
 	}
+	// A store that has no origin leaves the name to its logs.
+	alone, add := enginetest.StoreOf(t, engine.Options{}, []string{`{"other":1}`})
+	if _, err := alone.Delete(t.Context(), engine.Filter{Query: "NOT origin:eu"}); !errors.Is(err, engine.ErrInvalid) {
+		t.Errorf("deleting by a field that no entry has: %v", err)
+	}
+	add(`{"origin":"eu"}`, `{"origin":["us","us"]}`)
+	top, err := engine.Top(t.Context(), alone, engine.Filter{Query: "NOT origin:eu"}, "origin", 0)
+	if err != nil || len(top) != 1 || top[0] != (engine.ValueCount{Value: "us", Count: 1}) {
+		t.Errorf("the key's values are %v, %v", top, err)
+	}
+
 	page, _ := store.Page(t.Context(), engine.Request{})
 	cursor := page.Entries[0].Cursor()
 	// Within one instant, the entries of origin a come before all of b's, whatever their ids.

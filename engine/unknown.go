@@ -45,6 +45,11 @@ func UnknownFields(ctx context.Context, source Source, queryText string, extra .
 			wanted = append(wanted, key)
 		}
 	}
+	if origin := (query.Field{Role: query.Origin}); pipeline.Filter.Names(origin) {
+		if e, found, _ := firstEntry(ctx, source, Request{LinesOnly: true, PlacesOnly: true}); found && e.Origin == "" {
+			wanted = append(wanted, query.KeyUse{Path: origin.At("").Path})
+		}
+	}
 	if wanted, err = dropCommonKeys(ctx, source, wanted); Failed(err) || len(wanted) == 0 {
 		return nil, err
 	}

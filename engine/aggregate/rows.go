@@ -76,9 +76,9 @@ func (p *Partial) countPacked(b *block.Block, rows block.Rows) error {
 			p.addValue(g.form, count)
 		}}
 		defer messages.Flush()
-		return b.Tally(p.keyFields[last], rows, &messages)
+		return b.CountValues(p.keyFields[last], rows, &messages)
 	default:
-		return b.Tally(p.keyFields[last], rows, &p.counter)
+		return b.CountValues(p.keyFields[last], rows, &p.counter)
 	}
 }
 

@@ -42,6 +42,15 @@ func (f Field) String() string {
 	return f.Path
 }
 
+// At returns what the field stands for in the entries of an origin. Logs have keys named origin too,
+// so in an entry that has no origin, as those of a single store do not, that role is the key.
+func (f Field) At(origin string) Field {
+	if f.Role == Origin && origin == "" {
+		return Field{Path: roleNames[Origin]}
+	}
+	return f
+}
+
 // RoleValue returns an entry's value in a role, or "".
 func RoleValue(e *entry.Entry, role Role) string {
 	return [...]string{

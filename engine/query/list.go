@@ -34,7 +34,7 @@ func (n *Node) Batched() *Node {
 			}
 		}
 		if len(unwanted) >= leastList {
-			batched.Children = append(wanted, Negate(&Node{Op: Or, Children: batchAlternatives(unwanted)}))
+			batched.Children = slices.Concat(wanted, []*Node{Negate(&Node{Op: Or, Children: batchAlternatives(unwanted)})})
 		}
 	}
 	return &batched

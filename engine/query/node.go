@@ -133,6 +133,12 @@ func (n *Node) Keys() (keys []KeyUse) {
 	return keys
 }
 
+// Names reports whether the query tests a field.
+func (n *Node) Names(field Field) (names bool) {
+	n.walk(true, func(leaf *Node, _ bool) { names = names || leaf.Field == field })
+	return names
+}
+
 // Paths returns the paths of the keys that the query names, each once.
 func (n *Node) Paths() (paths []string) {
 	for _, key := range n.Keys() {

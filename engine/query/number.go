@@ -19,7 +19,7 @@ func Number(value []byte) (float64, bool) {
 	}
 	// The parser allocates its errors, so keep from it what is plainly no duration.
 	text := trimSign(view(value))
-	if len(text) < len("0s") || !isDigits(text[:1]) || !strings.Contains("smh", text[len(text)-1:]) || strings.Trim(text, "0123456789.nuµμmsh") != "" {
+	if len(text) < len("0s") || !isDigits(text[:1]) || !strings.ContainsAny(text[len(text)-1:], "smh") || strings.Trim(text, "0123456789.nuµμmsh") != "" {
 		return 0, false
 	}
 	length, err := time.ParseDuration(view(value))

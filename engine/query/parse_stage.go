@@ -205,7 +205,7 @@ func (p *parser) stats() (Stage, error) {
 	if err == nil && p.takeToken("by") {
 		err = list(&keys, p.key)
 	}
-	p.columns = append(keys, functions...)
+	p.columns = slices.Concat(keys, functions)
 	return &Stats{p.columns}, err
 }
 

@@ -122,6 +122,7 @@ func playRole(e *entry.Entry, roles *record.Roles, role query.Role, slot int32, 
 // valuesOf yields an entry's values for a field, decoded. Each is valid until scratch is used again.
 func valuesOf(e *entry.Entry, field query.Field, scratch *[]byte) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
+		field := field.At(e.Origin)
 		if field.Role != query.Key {
 			if value := query.RoleValue(e, field.Role); value != "" {
 				*scratch = append((*scratch)[:0], value...)

@@ -197,7 +197,7 @@ func (n *naive) stats(t *rapid.T) {
 		}
 		return order
 	})
-	n.columns = append(keys, counted, measured)
+	n.columns = slices.Concat(keys, []string{counted, measured})
 	n.fields = n.columns
 }
 

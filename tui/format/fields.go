@@ -30,7 +30,7 @@ func newPicker(e entry.Entry, zone *time.Location) *picker { return &picker{entr
 
 // pick returns the values at a name or under it. Those at it have the name as their path.
 func (p *picker) pick(name string) []record.Field {
-	field := query.ParseField(name)
+	field := query.ParseField(name).At(p.entry.Origin)
 	if field.Role != query.Key {
 		return stringField(name, query.RoleValue(&p.entry, field.Role))
 	}

@@ -62,6 +62,7 @@ func (b *Block) traitsOf(field query.Field) iter.Seq2[string, run] {
 // columns of the fields nested in it.
 func (b *Block) columnsOf(field query.Field, below bool) iter.Seq[*storedColumn] {
 	return func(yield func(*storedColumn) bool) {
+		field := field.At(b.Origin)
 		role, everyColumn := somePlay(field.Role), field.Role == query.AnyValue || field.Role == query.AnyText
 		for i := range b.columns {
 			c := &b.columns[i]

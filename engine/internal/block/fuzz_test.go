@@ -83,7 +83,7 @@ func readEveryWay(t *testing.T, b *Block) {
 		_ = b.Values(field, b.AllRows(), func(int, []byte) {})
 		_ = b.Numbers(field, b.AllRows(), func(int, []float64, Rows) {})
 		_ = b.Encode(new(Codes), field, b.AllRows())
-		if b.Tally(field, b.AllRows(), counter) == nil {
+		if b.CountValues(field, b.AllRows(), counter) == nil {
 			counter.Flush()
 		}
 	}

@@ -39,7 +39,7 @@ func (b *Block) Values(field query.Field, rows Rows, visit func(row int, value [
 
 // mayRepeat reports whether a row could have several values for a field.
 func (b *Block) mayRepeat(field query.Field) bool {
-	if field.Role != query.Key {
+	if field.At(b.Origin).Role != query.Key {
 		return false
 	}
 	columns := slices.Collect(b.columnsOf(field, false))
@@ -133,8 +133,8 @@ func (b *Block) OneNumberEach(field query.Field, rows Rows, pick func(x, y float
 	return err
 }
 
-// Tally counts what Values would visit, from the packed form where it can.
-func (b *Block) Tally(field query.Field, rows Rows, counter *column.Counter) (err error) {
+// CountValues counts what Values would visit, from the packed form where it can.
+func (b *Block) CountValues(field query.Field, rows Rows, counter *column.Counter) (err error) {
 	defer column.Catch(&err)
 	columns := slices.Collect(b.columnsOf(field, false))
 	if b.mayRepeat(field) || slices.ContainsFunc(columns, func(c *storedColumn) bool { return needsTrimming(c, field) }) {

@@ -226,7 +226,7 @@ func (s Eraser) users(ctx context.Context) (ids []string, err error) {
 					}
 				}}
 				defer counter.Flush()
-				return b.Tally(query.Field{Role: query.User}, rows, &counter)
+				return b.CountValues(query.Field{Role: query.User}, rows, &counter)
 			})
 		})
 		ids = nil

@@ -123,6 +123,7 @@ func (t *trimmer) plan(r *record.Record) *trimPlan {
 	plan := &trimPlan{shape: &record.Shape{}, roles: record.NoRoles()}
 	for i, slot := range r.Shape.Slots {
 		needed := slices.ContainsFunc(t.fields, func(f query.Field) bool {
+			f = f.At("")
 			return f.Role == query.Key && (slot.Path == f.Path || strings.HasPrefix(slot.Path, f.Path+"."))
 		})
 		keepRole := func(role query.Role, played int32, kept *int32) {

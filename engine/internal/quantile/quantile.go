@@ -61,10 +61,10 @@ func (s *Sketch) Merge(other *Sketch) {
 	if !other.Exact() && s.Exact() {
 		s.rehash(len(s.cells), dropped)
 	}
-	// Cells that come in the order of a larger table would all collide in a smaller one.
-	s.reserve(s.used + other.used)
-	for _, c := range other.cells {
-		if c.count > 0 {
+	// Cells that came in the order of their hashes would all crowd one end of the table, so they come in strides.
+	const stride = 40503 // odd, so that it reaches every place
+	for i := range other.cells {
+		if c := other.cells[i*stride&(len(other.cells)-1)]; c.count > 0 {
 			s.addCell(c.bits, c.count)
 		}
 	}
@@ -90,7 +90,11 @@ func (s *Sketch) addToSum(x float64) {
 
 func (s *Sketch) addCell(number uint64, count int64) {
 	if 2*s.used >= len(s.cells) {
-		s.rehash(max(2*len(s.cells), 2), s.ignored)
+		size := max(2*len(s.cells), 2)
+		if few < s.used && s.used < exactLimit/8 { // it is likely to grow on, and is still small
+			size *= 2
+		}
+		s.rehash(size, s.ignored)
 	}
 	if s.place(number&^s.ignored, count); s.used > exactLimit && s.Exact() {
 		s.Coarsen()
