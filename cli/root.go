@@ -52,7 +52,7 @@ func (a *app) rootCommand() *cobra.Command {
 		&cobra.Group{ID: groupErase, Title: "Erase:"},
 		&cobra.Group{ID: groupStore, Title: "Look after the store:"},
 	)
-	addCommands(root, groupImport, a.importCommand())
+	addCommands(root, groupImport, a.importCommand(), a.shipCommand())
 	addCommands(root, groupRead, a.queryCommand(), a.countCommand(), a.topCommand(), a.histogramCommand(),
 		a.statsCommand(), a.fieldsCommand(), a.patternsCommand(), a.compareCommand(), a.userCommand())
 	addCommands(root, groupErase, a.deleteCommand(), a.anonymizeCommand(), a.redactCommand(), a.retentionCommand(),

@@ -8,7 +8,9 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/shardlog/shardlog/cli/internal/tempstore"
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/cluster"
 	"github.com/shardlog/shardlog/engine/fleet"
 	"github.com/shardlog/shardlog/engine/remote"
 )
@@ -119,8 +121,29 @@ func (a *app) openMember(name, origin string) (engine.Source, error) {
 		}
 		return store, nil
 	}
+	if cluster.IsAddress(name) {
+		return a.openCluster(name, origin)
+	}
 	address, err := parseHost(name)
 	return remote.Open(address, remote.Options{SSH: ssh(), Program: os.Getenv("SHARDLOG_REMOTE"), Origin: origin, ReadOnly: a.readOnly}), err
+}
+
+func (a *app) openCluster(name, origin string) (*cluster.Cluster, error) {
+	address, err := cluster.ParseAddress(name)
+	if err != nil {
+		return nil, err
+	}
+	credentials := cluster.Credentials{
+		Token: os.Getenv("SHARDLOG_CLUSTER_TOKEN"), User: os.Getenv("SHARDLOG_CLUSTER_USER"), Password: os.Getenv("SHARDLOG_CLUSTER_PASSWORD"),
+	}
+	scratch := func() (*engine.Store, func() error, error) {
+		temporary, err := tempstore.Open()
+		if err != nil {
+			return nil, nil, err
+		}
+		return temporary.Store, temporary.Remove, nil
+	}
+	return cluster.Open(address, cluster.Options{Credentials: credentials, Origin: origin, ReadOnly: a.readOnly, Scratch: scratch}), nil
 }
 
 func parseHost(name string) (remote.Address, error) {
@@ -153,6 +176,12 @@ func originsOf(names []string) ([]string, error) {
 	for i, name := range names {
 		if isLocal(name) {
 			short[i], long[i] = filepath.Clean(name), absolute(name)
+		} else if cluster.IsAddress(name) {
+			address, err := cluster.ParseAddress(name)
+			if err != nil {
+				return nil, err
+			}
+			short[i], long[i] = address.Host, address.String()
 		} else if address, err := parseHost(name); err != nil {
 			return nil, err
 		} else {
@@ -172,7 +201,13 @@ func originsOf(names []string) ([]string, error) {
 }
 
 // shownStore returns a store's name without any credentials.
-func shownStore(name string) string { return name }
+func shownStore(name string) string {
+	if !cluster.IsAddress(name) {
+		return name
+	}
+	address, _ := cluster.ParseAddress(name) // one that is wrong shows as nothing, since any part of it may be a password
+	return address.String()
+}
 
 // hangUp ends the command's connections, so that no ssh outlives it.
 func (a *app) hangUp() {

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"iter"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/internal/block"
 	"github.com/shardlog/shardlog/engine/record"
@@ -92,7 +90,7 @@ func entriesOf(frame []byte, linesOnly bool) iter.Seq2[entry.Entry, error] {
 				e.SetRecord(&r)
 			}
 			e.Level, e.Anonymized = traits.Level, traits.Anonymized
-			if in.Err() != nil || e.Split == nil && !linesOnly || e.JSON && !isObject(e.Line) {
+			if in.Err() != nil || e.Split == nil && !linesOnly || e.JSON && !record.IsObject(e.Line) {
 				yield(entry.Entry{}, errMalformed)
 				return
 			}
@@ -104,10 +102,4 @@ func entriesOf(frame []byte, linesOnly bool) iter.Seq2[entry.Entry, error] {
 			}
 		}
 	}
-}
-
-// isObject checks a line that output will copy as it stands into NDJSON.
-func isObject(line []byte) bool {
-	value := jsontext.Value(line)
-	return value.Kind() == '{' && bytes.IndexByte(line, '\n') < 0 && value.IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/enginetest"
+	"github.com/shardlog/shardlog/engine/record"
 )
 
 // FuzzEntries holds whatever a host sends to entries that are safe to show.
@@ -17,7 +18,7 @@ func FuzzEntries(f *testing.F) {
 	f.Add([]byte(frame.Writer))
 	f.Fuzz(func(t *testing.T, frame []byte) {
 		for e, err := range entriesOf(frame, false) {
-			if err == nil && (len(e.Fields()) != len(e.Split.Shape.Slots) || e.JSON && !isObject(e.Line)) {
+			if err == nil && (len(e.Fields()) != len(e.Split.Shape.Slots) || e.JSON && !record.IsObject(e.Line)) {
 				t.Errorf("%+v", e)
 			}
 		}
