@@ -49,7 +49,8 @@ func (p *Partial) addRows(b *block.Block, rows block.Rows) error {
 
 func (p *Partial) onlyLastKeyVaries(b *block.Block) bool {
 	last := p.Keys[len(p.Keys)-1]
-	return last.Kind != Time && last.Kind != Variable && !last.Optional && !slices.ContainsFunc(p.Keys[:len(p.Keys)-1], func(key Key) bool {
+	packed := last.Kind == Value || last.Kind == Pattern || last.Kind != Time && last.Kind != Variable && !last.Optional
+	return packed && !slices.ContainsFunc(p.Keys[:len(p.Keys)-1], func(key Key) bool {
 		return key.Kind != Time || !p.grouper.withinOneStep(key, &b.Extent)
 	})
 }
@@ -63,6 +64,15 @@ func (p *Partial) countPacked(b *block.Block, rows block.Rows) error {
 	}
 	if g.prefix = len(g.key); last > 0 {
 		defer p.counter.Flush()
+	}
+	if p.Keys[last].Optional {
+		lacking, err := b.CountLacking(p.keyFields[last], rows)
+		if err != nil {
+			return err
+		} else if lacking > 0 {
+			g.key = appendNoValue(g.key)
+			p.add(g.key, lacking)
+		}
 	}
 	switch p.Keys[last].Kind {
 	case FieldName:

@@ -84,12 +84,7 @@ func (b *Block) narrow(rows Rows, q *query.Node) {
 
 // matchAsText returns those of the rows that lack a test's key, and hold the test as it was typed.
 func (b *Block) matchAsText(rows Rows, q *query.Node) Rows {
-	lacking := b.decoder.CopyMarks(rows)
-	for c := range b.columnsOf(q.Field, false) {
-		for r := range b.runsOf(c, q.Field) {
-			clear(r.ofRows(lacking))
-		}
-	}
+	lacking := b.lacking(q.Field, rows)
 	b.narrow(lacking, q.AsText())
 	return lacking
 }

@@ -37,6 +37,25 @@ func (b *Block) Values(field query.Field, rows Rows, visit func(row int, value [
 	return nil
 }
 
+// CountLacking returns how many of the rows have no value for a field. It reads no column.
+func (b *Block) CountLacking(field query.Field, rows Rows) (count int64, err error) {
+	defer column.Catch(&err)
+	return int64(b.lacking(field, rows).Count()), nil
+}
+
+func (b *Block) lacking(field query.Field, rows Rows) Rows {
+	lacking := b.decoder.CopyMarks(rows)
+	for _, r := range b.traitsOf(field) {
+		clear(r.ofRows(lacking))
+	}
+	for c := range b.columnsOf(field, false) {
+		for r := range b.runsOf(c, field) {
+			clear(r.ofRows(lacking))
+		}
+	}
+	return lacking
+}
+
 // mayRepeat reports whether a row could have several values for a field.
 func (b *Block) mayRepeat(field query.Field) bool {
 	if field.At(b.Origin).Role != query.Key {
