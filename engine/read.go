@@ -129,7 +129,7 @@ func (s *Store) Aggregate(ctx context.Context, f Filter, specs ...aggregate.Spec
 	return s.reader.Aggregate(ctx, sel, specs)
 }
 
-// compile also refuses a watermark that the store has not reached: it would hide entries that are yet to come.
+// compile also refuses the watermark of another store, which would hide entries that are yet to come.
 func (s *Store) compile(f Filter) (*read.Selector, error) {
 	sel, err := read.Compile(f)
 	if err != nil || f.After == "" {
@@ -139,8 +139,9 @@ func (s *Store) compile(f Filter) (*read.Selector, error) {
 	if err != nil {
 		return nil, err
 	}
-	if id, _ := f.After.LastID(); id > state.LastID {
-		return nil, store.Invalid(fmt.Errorf("the watermark %q is ahead of the store, so it comes from another one, or this one was made anew", f.After))
+	id, _ := f.After.LastID() // Compile has read it
+	if numbering := f.After.Numbering(); id > state.LastID || numbering != "" && numbering != state.Numbering {
+		return nil, store.Invalid(fmt.Errorf("the store in %s was made anew or restored, or the watermark %q is that of another store", s.Dir(), f.After))
 	}
 	return sel, nil
 }

@@ -81,7 +81,7 @@ func (s *Store) State(context.Context) (State, error) {
 		return State{}, err
 	}
 	all := registry.ExtentOf(loaded.Parts)
-	state := State{Generation: loaded.Generation, Watermark: query.WatermarkAt(loaded.LastID), LastID: loaded.LastID, Count: all.Count, Bytes: registry.SizeOf(loaded.Parts)}
+	state := State{Generation: loaded.Generation, Watermark: query.WatermarkAt(loaded.LastID, loaded.Numbering), LastID: loaded.LastID, Count: all.Count, Bytes: registry.SizeOf(loaded.Parts)}
 	for _, p := range loaded.Parts {
 		state.Instances = append(state.Instances, p.Instance)
 	}

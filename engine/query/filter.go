@@ -2,9 +2,7 @@ package query
 
 import (
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/shardlog/shardlog/engine/entry"
@@ -26,21 +24,6 @@ type Filter struct {
 	After, Through Watermark
 	// AfterID and MaxID do the same by the ids of one store, for code that holds a Store. A MaxID of 0 is unbounded.
 	AfterID, MaxID uint64
-}
-
-// Watermark stands for all that a source had stored at some moment. Only that source can read it.
-type Watermark string
-
-// WatermarkAt returns the watermark of a single store whose last id this is.
-func WatermarkAt(lastID uint64) Watermark { return Watermark(strconv.FormatUint(lastID, 10)) }
-
-// LastID undoes [WatermarkAt].
-func (w Watermark) LastID() (uint64, error) {
-	id, err := strconv.ParseUint(string(w), 10, 64)
-	if err != nil {
-		return 0, fmt.Errorf("the watermark %.60q is not one of this store's", w)
-	}
-	return id, nil
 }
 
 // And returns the filter narrowed by one more term; see [Pipeline.And]. A query with a syntax error stays as it is.

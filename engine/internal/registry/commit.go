@@ -116,6 +116,9 @@ func (t *Txn) commit(change func(*Draft) error) (*State, error) {
 		return nil, err
 	}
 	state.Generation++
+	if state.Numbering == "" {
+		state.Numbering = NewID()
+	}
 	if err := t.disk.Replace(Dir, state.pairs()); err != nil {
 		return nil, err
 	}

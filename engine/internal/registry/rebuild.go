@@ -116,7 +116,7 @@ func Rebuild(ctx context.Context, disk *kv.Disk) error {
 	}
 
 	// Receipts are keyed by generation, so it must not start again.
-	state := &State{Generation: uint64(time.Now().UnixMicro())}
+	state := &State{Generation: uint64(time.Now().UnixMicro()), Numbering: NewID()}
 	for _, dir := range slices.DeleteFunc(ledgers, unwanted) {
 		state.ledger = path.Base(dir)
 	}

@@ -24,6 +24,7 @@ const Dir = "registry"
 const (
 	formatKey        = "format"
 	stateKey         = "state"
+	numberingKey     = "numbering"
 	chainKey         = "chain"
 	archiveKey       = "archive"
 	policyKey        = "policy"
@@ -45,9 +46,12 @@ type Part struct {
 type State struct {
 	Generation uint64
 	LastID     uint64
-	Parts      []Part // by instance, month and first id
-	Policy     []byte
-	Chain      Chain
+	// Numbering names the sequence of ids that LastID belongs to. A backup and a rebuilt registry start one of their own,
+	// since they may give an id out again. A store of format 1 has none until its next commit.
+	Numbering string
+	Parts     []Part // by instance, month and first id
+	Policy    []byte
+	Chain     Chain
 
 	checkpoints map[string][]byte // those that changed lately, by key; the rest are in the ledger
 	ledger      string            // its id, or ""
@@ -103,6 +107,8 @@ func loadRegistry(disk *kv.Disk) (*State, error) {
 			s.readRegistry(name, r)
 		case key == stateKey:
 			s.Generation, s.LastID, s.ledger = r.Uint(), r.Uint(), r.Text()
+		case key == numberingKey:
+			s.Numbering = string(value)
 		case key == chainKey:
 			s.Chain = Chain{int(r.Uint()), r.Text(), r.Bool()}
 		case key == archiveKey:
@@ -142,6 +148,9 @@ func (s *State) pairs() []kv.Pair {
 	w.Uint(s.LastID)
 	w.Text(s.ledger)
 	pairs := []kv.Pair{{Key: formatKey, Value: []byte(strconv.Itoa(shard.FormatVersion))}, {Key: stateKey, Value: w}}
+	if s.Numbering != "" {
+		pairs = append(pairs, kv.Pair{Key: numberingKey, Value: []byte(s.Numbering)})
+	}
 	if s.Chain != (Chain{}) {
 		var w wire.Writer
 		w.Len(s.Chain.Count)
@@ -243,5 +252,7 @@ func (s *State) CopyTo(disk *kv.Disk) error {
 			}
 		}
 	}
-	return disk.Replace(Dir, s.pairs())
+	copied := *s
+	copied.Numbering = NewID()
+	return disk.Replace(Dir, copied.pairs())
 }
