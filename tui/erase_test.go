@@ -79,7 +79,7 @@ func TestDeleteByFilterTakesWhatWasPreviewed(t *testing.T) {
 	d.press("D", "filter", "enter")
 	d.shows("there is no filter")
 	d.press("L", "warn", "enter", "D", "filter", "enter")
-	d.shows("matching `level:", "60 to delete")
+	d.shows("matching `level:>=warn", "60 to delete")
 	add(t, store, `{"time":"2026-03-01T00:00:00Z","level":"error","msg":"after the preview"}`)
 	d.press("delete", "enter", "enter")
 	d.shows("1 match", "after the preview")

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/shardlog/shardlog/engine/entry"
 )
 
 // String returns text that [Parse] reads as a query with the same matches. Only a test
@@ -74,8 +76,8 @@ func (n *Node) printTest() string {
 	var value string
 	switch t.kind {
 	case Exact:
-		if len(t.texts) == 0 && n.Field.Role == Level {
-			return "level:>fatal"
+		if bound, found := n.levelBound(); found {
+			return "level:" + bound
 		} else if len(t.texts) == 0 {
 			return "NOT *"
 		}
@@ -115,6 +117,24 @@ func (n *Node) printTest() string {
 		value = "(" + value + ")"
 	}
 	return name + op + value
+}
+
+// levelBound returns the comparison, such as >=warn, that passes just the levels of an exact test.
+func (n *Node) levelBound() (bound string, found bool) {
+	if n.Field.Role != Level || len(n.Test.texts) == 1 {
+		return "", false
+	}
+	if len(n.Test.texts) == 0 {
+		return ">fatal", true
+	}
+	for _, op := range []string{">=", "<="} {
+		for level := entry.Trace; level <= entry.Fatal; level++ {
+			if slices.Equal(levelsFrom(op, level).texts, n.Test.texts) {
+				return op + level.String(), true
+			}
+		}
+	}
+	return "", false
 }
 
 func printValue(text string) string {

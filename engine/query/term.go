@@ -234,8 +234,13 @@ func levelTest(v literal) (*Test, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w, or write .level for the key of that name", err)
 	}
-	accepted := orderOf(v.op)
-	return levelsWhere(func(l entry.Level) bool { return accepted.holds(int(l) - int(bound)) }), nil
+	return levelsFrom(v.op, bound), nil
+}
+
+// levelsFrom passes the levels that stand to a bound as an operator, such as >=, says.
+func levelsFrom(op string, bound entry.Level) *Test {
+	accepted := orderOf(op)
+	return levelsWhere(func(l entry.Level) bool { return accepted.holds(int(l) - int(bound)) })
 }
 
 func levelsWhere(passes func(entry.Level) bool) *Test {
