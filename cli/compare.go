@@ -21,7 +21,7 @@ func (a *app) compareCommand() *cobra.Command {
 are new, gone or more frequent, the values of fields, and numbers that moved.
 
 With --since the baseline is the equal period before, and otherwise it is the
-entries that do not match.
+entries that do not match. QUERY may have the stages extract and where.
 
 With --json: [{field, value, count, baselineCount, query, change, among}], where
 field is "pattern" for messages, and query selects what was counted.`,

@@ -50,7 +50,7 @@ func (a *app) reading(cmd *cobra.Command, operands []string, run func(ctx contex
 		if err := cmp.Or(err, from.validate(cmd.Flags())); err != nil {
 			return err
 		}
-		if _, err := query.Parse(s.filter.Query); err != nil && cmd.Name() != "query" {
+		if _, err := query.Parse(s.filter.Query); err != nil && !takesStages(cmd) {
 			return usagef("%w", err)
 		}
 		if len(from.files) == 0 {
@@ -77,6 +77,8 @@ func (a *app) reading(cmd *cobra.Command, operands []string, run func(ctx contex
 	}
 	return cmd
 }
+
+func takesStages(cmd *cobra.Command) bool { return cmd.Name() == "query" || cmd.Name() == "compare" }
 
 // selection reads the filter flags and the QUERY arguments.
 func (a *app) selection(flags *filterFlags, queryArgs []string) (s *selection, err error) {

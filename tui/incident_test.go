@@ -98,7 +98,7 @@ func TestComparingLeadsToTheCause(t *testing.T) {
 	}
 	d := start(t, Options{Source: newStore(t, lines...)}, large)
 	d.press("t", "2026-04-02 10:00..2026-04-02 11:00", "enter", "=")
-	d.shows("BEFORE  2026-04-02 09:00 → 10:00", "disk is full")
+	d.shows("BEFORE  2026-04-02 09:00 → 10:00", "disk is full", "gone         0      86  backup running")
 	d.press("enter")
 	d.shows("host:web2", "2026-04-02 10:00 → 11:00", "150 matches")
 

@@ -2,17 +2,17 @@
 // are new, gone or more frequent, the values of fields that go with them, and the numbers that moved.
 //
 // A sample of the matches shows which fields are worth counting (survey.go). Those are counted exactly
-// on both sides (side.go), each difference is tested (evidence.go), and what passes is ranked (rank.go).
+// on both sides (side.go), each difference is tested (evidence.go), the symptoms among them are traced to
+// where they grew (symptoms.go), and what passes is ranked (rank.go).
 package compare
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/query"
+	"github.com/shardlog/shardlog/engine/stage"
 )
 
 // Baseline names the entries that the matches are compared with.
@@ -72,83 +72,60 @@ const (
 
 // A comparison is one call of Run.
 type comparison struct {
-	source  engine.Source
-	against Baseline
-	matches *side
+	source     engine.Source
+	against    Baseline
+	conditions *query.Node // that the matches were selected by
+	matches    *side
 	// others is the baseline. Against the rest it includes the matches, which are subtracted
 	// afterwards, since counting all entries is quicker than counting those that fail a query.
 	others  *side
 	partial error // names what could not be read
 }
 
-// Run compares the matches of a filter with a baseline. Where a part of the source
-// cannot be read, it returns the findings of the rest with an [engine.PartialError].
+// Run compares the matches of a filter, whose query may have the stages extract and where, with a baseline.
+// Where a part of the source cannot be read, it returns the findings of the rest with an [engine.PartialError].
 func Run(ctx context.Context, source engine.Source, f engine.Filter, o Options) (Result, error) {
-	c := &comparison{source: source, against: o.Against}
-	if c.against == Default {
-		if c.against = Previous; f.Since.IsZero() {
-			c.against = Rest
-		}
-	}
-	f, err := engine.Pin(ctx, source, f)
-	if c.failed(err) {
-		return Result{}, err
-	}
-	others, err := baselineOf(f, c.against, o.Now)
+	c, err := newComparison(ctx, source, f, o)
 	if err != nil {
 		return Result{}, err
 	}
-	c.matches, c.others = newSide(f), newSide(others)
 	clues, err := c.findClues(ctx)
 	if err != nil {
 		return Result{}, err
 	}
 	result := Result{Against: c.against, Count: c.matches.total, BaselineCount: c.baselineTotal(), Findings: rank(clues, o.Limit)}
 	if c.against == Previous {
-		result.BaselineSince, result.BaselineUntil = others.Since, others.Until
+		result.BaselineSince, result.BaselineUntil = c.others.filter.Since, c.others.filter.Until
 	}
 	return result, c.partial
 }
 
-func baselineOf(f engine.Filter, against Baseline, now time.Time) (engine.Filter, error) {
-	terms, err := f.Tree()
+func newComparison(ctx context.Context, source engine.Source, f engine.Filter, o Options) (*comparison, error) {
+	conditions, extracts, err := conditionsOf(f)
 	if err != nil {
-		return f, err
+		return nil, err
 	}
+	c := &comparison{source: stage.Over(source), against: o.Against, conditions: conditions}
+	if f, err = engine.Pin(ctx, source, f); c.failed(err) {
+		return nil, err
+	}
+	if o.Now.IsZero() {
+		o.Now = time.Now()
+	}
+	var others engine.Filter
 	switch {
-	case against == Previous && f.Since.IsZero():
-		return f, refusal("a period without a start has none before it; give it one, or compare against the rest")
-	case against == Previous:
-		end := f.Until
-		if end.IsZero() {
-			if end = now; now.IsZero() {
-				end = time.Now()
-			}
-		}
-		f.Since, f.Until = f.Since.Add(-max(end.Sub(f.Since), 0)), f.Since
-	case against != Rest:
-		return f, refusal(fmt.Sprintf("there is no baseline %q; use previous or rest", against))
-	case !selectsAll(terms):
-		f.Query, f.Users, f.Mentions, f.Level = "", nil, false, 0
-	case !f.Since.IsZero() || !f.Until.IsZero():
-		f.Since, f.Until = time.Time{}, time.Time{}
-	case f.Instance != "":
-		f.Instance = ""
+	case o.Against == Previous, o.Against == Default && !f.Since.IsZero():
+		c.against = Previous
+		others, err = periodBefore(f, o.Now)
+	case o.Against == Rest, o.Against == Default:
+		c.against = Rest
+		others, err = widened(f, conditions, extracts)
 	default:
-		return f, refusal("every entry matches, so none is left to compare with; give a query or a period")
+		err = refusal("there is no baseline %q; use previous or rest", o.Against)
 	}
-	return f, nil
+	c.matches, c.others = newSide(f), newSide(others)
+	return c, err
 }
-
-func selectsAll(n *query.Node) bool {
-	return n.Op == query.And && !slices.ContainsFunc(n.Children, func(child *query.Node) bool { return !selectsAll(child) })
-}
-
-// refusal is an [engine.ErrInvalid].
-type refusal string
-
-func (r refusal) Error() string      { return string(r) }
-func (refusal) Is(target error) bool { return target == engine.ErrInvalid }
 
 // failed reports whether err leaves no result. It keeps an error that leaves one.
 func (c *comparison) failed(err error) bool {

@@ -41,6 +41,8 @@ type request struct {
 	Session   string    `json:"session"`
 	Sequence  int       `json:"n"`
 	Received  string    `json:"received"`
+	Heap      int       `json:"heap"`
+	Replica   string    `json:"replica,omitempty"`
 	Caller    string    `json:"caller"`
 	Kind      string    `json:"error.kind,omitempty"`
 	Stack     string    `json:"stack,omitempty"`
@@ -54,7 +56,8 @@ func (r *request) fail() {
 // An incident changes one request of the second half. chance is true with a probability.
 type incident func(r *request, chance func(float64) bool)
 
-func storeOf(t testing.TB, seed uint64, change incident) *engine.Store {
+// storeOf makes a log with an incident. With wandering, a gauge drifts all the while, and has no part in it.
+func storeOf(t testing.TB, seed uint64, wandering bool, change incident) *engine.Store {
 	t.Helper()
 	random := rand.New(rand.NewPCG(seed, 1))
 	pick := func(values ...string) string { return values[random.IntN(len(values))] }
@@ -70,6 +73,12 @@ func storeOf(t testing.TB, seed uint64, change incident) *engine.Store {
 			Tenant: 1000 + random.IntN(60), Client: fmt.Sprintf("10.0.%d.%d", random.IntN(250), random.IntN(250)),
 			Took: math.Round(100*math.Exp(3+random.NormFloat64()*0.7)) / 100, Bytes: random.IntN(5000),
 			RequestID: fmt.Sprintf("%016x", random.Uint64()), Session: fmt.Sprintf("s%d", i/25+random.IntN(3)),
+		}
+		if r.Replica = pick("", "", "r2"); wandering {
+			r.Heap = int(5e8+1e8*math.Sin(float64(i)/700)) + random.IntN(1e7)
+		}
+		if i%250 == 0 {
+			r.Message = "scheduler is alive"
 		}
 		if chance(0.01) {
 			r.fail()
@@ -137,6 +146,14 @@ func TestTheCauseIsInTheFirstThreeRows(t *testing.T) {
 				r.Message = "request served"
 			}
 		}), period, "pattern=cache filled"},
+		{"a rare message stops", changing(1, func(r *request) { r.Message = strings.Replace(r.Message, "scheduler is alive", "request served", 1) }), period, "pattern=scheduler"},
+		{"a field is gone", changing(1, func(r *request) { r.Replica = "" }), period, "replica="},
+		{"a small tenant fails, and hardly adds to the errors", failing(func(r *request) bool { return r.Tenant == 1003 }, 0.4), period, "tenant_id=1003"},
+		{"one host is slow while another fails", func(r *request, chance func(float64) bool) {
+			if badHost(r, chance); r.Host == "web-6" {
+				r.Bytes *= 3
+			}
+		}, period, "host=web-6"},
 		{"replies grow", changing(0.3, func(r *request) { r.Bytes += 20000 }), period, "bytes=>="},
 		{"a message becomes frequent", changing(0.1, func(r *request) { r.Message = "upstream failed after 3 tries" }), period, "pattern=upstream failed"},
 		{"one new line, then errors", func(r *request, chance func(float64) bool) {
@@ -158,7 +175,7 @@ func TestTheCauseIsInTheFirstThreeRows(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			store := storeOf(t, uint64(seed), c.change)
+			store := storeOf(t, uint64(seed), true, c.change)
 			result, err := compare.Run(t.Context(), store, c.filter, compare.Options{})
 			if err != nil {
 				t.Fatal(err)
@@ -197,9 +214,29 @@ func checkCounts(t *testing.T, store *engine.Store, matches engine.Filter, resul
 	}
 }
 
+func TestExtractedFieldsAreCompared(t *testing.T) {
+	store := storeOf(t, 1, false, func(r *request, chance func(float64) bool) {
+		if r.Message = "sent to " + []string{"east", "west"}[r.Bytes%2]; r.Bytes%2 == 0 && r.Region == "ap" && chance(0.5) {
+			r.Status = 503
+		}
+	})
+	const extract = `| extract "sent to <side>"`
+	for text, want := range map[string]string{"status:503 " + extract: "side=east", extract + " | where side:east status:503": "region=ap"} {
+		result, err := compare.Run(t.Context(), store, engine.Filter{Query: text}, compare.Options{Limit: 3})
+		if err != nil || !slices.ContainsFunc(result.Findings, func(f compare.Finding) bool { return f.Field+"="+f.Value == want }) {
+			t.Errorf("%s lacks %s: %+v, %v", text, want, result, err)
+		}
+	}
+	for _, text := range []string{"status:503 | head 5", "status:503 | stats count", extract} {
+		if _, err := compare.Run(t.Context(), store, engine.Filter{Query: text}, compare.Options{}); !errors.Is(err, engine.ErrInvalid) {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}
+
 func TestAQuietPeriodHasNoFindings(t *testing.T) {
 	for seed := range uint64(3) {
-		result, err := compare.Run(t.Context(), storeOf(t, seed, changing(0, nil)), period, compare.Options{})
+		result, err := compare.Run(t.Context(), storeOf(t, seed, false, changing(0, nil)), period, compare.Options{})
 		if err != nil || len(result.Findings) > 0 || result.Count != requests/2 || result.BaselineCount != requests/2 {
 			t.Errorf("got %+v, %v", result, err)
 		}
@@ -207,7 +244,7 @@ func TestAQuietPeriodHasNoFindings(t *testing.T) {
 }
 
 func TestAComparisonNeedsABaseline(t *testing.T) {
-	store := storeOf(t, 1, changing(0, nil))
+	store := storeOf(t, 1, false, changing(0, nil))
 	for _, against := range []compare.Baseline{compare.Default, compare.Previous, compare.Rest, "yesterday"} {
 		if _, err := compare.Run(t.Context(), store, engine.Filter{}, compare.Options{Against: against}); !errors.Is(err, engine.ErrInvalid) {
 			t.Errorf("against %q: got %v", against, err)

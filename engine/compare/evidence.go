@@ -11,6 +11,8 @@ import (
 const (
 	// minEvidence is the G statistic that chance exceeds about once in ten thousand tests.
 	minEvidence = 15
+	// faintEvidence is what chance exceeds about once in two hundred. It proves nothing, but is a reason to look closer.
+	faintEvidence = 8
 	// minOddsRatio keeps out differences that are certain, given millions of entries, but slight.
 	minOddsRatio = 1.5
 	// minShiftOddsRatio is lower, since numbers that moved in only a part of the entries move the whole but little.
@@ -18,7 +20,7 @@ const (
 	// minCount keeps out what was seen too seldom for the test to hold.
 	minCount = 3
 	// minFallen is higher, since a few entries that are gone were mostly one visit that ended.
-	minFallen = 20
+	minFallen = 15
 )
 
 // A pair is a number of entries on each side.
@@ -33,9 +35,10 @@ func (p pair) minus(q pair) pair {
 // A row is the entries that have one value.
 type row struct {
 	pair
-	value   string
-	index   int  // for the table's maker
-	lacking bool // the entries that have no value
+	value    string
+	index    int  // for the table's maker
+	lacking  bool // the entries that have no value
+	asBefore bool // it may differ, but did so in the period before too
 }
 
 // A table is how the entries of both sides divide among the values of one field.
@@ -101,7 +104,7 @@ func (t table) differences(limit int, againstChurn bool) (found []difference) {
 	for round := 0; round < limit; round++ {
 		best, at := difference{}, -1
 		for i, r := range rows {
-			if d := test(r, total); d.evidence >= needed(tests) && d.isLarge(total, minOddsRatio) && (at < 0 || t.prefers(d, best)) {
+			if d := test(r, total); !r.asBefore && d.evidence >= needed(tests) && d.isLarge(total, minOddsRatio) && (at < 0 || t.prefers(d, best)) {
 				best, at = d, i
 			}
 		}
@@ -154,13 +157,18 @@ func churn(rows []row, total pair) float64 {
 	for i, r := range rows {
 		evidence[i] = test(r, total).evidence
 	}
-	slices.Sort(evidence)
-	return max(evidence[len(rows)/2]/medianByChance, 1)
+	return max(median(evidence)/medianByChance, 1)
+}
+
+// median sorts some numbers, and returns the middle one.
+func median(numbers []float64) float64 {
+	slices.Sort(numbers)
+	return numbers[len(numbers)/2]
 }
 
 // shift finds the bound that best parts the two sides' numbers. The rows' values are the lower ends of ranges.
 // The result counts the numbers from the bound up if they rose, and those under it if they fell.
-func (t table) shift() (best difference, found bool) {
+func (t table) shift() (best difference) {
 	var total, below pair
 	bounds := map[string]float64{}
 	for _, r := range t.rows {
@@ -169,12 +177,12 @@ func (t table) shift() (best difference, found bool) {
 	}
 	for _, r := range slices.SortedFunc(slices.Values(t.rows), func(a, b row) int { return cmp.Compare(bounds[a.value], bounds[b.value]) }) {
 		d := test(row{pair: total.minus(below), value: r.value}, total)
-		if d.evidence > max(best.evidence, needed(int64(len(t.rows)))) && d.isLarge(total, minShiftOddsRatio) {
-			if best, found = d, true; !d.rose {
+		if d.evidence > best.evidence && d.isLarge(total, minShiftOddsRatio) {
+			if best = d; !d.rose {
 				best.pair = below
 			}
 		}
 		below = below.plus(r.pair)
 	}
-	return best, found
+	return best
 }

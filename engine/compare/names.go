@@ -41,6 +41,14 @@ func namesIdentifier(word string) bool {
 	return false
 }
 
+func namesDuration(word string) bool {
+	switch word {
+	case "duration", "dur", "latency", "took", "elapsed", "time", "ms", "millis", "us", "ns", "s", "sec", "seconds":
+		return true
+	}
+	return false
+}
+
 func namesTime(word string) bool {
 	switch word {
 	case "time", "timestamp", "ts", "at", "date", "epoch":

@@ -17,6 +17,7 @@ const (
 	aboutRareMessages // new, and too few to be a symptom: a deploy, a changed setting
 	aboutVariants     // one form of a pattern
 	aboutNumbers
+	aboutGauges  // a number that wanders, such as the size of a heap
 	aboutOutcome // a level, a status, an error's kind, a place in the code, or that a field is there at all
 	topics
 )
@@ -28,7 +29,7 @@ func (t topic) weight() (first, further float64) {
 	switch t {
 	case aboutCircumstances:
 		return 1, 0.8
-	case aboutOutcome:
+	case aboutOutcome, aboutGauges:
 		return 0.55, 0.6
 	case aboutNewMessages, aboutRareMessages:
 		return 0.9, 0.7
@@ -43,56 +44,72 @@ func (c clue) seemsSameAs(other clue) bool {
 	return c.Field != other.Field && c.Count+c.BaselineCount >= 10 && apart <= 0.02*float64(c.Count+c.BaselineCount)
 }
 
-// rank orders clues by the logarithm of their evidence, weighted so that the first rows tell different things.
+// What a clue counts beside another with the same evidence.
+const (
+	fallenWeight   = 0.7  // of a fall, beside a rise
+	novelWeight    = 0.75 // the least of a new pattern, beside the best clue
+	repeatedWeight = 0.6  // of another name for the same entries
+	choiceWeight   = 0.02 // added as a field has more values: a route says more than its method does
+)
+
+// ownScore is the logarithm of a clue's evidence, weighted by nothing but the strongest evidence of any.
+func (c clue) ownScore(strongest float64) float64 {
+	score := max(math.Log1p(c.evidence), novelWeight*c.novelty*math.Log1p(strongest))
+	if c.fell() {
+		score *= fallenWeight
+	}
+	return score * (1 + choiceWeight*math.Log1p(float64(c.choices)))
+}
+
+func byScore(a, b clue) int {
+	return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.Count+b.BaselineCount, a.Count+a.BaselineCount),
+		cmp.Compare(len(b.Value), len(a.Value)), strings.Compare(a.Query, b.Query))
+}
+
+// rank orders clues by their scores, which it lowers so that the first rows tell different things.
 func rank(clues []clue, limit int) []Finding {
-	const (
-		fallen   = 0.7  // what a fall counts beside a rise
-		novel    = 0.75 // what a new pattern counts at least, beside the best clue
-		repeated = 0.6  // what another name for the same entries counts
-	)
 	strongest := float64(minEvidence)
 	for _, c := range clues {
 		strongest = max(strongest, c.evidence)
 	}
-	type ranked struct {
-		clue
-		score float64
-	}
-	all := make([]ranked, len(clues))
 	for i, c := range clues {
-		if all[i] = (ranked{c, max(math.Log1p(c.evidence), novel*c.novelty*math.Log1p(strongest))}); c.fell() {
-			all[i].score *= fallen
-		}
+		clues[i].score = c.ownScore(strongest)
 	}
-	byScore := func(a, b ranked) int {
-		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(b.Count+b.BaselineCount, a.Count+a.BaselineCount), strings.Compare(a.Query, b.Query))
-	}
-	slices.SortFunc(all, byScore)
+	slices.SortFunc(clues, byScore)
 	seen := map[string]bool{} // two ways to count one field can find the same thing
-	all = slices.DeleteFunc(all, func(c ranked) bool {
+	clues = slices.DeleteFunc(clues, func(c clue) bool {
 		again := seen[c.Query]
 		seen[c.Query] = true
 		return again
 	})
-	var earlier [topics]float64
-	for i, c := range all {
-		first, further := c.topic.weight()
-		all[i].score *= first * math.Pow(further, earlier[c.topic])
-		earlier[c.topic]++
-	}
-	slices.SortFunc(all, byScore)
-	for i, c := range all {
-		if c.topic != aboutCircumstances && slices.ContainsFunc(all[:min(i, maxPatterns)], func(above ranked) bool { return above.seemsSameAs(c.clue) }) {
-			all[i].score *= repeated
-		}
-	}
-	slices.SortFunc(all, byScore)
+	lowerLaterOfEachTopic(clues)
+	lowerRepeats(clues)
 	if limit > 0 {
-		all = all[:min(limit, len(all))]
+		clues = clues[:min(limit, len(clues))]
 	}
-	findings := make([]Finding, len(all))
-	for i, c := range all {
+	findings := make([]Finding, len(clues))
+	for i, c := range clues {
 		findings[i] = c.Finding
 	}
 	return findings
+}
+
+func lowerLaterOfEachTopic(sorted []clue) {
+	var earlier [topics]float64
+	for i, c := range sorted {
+		first, further := c.topic.weight()
+		sorted[i].score *= first * math.Pow(further, earlier[c.topic])
+		earlier[c.topic]++
+	}
+	slices.SortFunc(sorted, byScore)
+}
+
+// lowerRepeats spares circumstances that grew, since either of two that coincide may be the cause.
+func lowerRepeats(sorted []clue) {
+	for i, c := range sorted {
+		if (c.topic != aboutCircumstances || c.Among != "") && slices.ContainsFunc(sorted[:min(i, maxPatterns)], c.seemsSameAs) {
+			sorted[i].score *= repeatedWeight
+		}
+	}
+	slices.SortFunc(sorted, byScore)
 }

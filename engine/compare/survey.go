@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -27,11 +28,21 @@ const (
 func isHeavy(count, total int64) bool { return count >= minCount && count*40 >= total }
 
 // survey chooses the axes that are worth counting, from a sample of a side.
-func (c *comparison) survey(ctx context.Context, s *side) (axes []*axis, _ error) {
+func (c *comparison) survey(ctx context.Context, s *side) ([]*axis, error) {
 	entries, err := c.sample(ctx, s.filter)
-	if err != nil {
-		return nil, err
-	}
+	return c.axesOf(entries), err
+}
+
+// addFormerFields adds the axes of the fields that the period before began with, and that the matches seem to lack.
+func (c *comparison) addFormerFields(ctx context.Context, axes []*axis) ([]*axis, error) {
+	entries, err := c.appendEntries(ctx, nil, engine.Request{Filter: c.others.filter, OldestFirst: true, Limit: runLength})
+	former := slices.DeleteFunc(c.axesOf(entries), func(a *axis) bool {
+		return a.by != byValue || a.wide || slices.ContainsFunc(axes, func(known *axis) bool { return known.field == a.field })
+	})
+	return append(axes, former...), err
+}
+
+func (c *comparison) axesOf(entries []entry.Entry) (axes []*axis) {
 	fields, forms := map[string]*sampledField{}, counts{}
 	for i, e := range entries {
 		forms[string(pattern.Append(nil, []byte(e.Message)))]++
@@ -51,7 +62,7 @@ func (c *comparison) survey(ctx context.Context, s *side) (axes []*axis, _ error
 	for _, field := range commonest[:min(len(commonest), maxFields)] {
 		axes = append(axes, field.axes(int64(len(entries)))...)
 	}
-	return axes, nil
+	return axes
 }
 
 // sample returns runs of entries that are spread evenly over the matches, oldest first.
@@ -78,13 +89,23 @@ func (c *comparison) sample(ctx context.Context, f engine.Filter) (entries []ent
 		if runs, request.Limit = runs+due, int(due)*runLength; bucket.Start.After(request.Since) {
 			request.Since = bucket.Start
 		}
-		for e, err := range c.source.Entries(ctx, request) {
-			if c.failed(err) {
-				return nil, err
-			}
-			if err == nil {
-				entries, request.Cursor = append(entries, e), e.Cursor()
-			}
+		if entries, err = c.appendEntries(ctx, entries, request); err != nil {
+			return nil, err
+		}
+		if len(entries) > 0 {
+			request.Cursor = entries[len(entries)-1].Cursor()
+		}
+	}
+	return entries, nil
+}
+
+func (c *comparison) appendEntries(ctx context.Context, entries []entry.Entry, r engine.Request) ([]entry.Entry, error) {
+	for e, err := range c.source.Entries(ctx, r) {
+		if c.failed(err) {
+			return nil, err
+		}
+		if err == nil {
+			entries = append(entries, e)
 		}
 	}
 	return entries, nil
@@ -157,7 +178,11 @@ func (f *sampledField) axes(sampled int64) (axes []*axis) {
 		return nil
 	}
 	measured := varied && !f.isArray && len(numbers)*10 >= len(f.values)*9 && f.role == query.Key && !namesIdentifier(last)
-	if measured && !onlyRises(numbers) {
+	switch {
+	case !measured || onlyRises(numbers):
+	case wanders(numbers) && !namesDuration(last):
+		axes = append(axes, &axis{measure: measure{f.name, byMagnitude}, topic: aboutGauges})
+	default:
 		axes = append(axes, &axis{measure: measure{f.name, byMagnitude}, topic: aboutNumbers})
 	}
 	// Paths with ids in them are many, but the routes that they spell are few.
@@ -191,4 +216,14 @@ func onlyRises(numbers []float64) bool {
 		}
 	}
 	return falls*20 <= len(numbers)
+}
+
+// wanders reports a gauge, whose each reading is much nearer to the one before than to one from another time.
+func wanders(numbers []float64) bool {
+	var near, far []float64
+	for i := 1; i < len(numbers); i++ {
+		near = append(near, math.Abs(numbers[i]-numbers[i-1]))
+		far = append(far, math.Abs(numbers[i]-numbers[(i+len(numbers)/3)%len(numbers)]))
+	}
+	return len(near) > fewNumbers && 4*median(near) < median(far)
 }

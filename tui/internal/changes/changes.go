@@ -35,15 +35,12 @@ type dialog struct {
 // Open compares the screen's matches: those of a time range with the period before, and any with the rest of the
 // entries. The function that it returns adds the histogram's step at the cursor, once that is known, as a last resort.
 func Open(env pane.Env) (addStep func(since, until time.Time)) {
-	scope := env.Scope()
-	if pipeline := scope.Pipeline(); len(pipeline.Stages) > 0 {
-		scope.Query = pipeline.Filter.String()
-	}
+	scope := env.Scope().Matches()
 	d := &dialog{env: env}
 	if !scope.Since.IsZero() {
 		d.questions = append(d.questions, question{scope, compare.Previous})
 	}
-	if !scope.IsZero() {
+	if compare.HasRest(scope.Filter) {
 		d.questions = append(d.questions, question{scope, compare.Rest})
 	}
 	env.Open(d)
