@@ -29,6 +29,7 @@ type growingLog struct {
 	path    string
 	written int
 	kept    []string
+	erased  []int // users; the lines are dated in their past
 }
 
 func (g *growingLog) grow(t *testing.T, n int, user func() int) {
@@ -43,6 +44,9 @@ func (g *growingLog) grow(t *testing.T, n int, user func() int) {
 	defer file.Close()
 	_, err = file.WriteString(strings.Join(added, "\n") + "\n")
 	must(t, err)
+	for _, user := range g.erased {
+		added = slices.DeleteFunc(added, isOf(user))
+	}
 	g.kept = append(g.kept, added...)
 }
 
@@ -107,9 +111,9 @@ func killWhileWriting(t *testing.T, store *engine.Store, delay time.Duration, ar
 
 func TestKillsLoseNothingDoubleNothingAndBringNothingBack(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0))
-	someone := func() int { return random.IntN(6) }
 	var store *engine.Store
 	var log *growingLog
+	someone := func() int { return len(log.erased) + random.IntN(6) }
 	killed, committed, window := 0, 0, map[string]time.Duration{"import": 10 * time.Millisecond, "delete": 10 * time.Millisecond}
 	for attempt := 0; killed < *kills; attempt++ {
 		if attempt%50 == 0 {
@@ -118,6 +122,7 @@ func TestKillsLoseNothingDoubleNothingAndBringNothingBack(t *testing.T) {
 		before, args := slices.Clone(log.kept), []string{"import", log.path}
 		if attempt%50%3 == 2 {
 			user := someone()
+			log.erased = append(log.erased, user)
 			args, log.kept = []string{"delete", "--user", fmt.Sprint("u", user), "--yes"}, slices.DeleteFunc(log.kept, isOf(user))
 		} else {
 			log.grow(t, 1+random.IntN(3000), someone)
