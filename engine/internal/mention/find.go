@@ -3,6 +3,7 @@ package mention
 import (
 	"bytes"
 	"hash"
+	"hash/maphash"
 	"slices"
 
 	"github.com/shardlog/shardlog/engine/internal/edit"
@@ -29,6 +30,9 @@ type Finder struct {
 	layers [1 + freetext.MaxLayers]freetext.Layer
 	macs   map[*index]hash.Hash
 	keys   map[*record.Shape][]Hit
+
+	innocent []uint64 // the hashes of some values
+	seed     maphash.Seed
 
 	ignoreDots bool // they part the keys of a path, and join nothing
 

@@ -3,6 +3,7 @@ package mention
 import (
 	"bytes"
 	"cmp"
+	"hash/maphash"
 	"slices"
 	"strings"
 
@@ -36,7 +37,7 @@ func (f *Finder) Record(r *record.Record) []Hit {
 		if span := r.Spans[slot]; int(span.End-span.Start) < f.set.shortest || int32(slot) == r.Roles.Time && s.Kind != record.Text {
 			continue
 		}
-		if unescaped && !f.hasAnchor(r.Raw(slot)) || derived.IsByteList(r, slot) {
+		if unescaped && f.isInnocent(r.Raw(slot)) || derived.IsByteList(r, slot) {
 			continue
 		}
 		value := r.Value(&f.decoded, slot)
@@ -56,6 +57,26 @@ func (f *Finder) Record(r *record.Record) []Hit {
 		f.confirm(r)
 	}
 	return f.hits
+}
+
+// isInnocent reports that a value without escapes has no anchor. Long values often repeat, such as
+// a browser's name, and hashing one whole is several times quicker than hashing its words.
+func (f *Finder) isInnocent(value []byte) bool {
+	const worthBytes, remembered = 12, 1 << 10
+	if len(value) < worthBytes {
+		return !f.hasAnchor(value)
+	}
+	if f.innocent == nil {
+		f.innocent, f.seed = make([]uint64, remembered), maphash.MakeSeed()
+	}
+	hash := maphash.Bytes(f.seed, value)
+	if known := &f.innocent[hash%remembered]; *known != hash {
+		if f.hasAnchor(value) {
+			return false
+		}
+		*known = hash
+	}
+	return true
 }
 
 // confirm settles doubtful hits by the sure ones. Where a field names a person, the same word in

@@ -168,10 +168,10 @@ func (s *Set) Shortest() int { return s.shortest }
 // Needles returns a few texts, in lower case, of which every value that names somebody has one,
 // unless it has an escape. It is nil when there are no such few.
 func (s *Set) Needles() []string {
-	// A column of numbers is quick to search for one run of digits, but not for several in turn.
-	withDigits := slices.DeleteFunc(slices.Clone(s.texts), func(text string) bool { return digitsOf(text) == "" })
+	// A column of numbers is quick to search for one number, but not for several in turn.
+	numbers := slices.DeleteFunc(slices.Clone(s.texts), func(text string) bool { return digitsOf(text) != text })
 	switch {
-	case len(s.texts) <= fewNeedles && len(withDigits) <= 1 && !slices.Contains(s.texts, ""):
+	case len(s.texts) <= fewNeedles && len(numbers) <= 1 && !slices.Contains(s.texts, ""):
 		return s.texts
 	case len(s.outlines) <= fewNeedles && !s.outlines[""]:
 		return slices.Sorted(maps.Keys(s.outlines))
