@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -152,6 +153,9 @@ func (a *app) readList(flag, path string) (lines []string, err error) {
 	text, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 	if err != nil {
 		return nil, usagef("%s: %w", flag, err)
+	}
+	if bytes.IndexByte(text, 0) >= 0 {
+		return nil, usagef("%s: %s is not text; save it as UTF-8", flag, importer.Name(path))
 	}
 	for line := range strings.FieldsFuncSeq(string(text), func(r rune) bool { return r == '\n' || r == '\r' }) {
 		if strings.TrimSpace(line) != "" {

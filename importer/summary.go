@@ -28,13 +28,13 @@ type Summary struct {
 type Counts struct {
 	Imported    int64 `json:"imported"`
 	Skipped     int64 `json:"skipped"`           // imported before
-	Suppressed  int64 `json:"suppressed"`        // left out as the past of an erased person
 	Unparsed    int64 `json:"unparsed"`          // imported, as plain sentences without fields
 	WithoutTime int64 `json:"withoutTime"`       // imported with a neighbour's time, or the file's
 	AssumedZone int64 `json:"assumedZone"`       // imported with a time that carries no zone
 	NotUTF8     int64 `json:"notUTF8,omitempty"` // imported as they are, though Options.Encoding might have read them
 	Rejected    int64 `json:"rejected"`          // left out for being past a limit
 	Pending     int64 `json:"pending"`           // last lines that wait for their end
+	Suppressed  int64 `json:"suppressed"`        // left out as the past of an erased person
 }
 
 func (c *Counts) add(more Counts) {

@@ -136,7 +136,7 @@ func TestADamagedShardMakesTheReceiptIncomplete(t *testing.T) {
 		t.Fatalf("Prepare: %v", err)
 	}
 	outcome, err := plan.Apply(t.Context(), f.Store, nil)
-	if _, ok := errors.AsType[*engine.DamageError](err); !ok || !outcome.Receipt.Incomplete || outcome.Receipt.Deleted != 1 {
+	if _, ok := errors.AsType[*engine.DamageError](err); !ok || !outcome.Incomplete || outcome.Deleted != 1 {
 		t.Errorf("Apply: %+v, %v", outcome.Receipt, err)
 	}
 }

@@ -178,7 +178,7 @@ func TestRunHourly(t *testing.T) {
 		defer stop()
 		start, reports := time.Now(), make(chan string, 9)
 		go retention.RunHourly(ctx, f.Store, func(_ retention.Plan, outcome retention.Outcome, err error) {
-			reports <- fmt.Sprint(time.Since(start), outcome.Receipt.Deleted, err)
+			reports <- fmt.Sprint(time.Since(start), outcome.Deleted, err)
 		})
 		time.Sleep(90 * time.Minute)
 		f.set(retention.Rule{Keep: day})

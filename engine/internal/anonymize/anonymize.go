@@ -63,6 +63,7 @@ type worker struct {
 	shapes     map[*record.Shape]*shapeFacts
 	shapeBytes int
 	all        []edit.Edit
+	wholes     []edit.Edit // of whole values
 	decoded    []byte
 
 	// For JSON that a value holds as text.
@@ -88,8 +89,8 @@ func (w *worker) editsOf(r *record.Record, own *ownPerson) []edit.Edit {
 	if own == nil {
 		own = w.personOf(line)
 	}
-	// Of two edits of one place the first wins, so a person gets the same pseudonym everywhere.
-	w.all = w.all[:0]
+	// Of two edits of one place the first wins: that by a field's name, then a known person's pseudonym.
+	w.all, w.wholes = w.all[:0], w.wholes[:0]
 	for _, h := range w.finder.Record(r) {
 		if h.Sure {
 			w.all = append(w.all, h.Edit(w.pseudonyms.ofPerson(h.Person)))
@@ -105,7 +106,7 @@ func (w *worker) editsOf(r *record.Record, own *ownPerson) []edit.Edit {
 	for slot := range r.Shape.Slots {
 		w.editValue(line, slot, own)
 	}
-	w.all = edit.Mirror(r, append(w.all, facts.keyEdits...))
+	w.all = edit.Mirror(r, append(slices.Insert(w.all, 0, w.wholes...), facts.keyEdits...))
 	return w.all
 }
 
@@ -157,9 +158,7 @@ func (w *worker) editValue(line fields, slot int, own *ownPerson) {
 		return
 	}
 	replace := func(with string) {
-		whole := edit.Place{Index: slot, End: len(value)}
-		w.all = slices.DeleteFunc(w.all, func(e edit.Edit) bool { return e.Part == edit.Value && e.Index == slot })
-		w.all = append(w.all, edit.Edit{Place: whole, With: with})
+		w.wholes = append(w.wholes, edit.Edit{Place: edit.Place{Index: slot, End: len(value)}, With: with})
 	}
 	switch {
 	case c == identity && (w.pseudonyms != nil || !isEmail(value)):

@@ -118,11 +118,9 @@ func (s *scrubber) findArguments(text []byte) {
 		if len(word) == 0 {
 			continue
 		}
-		from, to := start, end
+		from, to := start, start+freetext.RunStart(word, len(word), func(b byte) bool { return strings.IndexByte(`"',;)}`, b) >= 0 })
 		if quote := word[0]; quote == '"' || quote == '\'' {
 			from, to = start+1, freetext.RunEnd(text[:min(len(text), end+256)], start+1, func(b byte) bool { return b != quote })
-		} else {
-			to = freetext.RunStart(text, end, func(b byte) bool { return strings.IndexByte(`"',;)}`, b) >= 0 })
 		}
 		option := bytes.TrimLeft(before, "-")
 		switch value := text[from:max(from, to)]; {

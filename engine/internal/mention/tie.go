@@ -24,14 +24,20 @@ func (t *TieFinder) Ties(r *record.Record) (ties []Identifier) {
 	if r.Roles.User == record.NoSlot {
 		return nil
 	}
+	// A record with more such fields is a list of people, and no description of one.
+	const mostFields = 64
+	fields := 0
 	tie := func(kind Kind, value []byte) {
-		if id, ok := identifierOf(kind, string(bytes.TrimSpace(value))); ok && !slices.Contains(ties, id) {
+		if id, ok := identifierOf(kind, string(bytes.TrimSpace(value))); ok && len(ties) < mostFields && !slices.Contains(ties, id) {
 			ties = append(ties, id)
 		}
 	}
 	for slot, kind := range t.kindsOf(r.Shape) {
+		if kind != "" {
+			fields++
+		}
 		switch {
-		case int32(slot) == r.Roles.User:
+		case int32(slot) == r.Roles.User, fields > mostFields:
 		case kind != "" && !t.besideOtherID(r, slot):
 			tie(kind, r.Value(&t.decoded, slot))
 		case isSentence(r, slot) && slot < r.Shape.Inline():
