@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/retention"
 )
@@ -24,11 +25,16 @@ func withMentions(ctx context.Context, source engine.Source, f engine.Filter) (_
 }
 
 // anonymously runs an export on a selection whose entries are anonymised, and says what they may still give away.
-func (a *app) anonymously(ctx context.Context, s *selection, export func() error) error {
+func (a *app) anonymously(ctx context.Context, s *selection, o queryOptions, export func() error) error {
 	if pipeline, err := query.ParsePipeline(s.filter.Query); err == nil && len(pipeline.Stages) > 0 {
 		return usagef("--anonymize takes no stages, which work on the values as they are stored; export first, and run them on that with --file")
 	}
-	source, usersErr := engine.NewAnonymous(ctx, s.store)
+	exported := engine.Request{Filter: s.filter, OldestFirst: o.oldestFirst, Limit: o.limit}
+	exported.Cursor, _ = entry.ParseCursor(o.cursor) // the export refuses a bad one
+	if page := a.json || isTerminal(a.stdout) && o.format == ""; page && !o.limitGiven && o.checkpoint == "" {
+		exported.Limit = engine.DefaultPageSize
+	}
+	source, usersErr := engine.NewAnonymous(ctx, s.store, exported)
 	if failed(usersErr) {
 		return usersErr
 	}

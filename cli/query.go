@@ -84,7 +84,7 @@ with --json.`,
 		}
 		export := func() error { return a.runQuery(ctx, s, o) }
 		if o.anonymize {
-			return a.sinceCheckpoint(ctx, o.checkpoint, s, func() error { return a.anonymously(ctx, s, export) })
+			return a.sinceCheckpoint(ctx, o.checkpoint, s, func() error { return a.anonymously(ctx, s, o, export) })
 		}
 		return a.sinceCheckpoint(ctx, o.checkpoint, s, export)
 	})

@@ -91,7 +91,7 @@ func TestSecretsAndNames(t *testing.T) {
 }
 
 func TestPseudonymsKeepPeopleApart(t *testing.T) {
-	a := anonymize.NewForExport([]string{"u_1042", "u_2000", "77"})
+	a := anonymize.NewForExport(mention.Person{ID: "u_1042"}, mention.Person{ID: "u_2000"}, mention.Person{ID: "77"})
 	values := func(line string) []record.Field { return new(a.Record(split(t, line))).Fields() }
 	ann := values(`{"userId":"u_1042","trace":"f298e809a99cb8a0"}`)[0].Value
 	other := values(`{"userId":"u_2000","msg":"GET /users/U_1042/orders","ownerId":77,"status":77}`)

@@ -13,14 +13,14 @@ import (
 
 // pseudonyms are keyed hashes under a key that is never kept, so they hold within one export alone.
 type pseudonyms struct {
-	key   []byte
-	users []string
+	key    []byte
+	people []mention.Person
 }
 
-// NewForExport returns an Anonymizer that gives each of the users, and every other identifier, a pseudonym.
-func NewForExport(users []string) *Anonymizer {
-	a := New(mention.SetOfUsers(users))
-	a.pseudonyms = &pseudonyms{[]byte(rand.Text()), users}
+// NewForExport returns an Anonymizer that gives each of the people, and every other identifier, a pseudonym.
+func NewForExport(people ...mention.Person) *Anonymizer {
+	a := New(mention.NewSet(people...))
+	a.pseudonyms = &pseudonyms{[]byte(rand.Text()), people}
 	return a
 }
 
@@ -28,7 +28,7 @@ func (p *pseudonyms) ofPerson(number int) string {
 	if p == nil {
 		return Placeholder
 	}
-	return p.of(p.users[number])
+	return p.of(p.people[number].ID)
 }
 
 // of gives a number for a number, so that a field keeps its type.
