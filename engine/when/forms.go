@@ -257,7 +257,7 @@ func (s *scanner) meridiem(c *civil) {
 	// Java since version 20, and browsers, write a narrow space that does not break.
 	_ = s.skip(' ') || s.skipText("\u202f") || s.skipText("\u00a0")
 	word := s.letters()
-	if len(word) != 2 || word[1]|0x20 != 'm' || c.hour > 12 {
+	if len(word) != 2 || word[1]|0x20 != 'm' || c.hour > 12 || s.continuesName() {
 		s.at = start
 		return
 	}
@@ -267,6 +267,12 @@ func (s *scanner) meridiem(c *civil) {
 	default:
 		s.at = start
 	}
+}
+
+// continuesName reports that the word just read only begins a host's name, such as am1 or cet.example.com.
+func (s *scanner) continuesName() bool {
+	next := s.peek()
+	return isDigit(next) || next == '-' || next == '_' || next == '.' && s.at+1 < len(s.text) && isLetter(s.text[s.at+1])
 }
 
 // zone reads Z, an offset, a known zone word, or GMT+0100.
@@ -280,7 +286,7 @@ func (s *scanner) zone(c *civil) {
 			return
 		}
 	}
-	if next := s.peek(); !known || next == '-' || next == '+' || isDigit(next) {
+	if !known || s.peek() == '+' || s.continuesName() {
 		s.at = start
 		return
 	}

@@ -16,6 +16,7 @@ func (r *Reader) Leading(line []byte) Stamp {
 func (r *Reader) Locate(line []byte) (stamp Stamp, start, end int) {
 	const maxBytes = 256
 	s := scanner{text: line[:min(len(line), maxBytes)]}
+	s.spaces()
 	for {
 		word := s.at
 		s.opening()
@@ -107,6 +108,10 @@ func (s *scanner) opening() {
 	case 't':
 		_ = s.skipText("time=") || s.skipText("ts=") || s.skipText("timestamp=") || s.skipText("t=")
 		s.skip('"')
+	case 'D', 'E', 'F', 'I', 'P', 'T', 'W': // logrus joins a level of four letters to it
+		if start := s.at; len(s.letters()) != len("INFO") || !s.skip('[') {
+			s.at = start
+		}
 	}
 }
 

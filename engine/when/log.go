@@ -136,6 +136,11 @@ func (r *Reader) At(text []byte) (stamp Stamp, length int) {
 	if s.at = 0; !s.anyStamp(&c) || !c.hasClock {
 		return Stamp{}, 0
 	}
+	if name := s.zoneName(); name != nil && !c.hasOffset {
+		if stamp = r.inNamedZone(&c, name); stamp.found {
+			return stamp, s.at + len(" ") + len(name)
+		}
+	}
 	if stamp = r.stampOf(&c); !stamp.found {
 		return Stamp{}, 0
 	}
@@ -143,14 +148,33 @@ func (r *Reader) At(text []byte) (stamp Stamp, length int) {
 	return stamp, s.at
 }
 
-// leadingEpoch reads seconds with a fraction, as Squid writes them. A whole number may be an id.
+// zoneName looks ahead for the " Europe/Berlin]" with which PHP ends a time.
+func (s *scanner) zoneName() []byte {
+	const maxBytes = 40
+	ahead := scanner{text: s.text[:min(len(s.text), s.at+maxBytes)], at: s.at}
+	if !ahead.skip(' ') || len(ahead.letters()) < len("Etc") || ahead.peek() != '/' {
+		return nil
+	}
+	name, _, closed := bytes.Cut(ahead.text[s.at+len(" "):], []byte("]"))
+	if !closed || bytes.ContainsAny(name, " [") {
+		return nil
+	}
+	return name
+}
+
+// leadingEpoch reads seconds with a fraction, as Squid writes them, or with an exponent, as zap does. A whole number may be an id.
 func (s *scanner) leadingEpoch() (int64, bool) {
 	const point = len("1770710400")
-	if len(s.text) <= point || s.text[point] != '.' {
+	switch {
+	case len(s.text) <= point:
+		return 0, false
+	case s.text[point] == '.' && s.text[1] != '.':
+		s.at = point + 1
+		s.digits()
+	case s.skipText("1.") && len(s.digits()) > 0 && s.skipText("e+09") && s.peek() == '\t':
+	default:
 		return 0, false
 	}
-	s.at = point + 1
-	s.digits()
 	return epoch(s.text[:s.at])
 }
 
