@@ -120,6 +120,10 @@ func TestTraceAfterAPrettyObject(t *testing.T) {
 		`1:{"error":"Error: a"}`+"\nError: b\n    at f (a.js:1:2)", `6:{"error":"Error: a"}`, "9:done", `10:{"error":"Error: a"}`+"\n\tat a.B(B.java:1)")
 }
 
+func TestAnIndentedObjectAfterATraceIsARecord(t *testing.T) {
+	checkGroups(t, []string{`{"user":"ann"}`, "\tat a.B(B.java:1)", `    {"user":"bob"}`}, []int{1, 2}, []int{3})
+}
+
 func TestLastRecordIsHeld(t *testing.T) {
 	var text bytes.Buffer
 	f := New(&text, Options{})

@@ -90,7 +90,7 @@ func (f *Framer) rowAt(t *syntax.Table, at int) (span, search) {
 		if result == awaited && f.end != Ended {
 			return first, awaited
 		}
-		if result != present || f.buf[f.pos+row.next-1] != '\n' || closesInsideCell(f.text(s), t.Delimiter()) {
+		if result != present || f.buf[f.pos+row.next-1] != '\n' || closesInsideCell(f.text(s), t.Delimiter()) || isWholeTSVRow(t, f.text(s)) {
 			return first, present
 		}
 		f.scratch = append(append(f.scratch[:0], '"'), f.text(s)...)
@@ -103,6 +103,11 @@ func (f *Framer) rowAt(t *syntax.Table, at int) (span, search) {
 		return first, present
 	}
 	return row, present
+}
+
+// isWholeTSVRow reports a line that is evidently the next row. Most programs that write tabs do not escape quotes.
+func isWholeTSVRow(t *syntax.Table, line []byte) bool {
+	return t.Delimiter() == '\t' && startsEvent(line) && bytes.Count(line, []byte("\t"))+1 == len(t.Names())
 }
 
 // closesInsideCell reports a line whose first quote that is not doubled is not at the end of a cell.

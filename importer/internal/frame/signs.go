@@ -19,7 +19,7 @@ var (
 	// These announce one, or a stack.
 	links = []string{
 		"During handling of the above exception", "The above exception was the direct cause",
-		"Stack trace:", "stack backtrace:", "runtime stack:",
+		"Stack trace:", "[stacktrace]", "stack backtrace:", "runtime stack:",
 	}
 	// These stand between frames, or after the last.
 	remarks = []string{
@@ -30,6 +30,11 @@ var (
 	tracebacks = []string{"Traceback (most recent call last)", "Stack (most recent call last)"}
 	// These name an exception, and could start nothing else.
 	uncaught = []string{"Exception in thread ", "Unhandled exception. ", "Unhandled Exception: ", "Exception ignored "}
+	// Python's own exceptions of these kinds never have a message of several lines.
+	terse = []string{
+		"KeyError:", "IndexError:", "AttributeError:", "NameError:", "TypeError:", "ZeroDivisionError:", "FileNotFoundError:",
+		"PermissionError:", "ConnectionRefusedError:", "ConnectionResetError:", "ModuleNotFoundError:",
+	}
 	// These name one if a stack follows.
 	crashes = []string{"panic: ", "fatal error: ", "SIGQUIT: ", "SIGSEGV: ", "SIGABRT: ", "Uncaught ", "thread '"}
 )
@@ -158,6 +163,15 @@ func isFrame(text []byte) bool {
 		return hasSuffix(call, ")") || bytes.ContainsAny(call, "(:<") // "at noon" is a sentence
 	}
 	return isPythonFrame(text) || isGoLocation(text)
+}
+
+// isPHPFrame reports a line such as "#0 /srv/a.php(3): pay()" or "#1 {main}".
+func isPHPFrame(text []byte) bool {
+	if !hasPrefix(text, "#") {
+		return false
+	}
+	n := digitsLength(text[1:])
+	return n > 0 && hasPrefix(text[1+n:], " ")
 }
 
 func isPythonFrame(text []byte) bool { return hasPrefix(text, `File "`) }

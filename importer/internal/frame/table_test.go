@@ -38,6 +38,7 @@ func TestOtherLinesInTables(t *testing.T) {
 	// A stray quote takes no other row with it.
 	checkFraming(t, header+"1,\"a\n2,b\n", `2:time|message=1,"a`, "3:time|message=2,b")
 	checkFraming(t, header+"1,\"a\n2,\"b\"\n", `2:time|message=1,"a`, `3:time|message=2,"b"`)
+	checkFraming(t, "time\tmessage\n08:00\t\"a\n08:01\t5\"\n", "2:time|message=08:00\t\"a", "3:time|message=08:01\t5\"")
 }
 
 func TestTextWithCommasIsNoTable(t *testing.T) {

@@ -32,6 +32,7 @@ type trace struct {
 	logged    bool // the first line starts as a logger's lines do, so one that does not is no record of that logger
 	textLines int  // so many more lines may go on with a Python exception's message, or with one that ended in a colon
 
+	object bool // the record is JSON, so the next object is a record too, however it is indented
 	export bool // the record is one of .NET's OpenTelemetry exporter, which indents few of its lines
 
 	blanks   int  // blank lines in a row
@@ -44,6 +45,7 @@ func newTrace(first []byte) trace {
 	t := trace{indent: indent}
 	switch {
 	case hasPrefix(text, "{"):
+		t.object = startsObject(text)
 	case hasPrefix(text, exportOpening):
 		t.export = true
 	case indent > 0 && isFrame(text):
@@ -99,7 +101,7 @@ func (t *trace) judgeIndented(indent int, text []byte) verdict {
 		}
 		t.framed, t.open, t.python, t.textLines = true, false, t.python || isPythonFrame(text), 0
 		return belongs
-	case indent <= max(t.indent, maxAlignment) && startsEvent(text), !t.further && startsObject(text):
+	case indent <= max(t.indent, maxAlignment) && startsEvent(text), startsObject(text) && (!t.further || t.object):
 		return foreign
 	case t.doubts > 0 && t.open:
 		return doubtful
@@ -121,12 +123,17 @@ func (t *trace) judgeUnindented(text []byte) verdict {
 	if t.indented && t.doubts == 0 && t.blanks == 0 {
 		if t.python && nameLength(text) > 0 && !hasAnyPrefix(text, tracebacks) {
 			t.python, t.open = false, true
-			t.expectText()
+			if nameLength(text) < len(text) && !hasAnyPrefix(text, terse) {
+				t.expectText()
+			}
 			return belongs
 		}
 		if closesBracket(text) {
 			return belongs
 		}
+	}
+	if t.further && t.doubts == 0 && t.blanks == 0 && (isPHPFrame(text) || hasPrefix(text, `"}`)) {
+		return belongs
 	}
 	t.function = isGoFunction(text)
 	v := t.judgePhrase(text)
