@@ -59,7 +59,8 @@ func (c *combinedShapes) of(how combination) *record.Shape {
 		c.known, c.size = map[combination]*record.Shape{}, 0
 	}
 	a, b := how.first, how.second
-	shape := &record.Shape{Gaps: a.Gaps, Slots: slices.Concat(a.Slots, b.Slots), Syntax: how.syntax, JSON: a.JSON}
+	before := slotsBeforeOrder(a)
+	shape := &record.Shape{Gaps: a.Gaps, Slots: slices.Concat(a.Slots[:before], b.Slots, a.Slots[before:]), Syntax: how.syntax, JSON: a.JSON}
 	if !how.derived {
 		m, n := a.Inline(), b.Inline()
 		shape.Gaps = slices.Concat(a.Gaps[:m], []string{a.Gaps[m] + b.Gaps[0]}, b.Gaps[1:])
@@ -71,6 +72,14 @@ func (c *combinedShapes) of(how combination) *record.Shape {
 		c.size += len(gap)
 	}
 	return shape
+}
+
+// slotsBeforeOrder says where derived slots are added, since a [record.OrderSlot] must stay the last.
+func slotsBeforeOrder(s *record.Shape) int {
+	if s.Reordered() {
+		return len(s.Slots) - 1
+	}
+	return len(s.Slots)
 }
 
 // concat makes one record of line, which is a's text and then b's. Where both have a role, b's counts.
@@ -93,18 +102,20 @@ const notInLine = -1
 
 // derive adds all of inner's values to outer as derived ones. Inner's text lies at a place of outer's line, or
 // is notInLine. Where both have a role, inner's counts.
-func (p *Parser) derive(outer, inner *Parsed, at int) *Parsed {
+func (p *Parser) derive(outer, inner *Parsed, at int, syntax record.Syntax) *Parsed {
 	r := p.parts.take()
-	r.Line, r.Shape = outer.Line, p.combined.of(combination{outer.Shape, inner.Shape, inner.Shape.Syntax, true})
+	r.Line, r.Shape = outer.Line, p.combined.of(combination{outer.Shape, inner.Shape, syntax, true})
 	r.buffer = append(r.buffer[:0], outer.Extra...)
 	if at == notInLine {
 		at, r.buffer = len(r.Line)+len(r.buffer), append(r.buffer, inner.Line...)
 	}
-	r.Spans = appendMoved(append(r.Spans[:0], outer.Spans...), inner, inner.Spans, at, len(r.Line)+len(r.buffer))
+	before := slotsBeforeOrder(outer.Shape)
+	r.Spans = appendMoved(append(r.Spans[:0], outer.Spans[:before]...), inner, inner.Spans, at, len(r.Line)+len(r.buffer))
+	r.Spans = append(r.Spans, outer.Spans[before:]...)
 	r.buffer = append(r.buffer, inner.Extra...)
 	r.Extra = r.buffer
 	r.copyRoles(outer, 0, 0, 0)
-	r.overrideRoles(inner, 0, 0, len(outer.Spans))
+	r.overrideRoles(inner, 0, 0, before)
 	return &r.Parsed
 }
 

@@ -65,7 +65,7 @@ func (p *Parser) coloured(line []byte) *Parsed {
 	if inner.Shape.Syntax == record.Plain {
 		return p.sentence(line)
 	}
-	return p.derive(p.fixed(line, rawShape, draft.Span(0, len(line))), inner, notInLine)
+	return p.derive(p.fixed(line, rawShape, draft.Span(0, len(line))), inner, notInLine, inner.Shape.Syntax)
 }
 
 // isWrapper reports whether an object's message is text that Docker or a log shipper has wrapped.
@@ -75,11 +75,7 @@ func isWrapper(r *Parsed) bool {
 
 // insideWrapper adds the fields of the wrapped text, unless that is a plain sentence.
 func (p *Parser) insideWrapper(wrapper *Parsed) *Parsed {
-	slot := int(wrapper.Roles.Message)
-	text, at := wrapper.Value(&p.parts.take().buffer, slot), int(wrapper.Spans[slot].Start)
-	if len(text) != len(wrapper.Raw(slot)) || slot >= wrapper.Shape.Inline() {
-		at = notInLine
-	}
+	text, at := p.valueOf(wrapper, int(wrapper.Roles.Message))
 	inner := p.record(text, unwrapped)
 	p.tooBig = nil // an object that is past a limit is only text here
 	if inner.Shape.Syntax == record.Plain {
@@ -91,5 +87,14 @@ func (p *Parser) insideWrapper(wrapper *Parsed) *Parsed {
 		inner.Roles.Message = record.NoSlot
 	}
 	p.preferEnvelopeTime(wrapper, inner)
-	return p.derive(wrapper, inner, at)
+	return p.derive(wrapper, inner, at, inner.Shape.Syntax)
+}
+
+// valueOf returns a slot's decoded value, and its place in the line or notInLine.
+func (p *Parser) valueOf(r *Parsed, slot int) (text []byte, at int) {
+	text = r.Value(&p.parts.take().buffer, slot)
+	if len(text) != len(r.Raw(slot)) || slot >= r.Shape.Inline() {
+		return text, notInLine
+	}
+	return text, int(r.Spans[slot].Start)
 }

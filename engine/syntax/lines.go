@@ -36,7 +36,7 @@ func (p *Parser) lines(text []byte, end int, w wrapping) *Parsed {
 			outer.SetTime(first.Stamp)
 			inner.dropTime()
 		}
-		return p.derive(outer, inner, notInLine)
+		return p.derive(outer, inner, notInLine, record.General)
 	}
 	further.Shape, further.Extra = envelopedFurtherShape, content
 	further.Spans = append(further.Spans, draft.Span(len(rest), len(rest)+len(content)))

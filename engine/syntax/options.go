@@ -48,6 +48,8 @@ func (o Options) IsTable() bool { return o.Syntax == "csv" || o.Syntax == "tsv" 
 // syntaxSet has a bit for each syntax.
 type syntaxSet uint16
 
+const anySyntax = ^syntaxSet(0)
+
 func (set syntaxSet) has(s record.Syntax) bool { return set&(1<<s) != 0 }
 
 // allowed returns the syntaxes that a line may be read in.
@@ -57,5 +59,5 @@ func (o Options) allowed() syntaxSet {
 			return 1 << s
 		}
 	}
-	return ^syntaxSet(0)
+	return anySyntax
 }

@@ -110,7 +110,7 @@ func (p *Parser) wholeObject(text []byte, w wrapping) *Parsed {
 	case !p.allowed.has(record.Object):
 		return nil
 	}
-	return r
+	return p.withShippedLine(r)
 }
 
 // object returns nil unless text is an object, or a short prefix and an object.

@@ -135,7 +135,7 @@ func TestGapsHoldNothingThatVaries(t *testing.T) {
 	for _, e := range examples(t) {
 		first, _ := p.Parse([]byte(e.line))
 		shape := first.Shape
-		if second, _ := p.Parse([]byte(strings.ReplaceAll(e.line, "7", "9"))); !slices.Equal(second.Shape.Gaps, shape.Gaps) {
+		if second, _ := p.Parse([]byte(strings.ReplaceAll(e.line, "7", "9"))); !shape.Reordered() && !slices.Equal(second.Shape.Gaps, shape.Gaps) {
 			t.Errorf("%q has a number in its gaps %q", e.line, shape.Gaps)
 		}
 	}

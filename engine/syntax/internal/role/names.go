@@ -34,7 +34,7 @@ var roleNames = [roleCount]string{
 		protoPayload.authenticationInfo.principalEmail actor.alternateId actor.id actorId actor.email actorEmail
 		auth.display_name auth.entity_id principalName principal actor user.email userEmail author_id
 		userPrincipalName initiatedBy.user.userPrincipalName identity.claim.upn identity.claims.upn claims.upn
-		identity.claims.emailaddress claims.emailaddress actor.user.uid actor.user.name`,
+		identity.claims.emailaddress claims.emailaddress identity.claims.unique_name claims.unique_name actor.user.uid actor.user.name`,
 	ipRole: `ipAddress client.ip clientIp ip client.ipAddress client.address remote_ip remote_addr remoteAddress
 		source.ip sourceIp sourceIPAddress sourceIPs src_ip source.address id.orig_h ClientHost ClientAddr
 		clientAddress downstream_remote_address protoPayload.requestMetadata.callerIp origin.address
@@ -120,7 +120,11 @@ var knownNames = sync.OnceValue(func() *vocabulary {
 // Of a claim's URI, as Azure writes them, only the last part counts.
 func fold(dst []byte, name string) []byte {
 	if at := strings.Index(name, "http://schemas."); at >= 0 {
-		return fold(fold(dst, name[:at]), name[strings.LastIndexByte(name, '/')+1:])
+		claim := name[strings.LastIndexByte(name, '/')+1:]
+		if claim == "name" { // it is the name to sign in with, unlike the display name beside it
+			claim = "unique_name"
+		}
+		return fold(fold(dst, name[:at]), claim)
 	}
 	for i := range len(name) {
 		switch b := name[i]; {
