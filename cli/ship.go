@@ -14,7 +14,7 @@ import (
 )
 
 func (a *app) shipCommand() *cobra.Command {
-	var follow bool
+	var o cluster.ShipOptions
 	cmd := &cobra.Command{
 		Use:   "ship URL",
 		Short: "Send a VictoriaLogs cluster the entries that it has not had yet",
@@ -31,13 +31,14 @@ in the store. With --json: {shipped, suppressed, dropped, doubled, drops}.`,
   shardlog ship --follow 'https://logs.example.com?AccountID=12'`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE:              func(cmd *cobra.Command, args []string) error { return a.ship(cmd.Context(), args[0], follow) },
+		RunE:              func(cmd *cobra.Command, args []string) error { return a.ship(cmd.Context(), args[0], o) },
 	}
-	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on with new entries until interrupted")
+	cmd.Flags().BoolVarP(&o.Follow, "follow", "f", false, "go on with new entries until interrupted")
+	cmd.Flags().BoolVar(&o.Recheck, "recheck", false, "compare every entry with the cluster, and send those that it has lost or dropped")
 	return cmd
 }
 
-func (a *app) ship(ctx context.Context, address string, follow bool) error {
+func (a *app) ship(ctx context.Context, address string, o cluster.ShipOptions) error {
 	to, err := a.openCluster(address, "")
 	if err != nil {
 		return err
@@ -46,35 +47,35 @@ func (a *app) ship(ctx context.Context, address string, follow bool) error {
 	if err != nil {
 		return err
 	}
-	host, _ := os.Hostname() // without one, the entries have no origin
+	o.Host, _ = os.Hostname() // without one, the entries have no origin
 	bar := a.newProgress("Shipping")
-	result, err := to.Ship(ctx, from, cluster.ShipOptions{
-		Host: host, Follow: follow, Progress: bar.update,
-		Retrying: func(err error, wait time.Duration) {
-			bar.clear()
-			a.warnf("%v; trying again in %v", err, wait)
-		},
-		Dropped: func(d cluster.Drop) {
-			bar.clear()
-			a.warnf("the cluster dropped %s, dated from %s to %s",
-				plural(d.Count, "entry", "entries"), d.From.In(a.zone).Format(time.RFC3339), d.To.In(a.zone).Format(time.RFC3339))
-		},
-	})
-	if bar.clear(); follow && errors.Is(err, context.Canceled) {
+	o.Progress = bar.update
+	o.Retrying = func(err error, wait time.Duration) {
+		bar.clear()
+		a.warnf("%v; trying again in %v", err, wait)
+	}
+	o.Dropped = func(d cluster.Drop) {
+		bar.clear()
+		a.warnf("the cluster dropped %s, dated from %s to %s", entryCount(d.Count), d.From.In(a.zone).Format(time.RFC3339), d.To.In(a.zone).Format(time.RFC3339))
+	}
+	result, err := to.Ship(ctx, from, o)
+	if bar.clear(); o.Follow && errors.Is(err, context.Canceled) {
 		err = nil // that is how following ends
 	}
 	switch {
 	case err != nil:
 	case result.Dropped > 0:
-		err = partialf("the cluster dropped %s; see to its -retentionPeriod, -futureRetention and -insert.maxLineSizeBytes. The store still has them",
-			plural(result.Dropped, "entry", "entries"))
+		err = partialf("the cluster dropped %s. The store still has them: see to the cluster's -retentionPeriod, -futureRetention "+
+			"and -insert.maxLineSizeBytes, and then ship with --recheck", entryCount(result.Dropped))
 	case result.Doubled > 0:
-		err = partialf("the cluster has %s twice, and did not delete the copies; it needs -delete.enable for that", plural(result.Doubled, "entry", "entries"))
+		err = partialf("the cluster has %s twice, and did not delete the copies; start it with -delete.enable, and ship with --recheck", entryCount(result.Doubled))
 	}
 	return a.report(result, err, func(w io.Writer) {
-		fmt.Fprintf(w, "Shipped %s to %s.\n", plural(result.Shipped, "entry", "entries"), shownStore(address))
+		fmt.Fprintf(w, "Shipped %s to %s.\n", entryCount(result.Shipped), shownStore(address))
 		if result.Suppressed > 0 {
-			fmt.Fprintf(w, "Held back %s, erased on the cluster.\n", plural(result.Suppressed, "entry", "entries"))
+			fmt.Fprintf(w, "Held back %s, because of erasures on the cluster.\n", entryCount(result.Suppressed))
 		}
 	})
 }
+
+func entryCount(n int64) string { return showCount(n) + " " + plural(n, "entry", "entries") }

@@ -1,7 +1,9 @@
 package retention
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -91,12 +93,16 @@ func (p Plan) Details() (lines []Line) {
 	return lines
 }
 
-// AllNotes returns the notes, with one on the saved views that would go.
+// AllNotes returns the notes, with those on the saved views that would go and on the stores behind a cluster.
 func (p Plan) AllNotes() []string {
-	if len(p.Views) == 0 {
-		return p.Notes
+	notes := slices.Clip(p.Notes)
+	if len(p.Views) > 0 {
+		notes = append(notes, "Saved views that name what is erased, and go with it: "+list(quoted(p.Views))+".")
 	}
-	return append(p.Notes[:len(p.Notes):len(p.Notes)], "Saved views that name what is erased, and go with it: "+list(quoted(p.Views))+".")
+	if p.Shipped {
+		notes = append(notes, "The stores of the hosts that ship to the cluster are separate. Only those that are named with --store are erased too.")
+	}
+	return notes
 }
 
 func quoted(texts []string) (all []string) {
@@ -224,14 +230,17 @@ func (o Outcome) Headline() string {
 // Details returns what is left after a plan was carried out.
 func (o Outcome) Details() []Line {
 	lines := append(left(o.Findings.Remains, "Still in the store", len(o.Findings.Users) > 0), MayRemain(o.MayRemain)...)
-	marked := false
+	marked, unconfirmed := false, ""
 	for _, r := range o.Receipts {
-		if marked = marked || r.Incomplete; r.Origin != "" {
+		marked, unconfirmed = marked || r.Incomplete && r.Unconfirmed == "", cmp.Or(unconfirmed, r.Unconfirmed)
+		if r.Origin != "" {
 			lines = append(lines, Line{Text: On(r.Origin, fmt.Sprintf("%s. Receipt %s.", Effect(r.Tally), r.ID))})
 		}
 	}
 	if marked {
 		lines = append(lines, Line{Warning: true, Text: "The receipt is marked incomplete: a damaged shard may hold more. Run 'shardlog check --repair', and then this again."})
+	} else if unconfirmed != "" {
+		lines = append(lines, Line{Warning: true, Text: "The cluster's receipt is marked incomplete: " + unconfirmed + ". Run this again to finish."})
 	} else if o.Incomplete {
 		lines = append(lines, Line{Warning: true, Text: "A store was missed, and still holds its share. Run this again once it answers."})
 	}
@@ -266,7 +275,7 @@ func Facts(r engine.Receipt, zone *time.Location) (facts []Fact) {
 	}
 	add("Doubtful", Doubts(r.Doubtful))
 	if r.Incomplete {
-		add("Incomplete", "part of the store was not reached")
+		add("Incomplete", cmp.Or(r.Unconfirmed, "part of the store was not reached"))
 	}
 	return facts
 }

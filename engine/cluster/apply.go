@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/query"
@@ -180,9 +179,7 @@ func (a *application) doubt(err error) string {
 func (c *Cluster) issue(ctx context.Context, s *scratch, outcome engine.Outcome, doubt string) (engine.Outcome, error) {
 	amend := func(r *engine.Receipt) {
 		r.Tally, r.Shards, r.Previous, r.Hash = withoutShards(r.Tally), nil, "", ""
-		if r.Incomplete = doubt != ""; r.Incomplete {
-			r.Scope = append(slices.Clip(r.Scope), "not confirmed: "+doubt)
-		}
+		r.Incomplete, r.Unconfirmed = doubt != "", doubt
 	}
 	amend(&outcome.Receipt)
 	for i := range outcome.Receipts {

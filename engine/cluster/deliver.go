@@ -134,6 +134,8 @@ func (d *delivery) sendEntry(ctx context.Context, r *round, e entry.Entry) error
 	case fate == forget.Deleted:
 		r.suppressed++
 		return nil
+	case isWhole(held): // its parts may be cut otherwise now, as when the host has another name
+		return nil
 	case e.Nanos <= 0: // VictoriaLogs would give it the present time, or drop it
 		r.unstorable = append(r.unstorable, e.Nanos)
 		return nil

@@ -86,10 +86,12 @@ func shippedBy(identity string, after, through uint64) string {
 
 func rowsOf(identity string) string { return fmt.Sprintf("{%s=%q}", storeField, identity) }
 
-// The two kinds of row that are entries.
+// The two kinds of row that are entries. Where a delete takes the first row of a block, it leaves a row
+// that has its time and its stream but no field, and that is none.
 const (
-	shippedRows = "{" + storeField + `!=""}`
-	foreignRows = "{" + storeField + `="",` + controlField + `=""}`
+	notEmpty    = "*:*"
+	shippedRows = "({" + storeField + `!=""} AND ` + idField + ":*)"
+	foreignRows = "({" + storeField + `="",` + controlField + `=""} AND ` + notEmpty + ")"
 )
 
 // pack joins alternatives into as few filters as keep to about so many bytes each.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -54,4 +55,18 @@ func (a assembler) add(name string, r *row) (data []byte, complete bool) {
 		data, _ = base64.StdEncoding.AppendDecode(data, []byte(parts[i+1])) // the checksum covers a failure
 	}
 	return data, crc32.ChecksumIEEE(data) == w.sum
+}
+
+// isWhole reports whether some labels are those of one row, or of all the parts of one whole, each once.
+func isWhole(labels []string) bool {
+	if len(labels) == 0 || labels[0] == "" {
+		return len(labels) == 1
+	}
+	sum := labels[0][strings.LastIndexByte(labels[0], '/')+1:]
+	for i := range labels {
+		if !slices.Contains(labels, fmt.Sprintf("%d/%d/%s", i+1, len(labels), sum)) {
+			return false
+		}
+	}
+	return true
 }

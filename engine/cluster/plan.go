@@ -58,7 +58,7 @@ func (c *Cluster) Plan(ctx context.Context, change engine.Change) (plan engine.P
 		plan, err = s.eraser.Plan(ctx, unpinned(change))
 		return err
 	})
-	plan.Change, plan.MaxID, plan.Tally = change, 0, withoutShards(plan.Tally)
+	plan.Change, plan.MaxID, plan.Tally, plan.Shipped = change, 0, withoutShards(plan.Tally), true
 	for i := range plan.Months {
 		plan.Months[i].Tally = withoutShards(plan.Months[i].Tally)
 	}
@@ -137,7 +137,7 @@ func (c *Cluster) gatherChange(ctx context.Context, s *scratch, change *engine.C
 }
 
 func (c *Cluster) planDelete(ctx context.Context, change engine.Change) (engine.Plan, error) {
-	plan := engine.Plan{Change: change}
+	plan := engine.Plan{Change: change, Shipped: true}
 	byMonth := aggregate.Spec{Keys: []aggregate.Key{
 		{Kind: aggregate.Value, Field: query.Field{Role: query.Instance}.String()}, {Kind: aggregate.Time, Step: when.Step{Months: 1}},
 	}}

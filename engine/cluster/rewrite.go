@@ -47,7 +47,7 @@ func placesOf(changed changes) (places []string) {
 	byHome, instants := map[string][]rowName{}, map[string]bool{}
 	for name := range changed {
 		if name.foreign {
-			instants[all(streamIDField+":"+strconv.Quote(name.home), between(name.nanos, name.nanos))] = true
+			instants[all(streamIDField+":"+strconv.Quote(name.home), between(name.nanos, name.nanos), notEmpty)] = true
 		} else {
 			byHome[name.home] = append(byHome[name.home], name)
 		}

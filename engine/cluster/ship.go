@@ -22,6 +22,7 @@ const (
 type ShipOptions struct {
 	Host     string // the machine's name, which becomes the entries' origin
 	Follow   bool   // go on until the context ends, and wait out every outage
+	Recheck  bool   // ask the cluster about every entry, and not only about those after the checkpoint
 	Progress engine.Progress
 	Retrying func(err error, wait time.Duration)
 	Dropped  func(Drop)
@@ -150,7 +151,9 @@ func (s *shipper) contact(ctx context.Context) error {
 	if s.InFlight {
 		s.arrived += batchIDs
 	}
-	s.Through = min(s.Through, through[s.identity])
+	if s.Through = min(s.Through, through[s.identity]); s.Recheck {
+		s.Through = 0
+	}
 	s.Recent = slices.DeleteFunc(s.Recent, func(b batch) bool { return b.Through > s.Through })
 	s.base = s.Through
 	return nil

@@ -90,7 +90,7 @@ func (c *Cluster) advance(ctx context.Context, p position, at time.Time) (positi
 
 func (c *Cluster) addTotals(ctx context.Context, state *engine.State) error {
 	state.Count, state.Instances, state.Oldest, state.Newest = 0, nil, time.Time{}, time.Time{}
-	entries := all("{"+controlField+`=""}`, anyOf(not(has(partField)), matches(partField, "^1/"), foreignRows))
+	entries := anyOf(all(shippedRows, anyOf(not(has(partField)), matches(partField, "^1/"))), foreignRows)
 	logsQL := fmt.Sprintf("%s | stats by (%s) count() n, min(%[3]s) first, max(%[3]s) last", entries, instanceField, timeField)
 	err := c.query(ctx, logsQL, func(r *row) error {
 		first, last := store.TimeOf(r.nanos("first")), store.TimeOf(r.nanos("last"))

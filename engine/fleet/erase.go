@@ -74,7 +74,7 @@ func (f *Fleet) Plan(ctx context.Context, c engine.Change) (engine.Plan, error) 
 		addFindings(&all.Findings, plan.Findings)
 		const mostSamples = 3
 		all.Samples = append(all.Samples, plan.Samples[:min(len(plan.Samples), mostSamples-len(all.Samples))]...)
-		all.Views = append(all.Views, plan.Views...)
+		all.Views, all.Shipped = append(all.Views, plan.Views...), all.Shipped || plan.Shipped
 	})
 	return all, err
 }

@@ -73,6 +73,8 @@ type Plan struct {
 	Findings
 	Samples []Sample `json:"samples,omitempty"`
 	Views   []string `json:"views,omitempty"` // the saved views that name what is erased, and go with it
+	// Shipped says that entries may be copies of those in other stores, which the plan does not reach.
+	Shipped bool `json:"shipped,omitempty"`
 
 	// Members has, by origin, the plan of each of several stores that are erased as one.
 	Members map[string]Plan `json:"-"`

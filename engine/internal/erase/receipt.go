@@ -33,6 +33,8 @@ type Receipt struct {
 	Remains
 	Shards     []string `json:"shards,omitempty"`
 	Incomplete bool     `json:"incomplete"` // part of the store was not reached
+	// Unconfirmed says why a cluster's receipt is incomplete.
+	Unconfirmed string `json:"unconfirmed,omitempty"`
 
 	// Hash covers this receipt and, through Previous, all before it.
 	Previous string `json:"previous,omitempty"`

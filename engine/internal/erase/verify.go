@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
-	"github.com/shardlog/shardlog/engine/internal/forget"
 	"github.com/shardlog/shardlog/engine/internal/mention"
 	"github.com/shardlog/shardlog/engine/internal/registry"
 	"github.com/shardlog/shardlog/engine/internal/store"
@@ -40,21 +38,12 @@ func (s Eraser) Verify(ctx context.Context, people []mention.Person) (Verificati
 		v.Receipts = len(b.stored)
 		v.Head, v.Breaks = b.follow()
 	}
-	if len(people) > 0 {
-		stones = slices.DeleteFunc(stones, func(stone forget.Tombstone) bool {
-			return !slices.ContainsFunc(people, func(p mention.Person) bool { return stone.IsOf(p.ID) })
-		})
-	}
-	for i := range stones {
-		if stones[i].Anonymize, stones[i].Mentions = false, false; len(people) > 0 {
-			stones[i].Terms = forget.Always()
-		}
-	}
-	plan, err := s.count(ctx, Change{Action: ActionDelete, People: people, Replay: stones})
+	search := Search(people, stones)
+	plan, err := s.count(ctx, search)
 	for _, p := range b.state.Parts {
 		v.Searched += p.Count
 	}
-	v.Erased, v.Entries, v.Mentions, v.Doubtful = len(stones), plan.Deleted, plan.Redacted, plan.Doubtful
+	v.Erased, v.Entries, v.Mentions, v.Doubtful = len(search.Replay), plan.Deleted, plan.Redacted, plan.Doubtful
 	return v, err
 }
 
