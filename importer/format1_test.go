@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"io"
 	"os"
 	"strings"
 	"testing"
@@ -44,6 +45,26 @@ func TestFormat1FilesAddNothing(t *testing.T) {
 	// From now on, an edit is recognised too.
 	b.write("logs/lines.ndjson", strings.Replace(b.read("logs/lines.ndjson"), `"n":7}`, `"n":-7}`, 1))
 	b.adds(`{"time":"2026-02-10T08:00:07Z","n":-7}`+"\n", "logs")
+}
+
+func TestFormat1FilesThatChangeBeforeTheirNextImport(t *testing.T) {
+	b := format1Bench(t)
+	lines, trace := b.read("logs/lines.ndjson"), b.read("logs/trace.log")
+	b.write("logs/lines.ndjson", strings.Replace(lines, `"n":7}`, `"n":-7}`, 1))
+	b.adds(`{"time":"2026-02-10T08:00:07Z","n":-7}`+"\n", "logs/lines.ndjson")
+
+	const first = "2026-02-10 09:00:00 INFO put first\n"
+	b.write("logs/trace.log", first+trace)
+	b.adds(first, "logs/trace.log")
+
+	// A stream, too, leaves entries under a file's name and no outline. Six lines are proof only under that name.
+	name := b.path("logs/six")
+	_, err := b.run(t.Context(), Options{Streams: map[string]io.Reader{name: strings.NewReader(records("a", 0, 6))}}, "logs/six")
+	b.check(err)
+	b.write("logs/six", records("a", 1, 7))
+	b.write("logs/other host", records("a", 0, 6))
+	b.imports(1, 5, "logs/six")
+	b.imports(6, 0, "logs/other host")
 }
 
 func TestFormat1FilesAddOnlyTheRest(t *testing.T) {

@@ -2,8 +2,9 @@
 //
 // A checkpoint says how far one file has been imported, by a length and a hash of its text. A file that
 // starts with that text is read on from there (resume.go). A file that was edited, cut or joined is compared
-// with the outlines of known files, record by record (survey.go). In both cases equal text is not enough:
-// the sameness must be proven (proof.go), and records are kept when it is in doubt.
+// with the outlines of known files, record by record (survey.go, match.go), and where an outline is too coarse,
+// with the store's entries (stored.go, deleted.go). In both cases equal text is not enough: the sameness must
+// be proven (proof.go), and records are kept when it is in doubt.
 //
 // Nothing that this package stores holds any text of a log, or the name of a file.
 package checkpoint
@@ -32,10 +33,13 @@ type checkpoint struct {
 	dated   bool   // one of the records that were weighed states a date
 	clock   string // the importer's own
 
-	// partial marks a file that is only the start of a longer known one. It may be an older copy, or a
+	// partial says that the file is only the start of a longer known one. It may be an older copy, or a
 	// new log that has yet to get past its banner, so it is judged afresh when it grows.
 	partial bool
 	format1 uint32 // the hash of the format-1 checkpoint that this one was made from
+
+	// reconstructed says that it was made from entries of format 1, for one survey. It is never stored.
+	reconstructed bool
 
 	sighting
 	began int64 // the file's modification time when it was first read
@@ -71,8 +75,12 @@ type holdings struct {
 	sources        []uint32 // hashes of the entries' sources
 }
 
-// anySource stands for the sources of entries that format 1 stored.
-const anySource = 0
+// unknownSource stands for the sources of entries that format 1 stored.
+const unknownSource = 0
+
+func format1Holdings() *holdings {
+	return &holdings{math.MinInt64, math.MaxInt64, []uint32{unknownSource}}
+}
 
 func noHoldings() *holdings { return &holdings{oldest: math.MaxInt64, newest: math.MinInt64} }
 
@@ -86,7 +94,7 @@ func (h *holdings) add(more *holdings) {
 }
 
 func (h *holdings) hasSource(name string) bool {
-	return slices.Contains(h.sources, shortHash(name)) || slices.Contains(h.sources, anySource)
+	return slices.Contains(h.sources, shortHash(name)) || slices.Contains(h.sources, unknownSource)
 }
 
 func (c *checkpoint) flags() []*bool { return []*bool{&c.dated, &c.partial, &c.lagging} }

@@ -53,19 +53,26 @@ func (f *File) originals() []uint32 {
 }
 
 // hasRotated reports whether a checkpoint's file lies beside this one, as an earlier file of the same log.
-// The file from which this one was packed does not count.
 func (k *kinship) hasRotated(c *checkpoint) bool {
-	folder, name := filepath.Split(k.Path)
+	return slices.ContainsFunc(k.rotatedSiblings(), func(path string) bool {
+		info, err := disk.Stat(path)
+		return err == nil && info.Identity == c.identity && k.set.stillHolds(path, c)
+	})
+}
+
+// rotatedSiblings lists the rotated files of the same log, but for the one from which this file was packed.
+func (f *File) rotatedSiblings() (paths []string) {
+	folder, name := filepath.Split(f.Path)
 	logs := append(disk.Originals(name), name)
 	siblings, _ := os.ReadDir(folder + ".") // a folder that cannot be listed shows no rotation
-	return slices.ContainsFunc(siblings, func(sibling os.DirEntry) bool {
+	for _, sibling := range siblings {
 		isRotation := func(log string) bool { return disk.IsRotationOf(sibling.Name(), log) }
-		if !slices.ContainsFunc(logs, isRotation) || disk.IsPacked(name) && sibling.Name() == disk.Stem(name) {
-			return false
+		isUnpacked := disk.IsPacked(name) && sibling.Name() == disk.Stem(name)
+		if slices.ContainsFunc(logs, isRotation) && !isUnpacked {
+			paths = append(paths, folder+sibling.Name())
 		}
-		info, err := disk.Stat(folder + sibling.Name())
-		return err == nil && info.Identity == c.identity && k.set.stillHolds(folder+sibling.Name(), c)
-	})
+	}
+	return paths
 }
 
 // stillHolds reports whether a file starts as it did at a checkpoint, and so has not been emptied since.

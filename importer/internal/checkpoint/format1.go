@@ -23,6 +23,8 @@ type format1Checkpoint struct {
 	prefix
 	probes string   // 16 bits of the hash of the text up to each offset that nextProbe gives
 	stops  []prefix // where older copies of the file are known to have ended
+
+	lastTime int64 // of its last line
 }
 
 // A prefix identifies the start of a text.
@@ -37,9 +39,11 @@ func decodeFormat1(data []byte) ([]*format1Checkpoint, error) {
 	var list []*format1Checkpoint
 	for r.More() {
 		c := &format1Checkpoint{prefix: readPrefix(), probes: r.Text()}
-		for range 7 { // lines, entries, torn bytes, framing and the clock are found again by reading
+		for range 5 { // its counts and its framing are found again by reading
 			r.Uint()
 		}
+		c.lastTime = r.Int()
+		r.Int() // the distance to the earliest time that it inferred
 		for range r.Count() {
 			c.stops = append(c.stops, readPrefix())
 		}
@@ -122,7 +126,7 @@ func (r *Reader) adoptFormat1() error {
 		return err
 	}
 	r.at.format1, r.at.partial = uint32(m.held.hash), partial
-	r.inherited = append(r.inherited, &holdings{math.MinInt64, math.MaxInt64, []uint32{anySource}})
+	r.inherited = append(r.inherited, format1Holdings())
 	return nil
 }
 
@@ -167,14 +171,17 @@ func (r *Reader) olderCopyLength(m format1Match) (int64, error) {
 			missing[xxhash.Sum64(line)]++
 		}
 	}
-	err = r.set.store.Lines(math.MinInt64, math.MaxInt64, func(_ string, line []byte) {
-		hash := xxhash.Sum64(line)
+	for e, err := range r.set.store.Entries(AnySource, math.MinInt64, math.MaxInt64) {
+		if err != nil {
+			return 0, err
+		}
+		hash := xxhash.Sum64(e.Line)
 		if missing[hash]--; missing[hash] <= 0 {
 			delete(missing, hash)
 		}
-	})
-	if err != nil || len(missing) > 0 {
-		return 0, err
+	}
+	if len(missing) > 0 {
+		return 0, nil
 	}
 	return from + int64(whole), nil
 }

@@ -9,12 +9,12 @@ type match struct {
 	known  *checkpoint
 	shared []bool // for each record of the survey
 
-	records int // in the survey
-	count   int // shared
-	dated   int // shared, with a date, and no repeat
-	start   int // the first that is shared
-	head    int // so many start both files
-	telling int // shared after the head, and of some weight
+	surveyed   int // records
+	count      int // shared
+	datedCount int // shared, with a date, and no repeat
+	start      int // the first that is shared
+	head       int // so many start both files
+	telling    int // shared after the head, and of some weight
 
 	weight, headWeight weight
 	heaviestRun        weight // of consecutive shared records, other than the head
@@ -35,7 +35,7 @@ func (s *survey) compare(c *checkpoint) (*match, error) {
 	if err := s.weigh(); err != nil {
 		return nil, err
 	}
-	m := &match{known: c, records: len(s.hashes), shared: s.findSegments(o)}
+	m := &match{known: c, surveyed: len(s.hashes), shared: s.findSegments(o)}
 	end := int(c.records)
 	if isRelative {
 		end -= int(s.at.records)
@@ -103,7 +103,7 @@ func (s *survey) findAnchors(o *outline) (count int, landmarks []landmark) {
 	return count, landmarks
 }
 
-// findSegments marks the records that form whole segments of an outline. Each segment is used once.
+// findSegments finds the records that form whole segments of an outline. Each segment is used once.
 func (s *survey) findSegments(o *outline) []bool {
 	type sized struct {
 		segment
@@ -181,7 +181,7 @@ func (s *survey) measure(m *match, o *outline, landmarks int) {
 		}
 		m.count, last = m.count+1, i
 		if s.weights[i] >= datedWeight {
-			m.dated++
+			m.datedCount++
 		}
 		if i == m.head && i < headLimit {
 			m.head, m.headWeight = m.head+1, min(m.headWeight+s.weights[i], most)
@@ -196,6 +196,6 @@ func (s *survey) measure(m *match, o *outline, landmarks int) {
 	m.isWhole = isOneRun && int64(m.count) == m.known.records
 	m.isTail = isOneRun && m.start < int(o.step) && m.head == 0 && s.hashes[last] == m.known.last
 	// The records after the last whole segment cannot be told from others once they are deleted.
-	missing := int64(m.records - m.count)
+	missing := int64(m.surveyed - m.count)
 	m.coversFile = missing == 0 || m.head == m.count && (missing == 1 && s.torn || m.headWeight >= proof && missing < o.step && int64(m.head)%o.step == 0)
 }

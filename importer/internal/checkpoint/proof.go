@@ -119,6 +119,9 @@ func (k *kinship) modifiedSince(nanos int64) bool {
 // replaces reports whether the file has taken the place of a checkpoint's file, as after an edit.
 // After a rotation the earlier text lives on under another name, and the file is a new log.
 func (k *kinship) replaces(c *checkpoint) bool {
+	if c.reconstructed {
+		return c.path == k.path && k.set.atPath(k.path) == nil && (c.dated || len(k.rotatedSiblings()) == 0)
+	}
 	if c != k.overwritten && c != k.set.atPath(k.path) || k.set.wasCopied(c) && c.weight < proof {
 		return false
 	}
@@ -136,7 +139,7 @@ func compareSeen(a, b *checkpoint) int { return cmp.Compare(a.seen, b.seen) }
 // provesOverlap reports whether the records that the file shares with a known one are the same events.
 func (k *kinship) provesOverlap(m *match) bool {
 	c := m.known
-	smaller := min(m.records, int(c.records))
+	smaller := min(m.surveyed, int(c.records))
 	isCopy := m.head > 0 && m.coversFile
 	switch {
 	case m.isWhole && m.weight >= proof, isCopy && m.headWeight >= proof:
@@ -145,12 +148,14 @@ func (k *kinship) provesOverlap(m *match) bool {
 		return true // its head was cut, and it has grown since
 	case 4*m.count >= 3*smaller && (m.heaviestRun >= proof || m.headWeight >= proof && m.telling >= 4):
 		return true // a shared head alone may be a banner, and shared heartbeats lie among lines that differ
-	case k.isNamedAfter(c) && isCopy:
+	case k.isNamedAfter(c) && isCopy && !c.reconstructed:
 		return k.modifiedSince(c.began) && !k.hasRotated(c)
 	case k.replaces(c):
 		const fewestUndated = 8
-		return m.dated > 0 && m.coversFile || m.weight-m.headWeight >= proof ||
-			2*m.count > smaller && (m.dated >= 2 || m.telling >= fewestUndated)
+		// A new log cannot start by going back to a time before the old one's last.
+		goesBack := m.isTail && m.datedCount >= 2 && m.weight >= 2*newSecondWeight
+		return goesBack || m.datedCount > 0 && m.coversFile || m.weight-m.headWeight >= proof ||
+			2*m.count > smaller && (m.datedCount >= 2 || m.telling >= fewestUndated)
 	}
 	return false
 }

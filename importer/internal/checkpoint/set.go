@@ -3,11 +3,13 @@ package checkpoint
 import (
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/importer/internal/disk"
 	"github.com/shardlog/shardlog/importer/internal/frame"
 )
@@ -18,9 +20,12 @@ const outlineSuffix = ".outline"
 type Store interface {
 	// Settle waits until every [Change] so far has been committed.
 	Settle()
-	// Lines visits the entries from one time to another, both included.
-	Lines(oldest, newest int64, visit func(source string, line []byte)) error
+	// Entries yields a source's entries, or those of [AnySource], from one time to another, both included.
+	Entries(source string, oldest, newest int64) iter.Seq2[entry.Entry, error]
 }
+
+// AnySource asks a [Store] for the entries of every source.
+const AnySource = ""
 
 // Options say how files are read.
 type Options struct {
@@ -47,7 +52,9 @@ type Set struct {
 	groups     map[string][]*checkpoint
 	byIdentity map[uint64]*checkpoint // the latest
 	byPath     map[uint32]*checkpoint // the latest
-	format1    []*format1Checkpoint
+
+	format1       []*format1Checkpoint
+	format1Newest int64 // the latest time at which any of their texts ended
 
 	anchors   anchorIndex
 	unindexed map[*checkpoint]bool
@@ -73,7 +80,9 @@ func (s *Set) load(key string, value []byte) error {
 	group, number, numbered := strings.Cut(key, ".")
 	if !numbered {
 		old, err := decodeFormat1(value)
-		s.format1 = append(s.format1, old...)
+		for _, c := range old {
+			s.format1, s.format1Newest = append(s.format1, c), max(s.format1Newest, c.lastTime)
+		}
 		return err
 	}
 	if strings.HasSuffix(number, outlineSuffix) {

@@ -54,17 +54,23 @@ type survey struct {
 
 // lookAhead surveys the text that no checkpoint covers, if its start holds any sign of a known file.
 func (r *Reader) lookAhead() error {
-	if r.kin.Again || len(r.set.groups) == 0 || r.text.Direct && r.at.Offset == r.kin.Size {
+	if r.kin.Again || len(r.set.groups)+len(r.set.format1) == 0 || r.text.Direct && r.at.Offset == r.kin.Size {
 		return nil
 	}
 	r.watching = true
 	s := r.newSurvey(r.at.Position)
-	replay := replayBuffers.Get().(*replayBuffer)
-	replay.text, replay.overflowed = replay.text[:0], false
-	if err := s.scan(io.TeeReader(r.text, replay), false); err != nil {
+	reconstructed, err := r.reconstructFormat1()
+	if err != nil {
 		return err
 	}
-	var err error
+	for _, c := range reconstructed {
+		s.suspects[c] = 0
+	}
+	replay := replayBuffers.Get().(*replayBuffer)
+	replay.text, replay.overflowed = replay.text[:0], false
+	if err := s.scan(io.TeeReader(r.text, replay), len(reconstructed) > 0); err != nil {
+		return err
+	}
 	if replay.overflowed {
 		r.text, err = r.set.openTextAt(r.kin.File, s.from.Offset)
 	} else {
@@ -202,6 +208,9 @@ func (s *survey) conclude() error {
 // joined returns the short known files that lie whole and end to end with another known one.
 // Any one of them might be there by chance, but two different ones in a row are a concatenation.
 func (s *survey) joined(whole []*match) []*match {
+	if isMostlyMadeOf(whole) {
+		return whole
+	}
 	followsCopy := s.at.records > 0 && s.at.identity != s.kin.Identity // the file starts with another known one
 	isKnown := func(i int) bool {
 		return i < 0 && followsCopy || i >= 0 && i < len(s.ahead.known) && s.ahead.known[i]
@@ -212,6 +221,19 @@ func (s *survey) joined(whole []*match) []*match {
 			return other.start == end || other.start+other.count == m.start
 		})
 	})
+}
+
+// isMostlyMadeOf reports whether known files, which may lie apart, are most of a file and more than chance could give.
+func isMostlyMadeOf(whole []*match) bool {
+	slices.SortStableFunc(whole, func(a, b *match) int { return cmp.Compare(a.start, b.start) })
+	var together weight
+	count, end := 0, 0
+	for _, m := range whole {
+		if m.start >= end {
+			together, count, end = min(together+m.weight, proof), count+m.count, m.start+m.count
+		}
+	}
+	return together >= proof && 4*count >= 3*whole[0].surveyed
 }
 
 func (s *survey) skip(m *match) {
