@@ -25,6 +25,9 @@ type header struct {
 
 // newHeader takes a line for a header. The delimiter is 0 unless the text or the user has named it.
 func newHeader(line []byte, offset int64, delimiter byte) (h *header, likely bool) {
+	if table := directiveTable(line); table != nil {
+		return &header{table, string(line), offset}, true
+	}
 	table, likely := syntax.ReadHeader(line)
 	if delimiter != 0 && delimiter != table.Delimiter() {
 		r := csv.NewReader(bytes.NewReader(line))
@@ -33,6 +36,16 @@ func newHeader(line []byte, offset int64, delimiter byte) (h *header, likely boo
 		table = syntax.NewTable(names, delimiter)
 	}
 	return &header{table, string(line), offset}, likely
+}
+
+// directiveTable reads the comment in which Zeek and the W3C's format, which IIS writes, name their columns. Otherwise it returns nil.
+func directiveTable(line []byte) *syntax.Table {
+	for _, opening := range [...]string{"#fields\t", "#Fields: "} {
+		if hasPrefix(line, opening) {
+			return syntax.NewTable(strings.Fields(string(line[len(opening):])), opening[len(opening)-1])
+		}
+	}
+	return nil
 }
 
 // spaced reports a space after a delimiter, which sentences have and spreadsheets do not write.
@@ -75,7 +88,7 @@ func (f *Framer) openTable() (outcome, bool) {
 		if isPadded(line) || !likely && (hasPrefix(line, "#") || !declared) || !declared && startsEvent(line) {
 			break
 		}
-		if !declared {
+		if !declared && directiveTable(line) == nil {
 			if step := f.judgeHeader(h, at); step != found {
 				return step, step == starved
 			}

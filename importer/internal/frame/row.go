@@ -33,7 +33,8 @@ func (f *Framer) row() outcome {
 		step, _ := f.enterTable(h, s)
 		return step
 	}
-	if len(table.Names()) > 1 && bytes.IndexByte(text, table.Delimiter()) < 0 {
+	isComment := text[0] == '#' && directiveTable([]byte(f.header.text)) != nil
+	if isComment || len(table.Names()) > 1 && bytes.IndexByte(text, table.Delimiter()) < 0 {
 		return f.line()
 	}
 	if bytes.IndexByte(text, '\r') >= 0 {
@@ -51,6 +52,10 @@ func (f *Framer) row() outcome {
 // nextHeader returns the header of another table, where two files were joined, or nil. A header is dropped, so a
 // row of plain words must not pass for one: it repeats two known names, or has another width and one name that is known or a time's.
 func (f *Framer) nextHeader(row []byte) *header {
+	if directiveTable(row) != nil {
+		h, _ := newHeader(row, f.offset(), 0)
+		return h
+	}
 	first, table := bytes.TrimLeft(row, `"`), f.header.table
 	if !isLetter(first[0]) {
 		return nil

@@ -24,17 +24,12 @@ var (
 	// These stand between frames, or after the last.
 	remarks = []string{
 		"--- End of ", "exit status ", "Node.js v", "note: run with `RUST_BACKTRACE",
-		"[SQL: ", "[parameters: ", "(Background on this error",
+		"[SQL: ", "[parameters: ", "(Background on this error", "DETAIL:  ", "HINT:  ", "CONTEXT:  ", "LINE 1: ",
 	}
 	// These start Python's.
 	tracebacks = []string{"Traceback (most recent call last)", "Stack (most recent call last)"}
 	// These name an exception, and could start nothing else.
 	uncaught = []string{"Exception in thread ", "Unhandled exception. ", "Unhandled Exception: ", "Exception ignored "}
-	// Python's own exceptions of these kinds never have a message of several lines.
-	terse = []string{
-		"KeyError:", "IndexError:", "AttributeError:", "NameError:", "TypeError:", "ZeroDivisionError:", "FileNotFoundError:",
-		"PermissionError:", "ConnectionRefusedError:", "ConnectionResetError:", "ModuleNotFoundError:",
-	}
 	// These name one if a stack follows.
 	crashes = []string{"panic: ", "fatal error: ", "SIGQUIT: ", "SIGSEGV: ", "SIGABRT: ", "Uncaught ", "thread '"}
 )

@@ -27,6 +27,12 @@ func TestTitlesAboveTables(t *testing.T) {
 	checkFraming(t, "starting\nuser,message\nann,hi\n", "1:starting", "3:user|message=ann,hi")
 }
 
+func TestColumnsThatACommentNames(t *testing.T) {
+	checkFraming(t, "#path\thttp\n#fields\tts\tuser\n#types\ttime\tstring\n1\tann\n", "1:#path\thttp", "3:#types\ttime\tstring", "4:ts|user=1\tann")
+	checkFraming(t, "#Fields: time c-ip\n08:00 ::1\n#Date: today\n#Fields: time cs-username\n08:01 ann\n",
+		"2:time|c-ip=08:00 ::1", "3:#Date: today", "5:time|cs-username=08:01 ann")
+}
+
 func TestOtherLinesInTables(t *testing.T) {
 	const header = "time,message\n"
 	checkFraming(t, header+"1,a\n"+byteOrderMark+header+"2,b\ntime,user,ip\n3,ann,\n", "2:time|message=1,a", "4:time|message=2,b", "6:time|user|ip=3,ann,")

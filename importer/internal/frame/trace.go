@@ -17,8 +17,8 @@ const (
 )
 
 // A trace judges the lines that follow a record's first, one by one. A line belongs only on
-// evidence: it is indented, it is a fixed phrase of some runtime, a stack frame follows it, or it
-// goes on with a text that a logger has begun.
+// evidence: it is indented, it is a fixed phrase of some runtime, a stack frame follows it, or a
+// colon has announced it.
 type trace struct {
 	indent int // of the first line
 
@@ -29,8 +29,8 @@ type trace struct {
 	open     bool // its text may go on in the next line
 	python   bool // a traceback has yet to name its exception, which comes last
 
-	logged    bool // the first line starts as a logger's lines do, so one that does not is no record of that logger
-	textLines int  // so many more lines may go on with a Python exception's message, or with one that ended in a colon
+	raised    bool // a traceback has named its exception, whose message may go on
+	textLines int  // so many more lines may go on with a message that ended in a colon
 
 	object bool // the record is JSON, so the next object is a record too, however it is indented
 	export bool // the record is one of .NET's OpenTelemetry exporter, which indents few of its lines
@@ -52,16 +52,16 @@ func newTrace(first []byte) trace {
 		t.framed, t.indented, t.python = true, true, isPythonFrame(text)
 	case t.judgePhrase(text) == foreign:
 		t.open = bytes.Contains(text, []byte("Exception:")) || bytes.Contains(text, []byte("Error:"))
-		if t.logged = startsEvent(text); hasSuffix(bytes.TrimRight(text, " "), ":") {
-			t.expectText()
+		if startsEvent(text) {
+			t.expectText(text)
 		}
 	}
 	return t
 }
 
-// expectText lets the lines that come next go on with the one that was just judged.
-func (t *trace) expectText() {
-	if t.logged {
+// expectText lets the next lines go on with a message that ends in a colon.
+func (t *trace) expectText(message []byte) {
+	if hasSuffix(bytes.TrimRight(message, " "), ":") {
 		t.textLines = maxDoubtLines
 	}
 }
@@ -99,10 +99,13 @@ func (t *trace) judgeIndented(indent int, text []byte) verdict {
 		if t.doubts > 0 && !proves {
 			return foreign
 		}
-		t.framed, t.open, t.python, t.textLines = true, false, t.python || isPythonFrame(text), 0
+		t.framed, t.open, t.python = true, false, t.python || isPythonFrame(text)
+		t.textLines, t.raised = 0, false
 		return belongs
 	case indent <= max(t.indent, maxAlignment) && startsEvent(text), startsObject(text) && (!t.further || t.object):
 		return foreign
+	case t.raised && t.doubts == 1 && t.blanks == 0: // an item of a list in the message, and its detail
+		return belongs
 	case t.doubts > 0 && t.open:
 		return doubtful
 	case t.doubts > 0, t.blanks > 0 && !t.further:
@@ -123,9 +126,8 @@ func (t *trace) judgeUnindented(text []byte) verdict {
 	if t.indented && t.doubts == 0 && t.blanks == 0 {
 		if t.python && nameLength(text) > 0 && !hasAnyPrefix(text, tracebacks) {
 			t.python, t.open = false, true
-			if nameLength(text) < len(text) && !hasAnyPrefix(text, terse) {
-				t.expectText()
-			}
+			t.raised = true
+			t.expectText(text)
 			return belongs
 		}
 		if closesBracket(text) {
@@ -141,7 +143,7 @@ func (t *trace) judgeUnindented(text []byte) verdict {
 		t.textLines--
 		return belongs
 	}
-	t.textLines = 0
+	t.textLines, t.raised = 0, t.raised && t.blanks == 0 && !startsAnother(text)
 	if v != foreign {
 		return v
 	}
