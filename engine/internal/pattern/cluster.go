@@ -62,6 +62,10 @@ func proposeTemplates(forms []string) (texts []string) {
 			}
 			key = binary.AppendUvarint(key, uint64(c.outlines[i]))
 		}
+		if c.constant == 0 && isConstant(form) { // a bare path, as an access log's message is, would become one <*>
+			texts = append(texts, strings.Join(c.words, " "))
+			continue
+		}
 		if same := byOutlines[string(key)]; same != nil {
 			same.absorb(c)
 			continue

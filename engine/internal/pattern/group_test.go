@@ -45,6 +45,7 @@ func TestGroup(t *testing.T) {
 	check(each("expires on %s 08:00", "Mon Jan  5", "Fri Feb 13"), "expires on <*> <*> <*> <*>")
 	check(each("freed 12 %s", "KB", "MB"), "freed <*> <*>")
 	check([]string{"wrote /etc/hosts"}, "wrote /etc/hosts")
+	check(each("/%s", "cart", "orders/17", "orders/4", "img/a.png"), "/cart", "/img/a.png", "/orders/<*>")
 
 	// What happened is no variable, and short messages share too little to be one.
 	check(each("the payment %s for order 7", "failed", "refunded", "succeeded"),
