@@ -79,3 +79,22 @@ func TestHistoryOutlivesATemporaryStoreButNotAnErasure(t *testing.T) {
 	d.lacks("user:ada")
 	d.lacks("│ ada")
 }
+
+func TestQuittingPrintsTheNotesThatNoStoreKeeps(t *testing.T) {
+	t.Parallel()
+	printed := func(temporary bool, keys ...string) string {
+		d := start(t, Options{Source: newStore(t, lineAt(today, "info", "deploy")), Temporary: temporary}, small)
+		d.press(keys...)
+		if err := d.printNotes(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		return d.terminal.String()
+	}
+	want := "# Timeline\n\n## 2026-04-02 09:00:00.000 UTC: it starts here\n\nFrom `default`:\n\n```\n" + lineAt(today, "info", "deploy") + "\n```\n"
+	if got := printed(true, "N", "it starts here", "enter"); got != want {
+		t.Errorf("a temporary store printed\n%s", got)
+	}
+	if got := printed(false, "N", "kept", "enter") + printed(true, "m"); got != "" {
+		t.Errorf("no note was lost, and yet this was printed:\n%s", got)
+	}
+}

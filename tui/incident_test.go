@@ -34,6 +34,19 @@ func TestTheSpikeKeyGoesToWhereTheErrorsBegan(t *testing.T) {
 	}
 }
 
+func TestTheDetailsLeaveWhatCameJustBeforeInSight(t *testing.T) {
+	t.Parallel()
+	var lines []string
+	for i := range 40 {
+		lines = append(lines, lineAt(today.Add(time.Duration(i)*time.Second), "info", fmt.Sprintf("event %02d", i)))
+	}
+	d := start(t, Options{Source: newStore(t, lines...)}, small)
+	d.press("jjjjjjjjj", "enter")
+	d.shows("Details", "event 30", "event 27")
+	d.press("esc", "o", "enter")
+	d.shows("Details", "event 30", "event 27")
+}
+
 func TestTheHistogramHasAScale(t *testing.T) {
 	d, _ := openShop(t)
 	d.shows(" 34┤", " 0┤")

@@ -40,6 +40,10 @@ func TestRowsNameTheirFilesWhenThereAreSeveral(t *testing.T) {
 	d := start(t, Options{Source: importFiles(t, "web/app.log", line("one"), "jobs/app.log", line("two"), "db.log", line("three"))}, small)
 	d.shows("SOURCE", "INFO  web/app.log", "INFO  jobs/app.log two", "INFO  db.log")
 
+	old := lineAt(today.Add(-time.Hour), "info", "far below") + "\n"
+	d = start(t, Options{Source: importFiles(t, "web/app.log", strings.Repeat(line("one"), 200), "jobs/app.log", old), PageSize: 20}, small)
+	d.shows("INFO  web/app.log one")
+
 	start(t, Options{Source: importFiles(t, "app.log", line("one"))}, small).lacks("SOURCE")
 }
 

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/tui/internal/draw"
 	"github.com/shardlog/shardlog/tui/internal/export"
+	"github.com/shardlog/shardlog/tui/internal/marks"
 	"github.com/shardlog/shardlog/tui/internal/pane"
 	"github.com/shardlog/shardlog/tui/internal/recall"
 )
@@ -72,10 +74,17 @@ func Run(ctx context.Context, o Options) error {
 		tea.WithAltScreen(), tea.WithMouseCellMotion()).Run()
 	stop()
 	runner.Wait()
+	err = errors.Join(err, app.printNotes(ctx))
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return errors.Join(err, app.loadErr)
+}
+
+// printNotes leaves on the terminal the notes that the store does not keep.
+func (a *app) printNotes(ctx context.Context) error {
+	_, err := io.WriteString(a.terminal, marks.Parting(ctx, a.env, a.memory))
+	return err
 }
 
 // watch polls the source, and wakes the screen only when something has changed or a read is to be tried again.

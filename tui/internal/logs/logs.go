@@ -32,7 +32,7 @@ type Model struct {
 	anchor  entry.Cursor // that match
 	details *details.Model
 	whole   pane.Read[entry.Entry] // for the details of an abridged item
-	files   pane.Read[[]engine.ValueCount]
+	files   pane.Read[[]string]
 
 	scope   string // the key of the scope that matches was opened on
 	seek    *Place
@@ -41,6 +41,7 @@ type Model struct {
 	filling bool // an import is filling a temporary store
 	backlog bool // it has yet to reach the end of what its files held
 
+	drawn        *list
 	drawnVersion int
 }
 
@@ -203,18 +204,21 @@ func (m *Model) Sync(size draw.Size) {
 	m.syncDetails()
 }
 
-// readFiles finds out whether a temporary store has several files, of which the rows in sight may be from one.
+// readFiles finds out which files the store has, since the rows in sight may all be from one. It asks
+// again only while a temporary store is being filled; otherwise a new file is met with its first row.
 func (m *Model) readFiles() {
-	if !m.env.Temporary || m.table.files.several() {
+	m.table.meet(m.files.Value, nil)
+	if m.files.Ready && (!m.env.Temporary || m.table.files.several()) {
 		return
 	}
 	source := m.env.Source
-	m.files.Want(m.env, "files", func(ctx context.Context) ([]engine.ValueCount, error) {
-		return engine.Top(ctx, source, engine.Filter{}, "source", 2)
+	m.files.Want(m.env, "files", func(ctx context.Context) (paths []string, _ error) {
+		files, err := engine.Top(ctx, source, engine.Filter{}, "source", mostNames/2)
+		for _, file := range files {
+			paths = append(paths, file.Value)
+		}
+		return paths, err
 	})
-	for _, file := range m.files.Value {
-		m.table.meet(file.Value)
-	}
 }
 
 // syncDetails shows the selected entry. One that is abridged shows as it is, until the whole has been read.

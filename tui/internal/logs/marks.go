@@ -7,22 +7,18 @@ import (
 
 func (m *Model) toggleMark(e item) {
 	note, marked := m.memory.Note(e.Cursor())
-	switch {
-	case !marked:
+	if !marked {
 		_ = m.memory.Mark(recall.Mark{Place: e.Cursor()}) // only a note can be refused
-	case note != "":
+		return
+	}
+	m.memory.Unmark(e.Cursor())
+	if note != "" {
 		m.env.Notify("Removed the mark and its note: " + note)
-		fallthrough
-	default:
-		m.memory.Unmark(e.Cursor())
 	}
 }
 
 func (m *Model) nextMark() {
-	var places []entry.Cursor
-	for _, mark := range m.memory.Marks() {
-		places = append(places, mark.Place)
-	}
+	places := recall.Places(m.memory.Marks())
 	if len(places) == 0 {
 		m.env.Notify("Nothing is marked; m marks an entry")
 		return

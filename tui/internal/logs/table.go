@@ -39,10 +39,10 @@ type table struct {
 	years   bool // the store spans so long that a date needs its year
 	pan     int  // cells of the message that are scrolled out to the left
 
-	files  files
-	widths []int // of the cells; they only grow, so that scrolling does not shake them
-	levels bool  // a row has had one
-	cache  map[entry.Cursor]row
+	files, origins names
+	widths         []int // of the cells; they only grow, so that scrolling does not shake them
+	levels         bool  // a row has had one
+	cache          map[entry.Cursor]row
 }
 
 // row is the costly part of drawing an entry.
@@ -63,9 +63,10 @@ func (t *table) reset() {
 	}
 }
 
-// meet notes the file of an entry that may be shown.
-func (t *table) meet(source string) {
-	if t.files.meet(source) {
+// meet notes the files and the stores of entries that may be shown.
+func (t *table) meet(files, origins []string) {
+	newFile, newOrigin := t.files.meet(files...), t.origins.meet(origins...)
+	if newFile || newOrigin {
 		t.forget()
 	}
 }
@@ -80,10 +81,10 @@ func (t *table) row(e item) row {
 		return r
 	}
 	r := row{cells: make([]draw.Line, fixedCells), body: t.body(e)}
-	r.cells[originCell] = draw.Text(draw.Good, e.Origin)
+	r.cells[originCell] = t.origins.of(e.Origin)
 	r.cells[userCell] = t.marked(nil, draw.Person, e.User)
 	if t.files.several() {
-		r.cells[sourceCell] = t.files.name(e.Source)
+		r.cells[sourceCell] = t.files.of(e.Source)
 	}
 	for i, cell := range r.cells {
 		if len(cell) > 0 {

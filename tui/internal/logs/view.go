@@ -2,6 +2,7 @@ package logs
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/shardlog/shardlog/tui/internal/draw"
 	"github.com/shardlog/shardlog/tui/internal/pane"
@@ -26,7 +27,7 @@ func (m *Model) View(size draw.Size) []draw.Line {
 		rest.Width -= side.Width
 		return append(lines, draw.Beside(m.listView(rest, false), m.details.View(side))...)
 	default:
-		strip := draw.Size{Width: rest.Width, Height: max(rest.Height/4, 5)}
+		strip := draw.Size{Width: rest.Width, Height: max(rest.Height/3, min(8, rest.Height/2))}
 		rest.Height -= strip.Height
 		return append(m.listView(strip, true), m.details.View(rest)...)
 	}
@@ -99,16 +100,19 @@ func (m *Model) firstRow(size draw.Size) int {
 // rowsView draws the rows around the cursor. A strip leaves the list scrolled as it was, for when the details close.
 func (m *Model) rowsView(size draw.Size, strip bool) []draw.Line {
 	l := m.list()
-	if l.version != m.drawnVersion {
-		m.drawnVersion = l.version
+	if l != m.drawn || l.version != m.drawnVersion {
+		m.drawn, m.drawnVersion = l, l.version
 		m.table.forget()
-	}
-	for i, it := range l.items {
-		if i == 0 || it.Source != l.items[i-1].Source {
-			m.table.meet(it.Source)
-		}
+		m.table.meet(l.places())
 	}
 	top := m.firstRow(size)
+	if strip && !m.table.wrap { // a cause is looked for in the rows that came before
+		above := 1
+		if l.oldestFirst {
+			above = size.Height - 2
+		}
+		top = max(min(l.at-above, len(l.items)-size.Height), 0)
+	}
 	for _, e := range l.items[top:min(top+size.Height, len(l.items))] {
 		m.table.row(e) // settles the widths of the columns
 	}
@@ -126,6 +130,19 @@ func (m *Model) rowsView(size draw.Size, strip bool) []draw.Line {
 		}
 	}
 	return lines
+}
+
+// places returns the files and the stores that the list's entries came from.
+func (l *list) places() (files, origins []string) {
+	for _, it := range l.items {
+		if !slices.Contains(files, it.Source) && len(files) < mostNames {
+			files = append(files, it.Source)
+		}
+		if !slices.Contains(origins, it.Origin) {
+			origins = append(origins, it.Origin)
+		}
+	}
+	return files, origins
 }
 
 func (m *Model) rowView(line draw.Line, row, width int, first bool) draw.Line {

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	tea "github.com/charmbracelet/bubbletea"
-
 	"golang.org/x/sync/errgroup"
 
 	"github.com/shardlog/shardlog/engine"
@@ -42,6 +41,8 @@ func AskNote(env pane.Env, memory *recall.Memory, place entry.Cursor) {
 		return func() {
 			if err := memory.Mark(recall.Mark{Place: place, Note: note}); err != nil {
 				env.Fail(err)
+			} else if note != "" && !memory.KeepsMarks() {
+				env.Notify("This store keeps no marks, so quitting prints them as a timeline")
 			}
 		}
 	}
@@ -58,10 +59,7 @@ func AskNote(env pane.Env, memory *recall.Memory, place entry.Cursor) {
 func (d *dialog) Sync(draw.Size) {
 	d.marks = d.memory.Marks()
 	d.cursor.Move(0, len(d.marks))
-	source, places := d.env.Source, make([]entry.Cursor, len(d.marks))
-	for i, mark := range d.marks {
-		places[i] = mark.Place
-	}
+	source, places := d.env.Source, recall.Places(d.marks)
 	d.excerpts.Want(d.env, fmt.Sprint(places), func(ctx context.Context) (map[entry.Cursor]excerpt, error) {
 		return readExcerpts(ctx, source, places)
 	})

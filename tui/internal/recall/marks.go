@@ -14,6 +14,15 @@ type Mark struct {
 	Note  string
 }
 
+// Places returns where some marks are.
+func Places(marks []Mark) []entry.Cursor {
+	places := make([]entry.Cursor, len(marks))
+	for i, mark := range marks {
+		places[i] = mark.Place
+	}
+	return places
+}
+
 // Note returns the note on the entry at a place, and whether that entry is marked.
 func (m *Memory) Note(place entry.Cursor) (note string, marked bool) {
 	item, marked := m.items[markKeys+place.String()]

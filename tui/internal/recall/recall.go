@@ -72,6 +72,9 @@ func New(env pane.Env, shared Shared) *Memory {
 // Lasts reports whether a view that is saved will outlive the screen.
 func (m *Memory) Lasts() bool { return m.durable && (!m.borrowed || m.shared.Open != nil) }
 
+// KeepsMarks reports whether marks will outlive the screen.
+func (m *Memory) KeepsMarks() bool { return m.durable && !m.borrowed }
+
 // open returns the cache, or nil if there is none.
 func (m *Memory) open(create bool) (*cache.Cache, error) {
 	if m.borrowed {
