@@ -217,3 +217,17 @@ func TestCopyingAShardFilter(t *testing.T) {
 		t.Errorf("copied %s", got)
 	}
 }
+
+func TestDeleteByUserForgetsTheirLinkedIdentifiers(t *testing.T) {
+	d, store := openShop(t)
+	line := `{"time":"2026-01-05T10:00:00Z","userId":"u_77","email":"zo@example.org"}`
+	if err := store.Append(t.Context(), "", []byte(line)); err != nil {
+		t.Fatal(err)
+	}
+	d.press("/", "zo@example.org", "enter", "X", "D", "enter", "ctrl+u", "u_77", "enter")
+	d.shows(`erased too: email "zo@example.org"`)
+	d.press("delete", "enter", "enter", "X", "/", "to:Zo@example.org", "enter")
+	if text := remembered(t, store); strings.Contains(text, "example.org") {
+		t.Fatalf("the cache holds:\n%s", text)
+	}
+}

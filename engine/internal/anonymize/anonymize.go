@@ -138,7 +138,7 @@ func (w *worker) personOf(line fields) *ownPerson {
 		value := line.Value(&w.decoded, slot)
 		if slot == int(line.roles.User) {
 			p.ID = string(value)
-		} else if len(p.Linked) < maxAliases && len(value) >= minAlias && !freetext.IsSmallNumber(value) && !isKeyword(value) && !isReplacement(value) {
+		} else if len(p.Linked) < maxAliases && isAlias(value) {
 			p.Linked = append(p.Linked, mention.Identifier{Kind: mention.Name, Text: string(value)})
 		}
 	}
@@ -149,6 +149,11 @@ func (w *worker) personOf(line fields) *ownPerson {
 		p.ID = p.Linked[0].Text
 	}
 	return &ownPerson{p.ID, mention.NewSet(p).Finder()}
+}
+
+// isAlias reports a value that is worth looking for in the rest of its record. An e-mail address is found in any case.
+func isAlias(value []byte) bool {
+	return len(value) >= minAlias && !freetext.IsSmallNumber(value) && !isKeyword(value) && !isReplacement(value) && !isEmail(value)
 }
 
 // editValue adds the edits that a value needs by its field's name, and by what it looks like.

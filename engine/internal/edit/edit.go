@@ -29,7 +29,7 @@ type Place struct {
 	Start, End int
 }
 
-// Edit replaces a place. In a key, With must need no escape.
+// Edit replaces a place. With is never empty, and in a key it must need no escape.
 type Edit struct {
 	Place
 	With string
@@ -43,7 +43,7 @@ func Record(r *record.Record, edits []Edit) record.Record {
 	if keys := slices.IndexFunc(edits, func(e Edit) bool { return e.Part != Value }); keys >= 0 {
 		values = keys
 	}
-	changed := map[int][]byte{}
+	changed := make([][]byte, len(r.Spans)) // nil where a value stays
 	for slot, own := range byText(edits[:values]) {
 		changed[slot] = respell(r.Shape.Slots[slot].Kind, r.Raw(slot), own)
 		for _, list := range byteLists(r, slot) {
@@ -51,8 +51,12 @@ func Record(r *record.Record, edits []Edit) record.Record {
 		}
 	}
 	edited := record.Join(withKeys(r.Shape, edits[values:]), r.Roles, func(dst []byte, slot int) []byte {
-		if raw, ok := changed[slot]; ok {
-			return append(dst, raw...)
+		if slot == 0 {
+			const roomToGrow = 64
+			dst = slices.Grow(dst, len(r.Line)+len(r.Extra)+roomToGrow)
+		}
+		if changed[slot] != nil {
+			return append(dst, changed[slot]...)
 		}
 		return append(dst, r.Raw(slot)...)
 	})
