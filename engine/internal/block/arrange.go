@@ -15,12 +15,11 @@ import (
 // steps: a gap, and the column of the value that follows it. So a shape is stored as the
 // numbers of its steps, of which the last has no column.
 type arrangement struct {
-	columns  []arrangedColumn
-	steps    []arrangedStep
-	shapes   [][]int32
-	traits   []groupTraits
-	groups   []arrangedGroup
-	joinedTo []int32 // the group that each of the builder's groups is in
+	columns []arrangedColumn
+	steps   []arrangedStep
+	shapes  [][]int32
+	traits  []groupTraits
+	groups  []arrangedGroup
 
 	columnNumbers [record.Kinds]map[string]int32 // by kind and path
 	newestEnd     int32                          // the newest step that ends a shape, plus one
@@ -36,11 +35,11 @@ type arrangedColumn struct {
 	record.Slot
 	start, count int32 // among the block's values
 	rows         int32 // that have a value
-	text         cell  // where its values are in the gathering
 	lastGroup    int
 	playing      [len(storedRoles)]int32 // how many values play each role
 	newestStep   int32                   // that leads to it, plus one
 	isTime       bool
+	hasNewline   bool
 	amongText    bool
 }
 
@@ -185,14 +184,13 @@ func (a *arrangement) stepNumber(step arrangedStep, newest *int32) int32 {
 func (a *arrangement) placeRows(b *Builder) {
 	free := make([]int32, len(b.groups)) // the next place for a row of each pending group
 	joined, rows := a.groups[:0], int32(0)
-	a.joinedTo = slices.Grow(a.joinedTo[:0], len(b.groups))[:len(b.groups)]
 	for _, g := range a.groups {
 		free[g.pending], g.from = rows, rows
 		rows += b.groups[g.pending].rows
 		if n := len(joined) - 1; n < 0 || joined[n].shape != g.shape || joined[n].traits != g.traits {
 			joined = append(joined, g)
 		}
-		joined[len(joined)-1].to, a.joinedTo[g.pending] = rows, int32(len(joined)-1)
+		joined[len(joined)-1].to = rows
 	}
 	a.groups = joined
 	for i := range b.rows {

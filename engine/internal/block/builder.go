@@ -70,7 +70,10 @@ func (b *Builder) Add(r *record.Record, meta *Meta) {
 		text = slices.Concat(text, r.Extra)
 	}
 	b.groups[number].rows++
-	b.rows = append(b.rows, pendingRow{text: text, length: int32(len(r.Line)), nanos: meta.Nanos, id: meta.ID, spans: int32(len(b.spans)), group: number})
+	b.rows = append(b.rows, pendingRow{})
+	row := &b.rows[len(b.rows)-1] // building it first and then copying it would stall the processor
+	row.text, row.length, row.nanos, row.id = text, int32(len(r.Line)), meta.Nanos, meta.ID
+	row.spans, row.group = int32(len(b.spans)), number
 	b.spans = append(b.spans, r.Spans...)
 	b.info.add(r.Line, meta)
 }

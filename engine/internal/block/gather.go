@@ -7,26 +7,26 @@ import (
 	"github.com/shardlog/shardlog/engine/record"
 )
 
-// gathering is a block's values, copied out of their lines and sorted into columns. The lines of a
-// block do not fit a core's cache and one column does, so the lines are read once, in order.
+// gathering is a block's values, copied out of their lines. The lines of a block do not fit a core's
+// cache and one column does, so each line is fetched once, and then each column.
 type gathering struct {
-	text   []byte // column after column
-	cells  []cell // where each value is in text
-	routes []route
-	starts []int32  // of each group's routes
-	ends   []uint32 // of each column's text so far
-
-	values [][]byte // of the column in hand
+	lines   []placedLine // by row
+	places  []int32      // where the values of each slot of each group start among the cells
+	text    []byte
+	cells   []cell   // where each value is in text, column after column
+	values  [][]byte // of the column in hand
+	decoded []byte
 }
 
-// slack follows each column's text. It lets a short value be copied with what comes after it,
-// in one move of a fixed size.
-const slack = 48
+type placedLine struct {
+	text  []byte
+	spans int32 // where the builder has its spans
+}
 
 type cell struct{ start, end uint32 }
 
-// A route takes one slot of a group to its column. A row's value is the cell at base plus the row's place.
-type route struct{ column, base int32 }
+// tileRows is how many lines are taken apart at a time, slot by slot. They stay in the cache meanwhile.
+const tileRows = 64
 
 // eachRun visits each slot of each group, with its column's number and the place of its values.
 func (a *arrangement) eachRun(visit func(g *arrangedGroup, column, place int32)) {
@@ -43,59 +43,61 @@ func (a *arrangement) eachRun(visit func(g *arrangedGroup, column, place int32))
 
 // gather sorts every value into its column, and notes the users.
 func (p *packer) gather(b *Builder) {
-	p.starts = append(p.starts[:0], 0)
+	p.lines = slices.Grow(p.lines[:0], len(b.rows))[:len(b.rows)]
+	defer clear(p.lines)
+	for i := range b.rows {
+		row := &b.rows[i]
+		p.lines[row.place] = placedLine{row.text, row.spans}
+	}
+	p.text, p.cells = slices.Grow(p.text[:0], int(b.info.RawBytes)), slices.Grow(p.cells[:0], len(b.spans))[:len(b.spans)]
+	places := p.places
 	for i := range p.groups {
-		p.starts = append(p.starts, p.starts[i]+int32(len(p.slots(&p.groups[i]))))
+		g := &p.groups[i]
+		for from := g.from; from < g.to; from += tileRows {
+			p.gatherTile(b, g, places, from)
+		}
+		places = places[len(p.slots(g)):]
 	}
-	p.routes = slices.Grow(p.routes[:0], int(p.starts[len(p.groups)]))
-	p.eachRun(func(g *arrangedGroup, column, place int32) {
-		p.routes = append(p.routes, route{column, place - g.from})
-	})
-	p.makeRoom(b)
-	text, cells, ends := p.text, p.cells, p.ends
-	var scratch []byte
-	for i := range b.rows {
-		row := &b.rows[i]
-		routes, spans := p.routesOf(row), b.spans[row.spans:]
-		for slot, route := range routes {
-			from, start := row.text[spans[slot].Start:], ends[route.column]
-			end := start + spans[slot].End - spans[slot].Start
-			if end-start <= slack && len(from) >= slack {
-				moved := [slack]byte(from) // without this step it is a call to memmove
-				*(*[slack]byte)(text[start:]) = moved
-			} else {
-				copy(text[start:end], from)
+}
+
+// gatherTile takes apart a group's rows from one on. places says where the values of each of its slots start.
+func (p *packer) gatherTile(b *Builder, g *arrangedGroup, places []int32, from int32) {
+	tile, slots, start := p.lines[from:min(from+tileRows, g.to)], p.slots(g), len(p.text)
+	cellsOf := func(slot int) []cell { return p.cells[places[slot]+from-g.from:][:len(tile)] }
+	for slot := range slots {
+		p.text = appendValues(p.text, cellsOf(slot), tile, b.spans[slot:])
+	}
+	if bytes.IndexByte(p.text[start:], '\n') >= 0 {
+		for slot, step := range slots {
+			if cells := cellsOf(slot); bytes.IndexByte(p.text[cells[0].start:cells[len(cells)-1].end], '\n') >= 0 {
+				p.columns[p.steps[step].column].hasNewline = true
 			}
-			ends[route.column], cells[route.base+row.place] = end, cell{start, end}
 		}
-		if slot := b.groups[row.group].roles.User; slot != record.NoSlot {
-			p.users.add(UserHash(p.columns[routes[slot].column].Kind.Decode(&scratch, row.text[spans[slot].Start:spans[slot].End])))
+	}
+	if slot := p.traits[g.traits].roles.User; slot != record.NoSlot {
+		kind := p.columns[p.steps[slots[slot]].column].Kind
+		for _, cell := range cellsOf(int(slot)) {
+			p.users.add(UserHash(kind.Decode(&p.decoded, p.text[cell.start:cell.end])))
 		}
 	}
 }
 
-func (p *packer) routesOf(row *pendingRow) []route {
-	group := p.joinedTo[row.group]
-	return p.routes[p.starts[group]:p.starts[group+1]]
-}
-
-// makeRoom sizes text and cells, and sets ends to where each column starts.
-func (p *packer) makeRoom(b *Builder) {
-	ends := slices.Grow(p.ends[:0], len(p.columns))[:len(p.columns)]
-	clear(ends)
-	for i := range b.rows {
-		row := &b.rows[i]
-		spans := b.spans[row.spans:]
-		for slot, route := range p.routesOf(row) {
-			ends[route.column] += spans[slot].End - spans[slot].Start
+// appendValues appends one value of each line to text, and notes in cells where it is.
+func appendValues(text []byte, cells []cell, lines []placedLine, spans []record.Span) []byte {
+	const move = 48 // a short value is copied with what comes after it, which spares a call
+	for i := range cells {
+		span := spans[lines[i].spans]
+		from, start, length := lines[i].text[span.Start:], len(text), int(span.End-span.Start)
+		if length <= move && len(from) >= move && cap(text)-start >= move {
+			moved := [move]byte(from) // without this step it is a call to memmove
+			*(*[move]byte)(text[start : start+move]) = moved
+			text = text[:start+length]
+		} else {
+			text = append(text, from[:length]...)
 		}
+		cells[i] = cell{uint32(start), uint32(len(text))}
 	}
-	total := uint32(0)
-	for i, size := range ends {
-		p.columns[i].text = cell{total, total + size}
-		ends[i], total = total, total+size+slack
-	}
-	p.ends, p.text, p.cells = ends, slices.Grow(p.text[:0], int(total))[:total], slices.Grow(p.cells[:0], len(b.spans))[:len(b.spans)]
+	return text
 }
 
 // valuesOf returns a column's values, which are valid until the next call.
@@ -106,9 +108,4 @@ func (g *gathering) valuesOf(c *arrangedColumn) [][]byte {
 	}
 	g.values = values
 	return values
-}
-
-// holdsNewline looks through all of a column's values at once.
-func (p *packer) holdsNewline(c *arrangedColumn) bool {
-	return bytes.IndexByte(p.text[c.text.start:c.text.end], '\n') >= 0
 }

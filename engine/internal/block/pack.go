@@ -73,7 +73,7 @@ func (b *Builder) pack(hasty bool) Packed {
 	p.placeValues()
 	p.gather(b)
 	return p.assemble(b.info, func(c *arrangedColumn) column.Summary {
-		if p.holdsNewline(c) {
+		if c.hasNewline {
 			return p.encoder.Multiline(&p.piece, p.valuesOf(c))
 		}
 		var times []int64
@@ -95,7 +95,9 @@ func (p *packer) placeValues() {
 		p.columns[i].start, total = total, total+p.columns[i].count
 	}
 	p.valueRows = slices.Grow(p.valueRows[:0], int(total))[:total]
+	p.places = p.places[:0]
 	p.eachRun(func(g *arrangedGroup, column, place int32) {
+		p.places = append(p.places, place)
 		if c := &p.columns[column]; c.isTime || p.listsRows(c) {
 			for at := range g.to - g.from {
 				p.valueRows[place+at] = uint64(g.from + at)
