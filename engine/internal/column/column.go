@@ -34,6 +34,7 @@ const (
 	proseEncoding
 	pagedEncoding
 	multilineEncoding
+	rankedProseEncoding
 )
 
 // Column is a field's values in one block. It unpacks lazily, so it serves one goroutine at a time.
@@ -61,9 +62,8 @@ type Encoder struct {
 	huffman   huff0.Scratch
 	distinct  interner
 	templates templateEncoder
-	words     interner
+	words     proseEncoder
 	values    [][]byte
-	lengths   []uint64
 	codes     []uint64
 	deltas    []uint64
 	plane     []byte
@@ -153,7 +153,7 @@ func (d *Decoder) Times(n int) []int64 { return d.times.take(n) }
 func (d *Decoder) Column(r *wire.Reader, count int, kind record.Kind, times func() []int64) Column {
 	shared := common{d, kind, count}
 	var c Column
-	switch r.Byte() {
+	switch encoding := r.Byte(); encoding {
 	case plainEncoding:
 		c = &plain{common: shared, blob: readBlob(r)}
 	case multilineEncoding:
@@ -164,8 +164,8 @@ func (d *Decoder) Column(r *wire.Reader, count int, kind record.Kind, times func
 		c = openDictionary(r, shared)
 	case templateEncoding:
 		c = openTemplate(r, shared)
-	case proseEncoding:
-		c = openProse(r, shared)
+	case proseEncoding, rankedProseEncoding:
+		c = openProse(r, shared, encoding == rankedProseEncoding)
 	case clockEncoding:
 		c = &clock{common: shared, layout: readLayout(r), load: times}
 	default:

@@ -41,6 +41,13 @@ var makers = []func(r *rand.Rand) string{
 		}
 		return strings.Join(words, " ")
 	},
+	func(r *rand.Rand) string { // a few common words among very many rare ones
+		words := make([]string, r.IntN(40))
+		for i := range words {
+			words[i] = rareWord(r.IntN(1 + r.IntN(1+r.IntN(1+r.IntN(9000)))))
+		}
+		return strings.Join(words, " ")
+	},
 	func(r *rand.Rand) string {
 		var text strings.Builder
 		for range r.IntN(12) {
@@ -59,6 +66,15 @@ var makers = []func(r *rand.Rand) string{
 	func(r *rand.Rand) string {
 		return string([]byte{'a' + byte(r.IntN(26)), 'a' + byte(r.IntN(26)), 'A' + byte(r.IntN(26))})
 	},
+}
+
+// rareWord spells a different word for each number, of which some are longer than a key.
+func rareWord(n int) string {
+	word := []byte(strings.Repeat("z", n%19))
+	for n = n*7919%100_003 + 1; n > 0; n /= 19 {
+		word = append(word, 'g'+byte(n%19))
+	}
+	return string(word)
 }
 
 func pack(values []string, times []int64, kind record.Kind) (column.Column, column.Summary, *column.Decoder) {
@@ -111,12 +127,12 @@ func TestEveryEncodingAgreesWithASlice(t *testing.T) {
 		for range 12 {
 			compareProbe(t, c, &summary, d, texts, probeFrom(random, texts[random.IntN(len(texts))]))
 		}
-		compareKept(t, random, c, summary, d, texts)
+		compareKept(t, random, rapid.SampledFrom([]float64{0, 0.1, 0.99}).Draw(t, "kept"), c, summary, d, texts)
 	})
 }
 
-func compareKept(t *rapid.T, random *rand.Rand, c column.Column, summary column.Summary, d *column.Decoder, texts []string) {
-	marks, share := d.NoMarks(len(texts)), rapid.SampledFrom([]float64{0, 0.1, 0.99}).Draw(t, "kept")
+func compareKept(t rapid.TB, random *rand.Rand, share float64, c column.Column, summary column.Summary, d *column.Decoder, texts []string) {
+	marks := d.NoMarks(len(texts))
 	marks[random.IntN(len(marks))] = 1
 	var kept []string
 	for i := range marks {
@@ -135,6 +151,28 @@ func compareKept(t *rapid.T, random *rand.Rand, c column.Column, summary column.
 	}
 	for range 4 {
 		compareProbe(t, smaller, &summary, d, kept, probeFrom(random, kept[random.IntN(len(kept))]))
+	}
+}
+
+// The first has the largest vocabulary whose codes are ranked, and the second one word more.
+func TestAVocabularyOfAnySizeReadsBack(t *testing.T) {
+	for _, size := range []int{1 << 15, 1<<15 + 1} {
+		random := rand.New(rand.NewPCG(1, 0))
+		values := make([]string, size)
+		for i := range values {
+			values[i] = rareWord(i)
+			for range 6 {
+				values[i] += " " + rareWord(random.IntN(1+random.IntN(min(i+1, 300))))
+			}
+		}
+		c, summary, d := pack(values, nil, record.String)
+		for i, want := range values {
+			if got := c.Append(nil, i); string(got) != want || c.Encoding() != "words" {
+				t.Fatalf("value %d of a %s is %q, want %q", i, c.Encoding(), got, want)
+			}
+		}
+		compareProbe(t, c, &summary, d, values, probeFrom(random, values[size-1]))
+		compareKept(t, random, 0.99, c, summary, d, values)
 	}
 }
 
@@ -177,7 +215,7 @@ func probeFrom(random *rand.Rand, text string) *column.Probe {
 }
 
 // compareProbe takes a probe that some value passes, so no summary or filter may rule it out.
-func compareProbe(t *rapid.T, c column.Column, summary *column.Summary, d *column.Decoder, texts []string, probe *column.Probe) {
+func compareProbe(t rapid.TB, c column.Column, summary *column.Summary, d *column.Decoder, texts []string, probe *column.Probe) {
 	if wholes := summary.Wholes(probe); !summary.MayPass(probe) || summary.Filter != nil && wholes != nil && !slices.ContainsFunc(wholes, summary.Filter.MayHold) {
 		t.Fatalf("the summary of a %s rules out %+v", c.Encoding(), probe)
 	}

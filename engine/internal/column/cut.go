@@ -1,7 +1,7 @@
 package column
 
 import (
-	"math/bits"
+	"encoding/binary"
 	"slices"
 )
 
@@ -51,14 +51,18 @@ func (p *pieces) cut(value []byte) bool {
 			i, n = i+1, n+1
 			continue
 		}
-		number, end := leadingDecimal(value[i:])
-		end += i
+		word := wordAt(value, i)
+		digits := min(leadingDigits(word), len(value)-i)
+		number, end := parseDecimal(word, digits), i+digits
+		if digits == 8 {
+			number, end = extendDecimal(number, value, end)
+		}
 		start, wordEnd := i, end
-		for start > done && value[start-1]-'a' <= 5 {
+		for start > done && isHexLetter(value[start-1]) {
 			start--
 		}
-		for wordEnd < len(value) && nibbles[value[wordEnd]] != notHex {
-			wordEnd++
+		if end < len(value) && isHexLetter(value[end]) {
+			wordEnd = hexEnd(value, end)
 		}
 		if wordEnd-start >= minHexWord {
 			p.template = template[:n-(i-start)]
@@ -75,22 +79,6 @@ func (p *pieces) cut(value []byte) bool {
 	return true
 }
 
-// leadingDecimal reads the digits that text starts with. It takes the first eight at once,
-// since a loop would mispredict where each number ends.
-func leadingDecimal(text []byte) (number uint64, digits int) {
-	word, _ := wordsAt(text)
-	word ^= ones * '0'
-	digits = min(bits.TrailingZeros64((word&^highs+ones*(0x80-10)|word)&highs)/8, len(text))
-	word <<= (64 - 8*digits) & 63
-	word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
-	word = (word*100 + word>>16) & 0x0000ffff0000ffff
-	number = (word*10000 + word>>32) & 0xffffffff
-	for ; digits >= 8 && digits < len(text) && text[digits]-'0' <= 9; digits++ {
-		number = number*10 + uint64(text[digits]-'0')
-	}
-	return number, digits
-}
-
 // cutHexWord takes a UUID or a word of hex digits from the front of text, and returns
 // its length, or 0 when the word is better taken as a decimal number.
 func (p *pieces) cutHexWord(text []byte, length, decimals int) int {
@@ -103,9 +91,8 @@ func (p *pieces) cutHexWord(text []byte, length, decimals int) int {
 	taken := 0
 	for taken < length && len(p.variables) < p.limit {
 		digits := min(length-taken, maxHexDigits)
-		number, _ := parseHex(text[taken : taken+digits])
 		p.template = append(p.template, hexMarker+byte(digits-1))
-		p.variables = append(p.variables, variable{value: number})
+		p.variables = append(p.variables, variable{value: parseHex(text[taken : taken+digits])})
 		taken += digits
 	}
 	return taken
@@ -115,36 +102,14 @@ func (p *pieces) cutUUID(text []byte) bool {
 	if text[8] != '-' || text[13] != '-' || text[18] != '-' || text[23] != '-' {
 		return false
 	}
-	a, aSeen := parseHex(text[:8])
-	b, bSeen := parseHex(text[9:13])
-	c, cSeen := parseHex(text[14:18])
-	d, dSeen := parseHex(text[19:23])
-	e, eSeen := parseHex(text[24:uuidBytes])
-	if aSeen|bSeen|cSeen|dSeen|eSeen == notHex {
+	four := func(at int) uint64 { return uint64(binary.LittleEndian.Uint32(text[at:])) }
+	a, bc, de, e := four(0)|four(4)<<32, four(9)|four(14)<<32, four(19)|four(24)<<32, four(28)|four(32)<<32
+	if hexBytes(a)&hexBytes(bc)&hexBytes(de)&hexBytes(e) != highs {
 		return false
 	}
+	a, bc, de, e = hexValue(a), hexValue(bc), hexValue(de), hexValue(e)
 	p.template = append(p.template, hexMarker+7, '-', hexMarker+3, '-', hexMarker+3, '-', hexMarker+3, '-', hexMarker+11)
-	p.variables = append(p.variables, variable{value: a}, variable{value: b}, variable{value: c}, variable{value: d}, variable{value: e})
+	p.variables = append(p.variables, variable{value: a}, variable{value: bc >> 16}, variable{value: bc & 0xffff},
+		variable{value: de >> 16}, variable{value: de&0xffff<<32 | e})
 	return true
 }
-
-// parseHex returns notHex as seen when some byte is no lower-case hex digit.
-func parseHex(digits []byte) (number uint64, seen byte) {
-	for _, b := range digits {
-		number, seen = number<<4|uint64(nibbles[b]), seen|nibbles[b]
-	}
-	return number, seen
-}
-
-const (
-	hexDigits = "0123456789abcdef"
-	notHex    = 0xff
-)
-
-var nibbles = func() (table [256]byte) {
-	fill(table[:], notHex)
-	for value, digit := range []byte(hexDigits) {
-		table[digit] = byte(value)
-	}
-	return table
-}()

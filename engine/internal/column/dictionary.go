@@ -26,12 +26,9 @@ func (e *Encoder) dictionary(w *wire.Writer, values [][]byte, limit int, summary
 			codes[i] = codes[i-1]
 			continue
 		}
-		code, found := e.distinct.find(v)
-		if !found {
-			if code >= limit || i >= trial && code > i-i/16 {
-				return false
-			}
-			e.distinct.add(v)
+		code := int(e.distinct.number(v))
+		if code >= limit || code > i-i/16 && i >= trial {
+			return false
 		}
 		codes[i] = uint64(code)
 	}

@@ -65,15 +65,14 @@ func (c *dictionary) keep(e *Encoder, w *wire.Writer, marks Marks, summary *Summ
 }
 
 func (c *prose) keep(e *Encoder, w *wire.Writer, marks Marks, summary *Summary) {
-	places := c.decoder.AllMarks(c.codes.count)
-	for i, mark := range marks {
-		if mark == 0 {
-			from, to := c.span(i)
-			clear(places[from:to])
+	all, codes := c.codes.between(0, c.words), e.words.codes[:0]
+	for i := range marks.All() {
+		from, to := c.span(i)
+		for _, code := range all[from:to] {
+			codes = append(codes, uint32(code))
 		}
 	}
-	codes, used := c.codes.renumbered(places, c.vocabulary.count)
-	e.values = c.vocabulary.marked(e.values[:0], used)
+	e.words.codes, e.values = codes, c.vocabulary.marked(e.values[:0], c.decoder.AllMarks(c.vocabulary.count))
 	e.writeProse(w, c.lengths.marked(marks), codes, e.values, summary)
 }
 

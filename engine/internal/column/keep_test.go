@@ -101,3 +101,16 @@ func TestNumbersAreSpelledAsStrconvWould(t *testing.T) {
 		}
 	})
 }
+
+func TestNumbersAreReadAsStrconvWould(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		n, rest := rapid.Uint64().Draw(t, "n"), rapid.SampledFrom([]string{"", "/9", ":", "`a", "g", "A", "\xb5\xe1"}).Draw(t, "rest")
+		decimal, hex := strconv.FormatUint(n, 10), strconv.FormatUint(n, 16)
+		if got, end := extendDecimal(0, []byte(decimal+rest), 0); got != n || end != len(decimal) {
+			t.Fatalf("%q reads as %d, up to %d", decimal+rest, got, end)
+		}
+		if text := []byte(hex + rest); hexEnd(text, 0) != len(hex) || parseHex(text[:len(hex)]) != n {
+			t.Fatalf("%q reads as %x, up to %d", text, parseHex(text[:len(hex)]), hexEnd(text, 0))
+		}
+	})
+}

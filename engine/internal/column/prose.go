@@ -3,7 +3,6 @@ package column
 import (
 	"bytes"
 	"math/bits"
-	"slices"
 
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/wire"
@@ -16,8 +15,18 @@ type prose struct {
 	common
 	vocabulary plain
 	lengths    ints
-	codes      ints
+	codes      wordCodes
+	words      int      // in all the values
 	starts     []uint32 // of each value among the codes, and one more
+}
+
+// proseEncoder is the working memory for packing a column as words.
+type proseEncoder struct {
+	ranker
+	vocabulary interner
+	codes      []uint32
+	lengths    []uint64
+	ranked     [][]byte // the vocabulary as it is stored
 }
 
 // prose gives up, having written nothing, when zstd would do much better: it also
@@ -35,68 +44,95 @@ func (e *Encoder) prose(w *wire.Writer, values [][]byte, summary *Summary) bool 
 		return false
 	}
 	budget := total * len(e.compress(e.text)) / len(e.text)
-	if !e.codeWords(values, total/16) {
+	if !e.words.codeAll(values, total/16) {
 		return false
 	}
 	start := len(*w)
-	if e.writeProse(w, e.lengths, e.codes, e.words.values, summary); len(*w)-start > budget {
+	e.writeProse(w, e.words.lengths, e.words.codes, e.words.vocabulary.values, summary)
+	if len(*w)-start > budget {
 		*w, summary.Word = (*w)[:start], summary.Longest
 		return false
 	}
 	return true
 }
 
-func (e *Encoder) writeProse(w *wire.Writer, lengths, codes []uint64, vocabulary [][]byte, summary *Summary) {
-	w.Byte(proseEncoding)
+// writeProse leaves out the words of the vocabulary that codes lacks.
+func (e *Encoder) writeProse(w *wire.Writer, lengths []uint64, codes []uint32, vocabulary [][]byte, summary *Summary) {
+	p := &e.words
+	common := p.rank(codes, len(vocabulary))
+	p.ranked, summary.Word = p.ranked[:0], 0
+	for _, code := range p.order {
+		p.ranked, summary.Word = append(p.ranked, vocabulary[code]), max(summary.Word, len(vocabulary[code]))
+	}
+	encoding := byte(rankedProseEncoding)
+	if len(p.ranked) > maxRanked {
+		encoding = proseEncoding
+	}
+	w.Byte(encoding)
 	w.Len(len(codes))
-	w.Len(len(vocabulary))
+	w.Len(len(p.ranked))
 	e.Ints(w, lengths)
-	e.Ints(w, codes)
-	e.lines(w, vocabulary)
+	if encoding == rankedProseEncoding {
+		w.Len(common)
+		e.symbols(w, p.heads)
+		e.symbols(w, p.tails)
+	} else {
+		e.codes = e.codes[:0]
+		for _, code := range codes {
+			e.codes = append(e.codes, uint64(p.numbers[code]))
+		}
+		e.Ints(w, e.codes)
+	}
+	e.lines(w, p.ranked)
 	summary.Alphabet = alphabetOf(append(e.text, ' '))
-	summary.Word = len(slices.MaxFunc(vocabulary, func(a, b []byte) int { return len(a) - len(b) }))
 }
 
-// codeWords cuts the values at each space, and fails when more than limit words differ.
-func (e *Encoder) codeWords(values [][]byte, limit int) bool {
+// codeAll cuts the values at each space, and fails when more than limit words differ.
+func (p *proseEncoder) codeAll(values [][]byte, limit int) bool {
 	limit = min(limit, 1<<16) // two planes
-	e.words.reset(limit)
-	e.codes, e.lengths = e.codes[:0], e.lengths[:0]
+	p.vocabulary.reset(limit)
+	p.codes, p.lengths = p.codes[:0], p.lengths[:0]
 	for _, v := range values {
-		before := len(e.codes)
-		for start, end := 0, 0; start <= len(v); start = end + 1 {
-			end = start + wordLength(v[start:])
-			code, found := e.words.find(v[start:end])
-			if !found {
-				if code >= limit {
-					return false
-				}
-				e.words.add(v[start:end])
-			}
-			e.codes = append(e.codes, uint64(code))
+		before := len(p.codes)
+		if p.codes = p.vocabulary.appendWords(p.codes, v, limit); len(p.vocabulary.values) > limit {
+			return false
 		}
-		e.lengths = append(e.lengths, uint64(len(e.codes)-before))
+		p.lengths = append(p.lengths, uint64(len(p.codes)-before))
 	}
 	return true
 }
 
-// wordLength returns where the first space is, or the length of text.
-func wordLength(text []byte) int {
-	low, high := wordsAt(text)
-	n := bits.TrailingZeros64(bytesEqual(low, ' '))
-	n += bits.TrailingZeros64(bytesEqual(high, ' ')) * (n / 64)
-	if n /= 8; n < keyBytes {
-		return min(n, len(text))
+// appendWords appends the number of each word of a text. It stops once more than limit words differ.
+func (t *interner) appendWords(codes []uint32, text []byte, limit int) []uint32 {
+	for {
+		low, high := wordsAt(text)
+		n := bits.TrailingZeros64(bytesEqual(low, ' '))
+		n += bits.TrailingZeros64(bytesEqual(high, ' ')) * (n / 64)
+		n = min(n/8, len(text))
+		if n >= keyBytes {
+			word, _, _ := bytes.Cut(text, []byte{' '})
+			n, codes = len(word), append(codes, t.number(word))
+		} else if k := shortKey(low, high, n); t.keys[t.table[t.home(k)]] == k {
+			codes = append(codes, t.table[t.home(k)]-1)
+		} else {
+			codes = append(codes, t.search(k, text[:n]))
+		}
+		if n == len(text) || len(t.values) > limit {
+			return codes
+		}
+		text = text[n+1:]
 	}
-	word, _, _ := bytes.Cut(text, []byte{' '})
-	return len(word)
 }
 
-func openProse(r *wire.Reader, shared common) *prose {
-	c := &prose{common: shared}
-	words := r.Below(maxWords)
-	c.vocabulary.common = common{c.decoder, c.kind, r.Below(words + 1)}
-	c.lengths, c.codes = c.decoder.openInts(r, c.count), c.decoder.openInts(r, words)
+func openProse(r *wire.Reader, shared common, ranked bool) *prose {
+	c := &prose{common: shared, words: r.Below(maxWords)}
+	c.vocabulary.common = common{c.decoder, c.kind, r.Below(c.words + 1)}
+	c.lengths = c.decoder.openInts(r, c.count)
+	if ranked {
+		c.codes = c.decoder.openRanked(r)
+	} else {
+		c.codes = &evenCodes{ints: c.decoder.openInts(r, c.words)}
+	}
 	c.vocabulary.blob = readBlob(r)
 	return c
 }
@@ -117,9 +153,15 @@ func (c *prose) span(i int) (from, to int) {
 }
 
 func (c *prose) Append(dst []byte, i int) []byte {
-	from, to := c.span(i)
-	for at := from; at < to; at++ {
-		dst = append(c.vocabulary.Append(dst, int(c.codes.at(at))), ' ')
+	for _, code := range c.codes.between(c.span(i)) {
+		word := c.vocabulary.value(int(code))
+		if start := len(dst); len(word) < keyBytes && cap(word) >= keyBytes && cap(dst)-start >= keyBytes {
+			// A move of a fixed size spares a call, and a wrong guess at the word's length.
+			*(*[keyBytes]byte)(dst[start : start+keyBytes]) = [keyBytes]byte(word[:keyBytes])
+			dst = append(dst[:start+len(word)], ' ')
+		} else {
+			dst = append(append(dst, word...), ' ')
+		}
 	}
 	return dst[:len(dst)-1]
 }

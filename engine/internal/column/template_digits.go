@@ -108,7 +108,7 @@ func (s *slot) markHolders(holders Marks, digits []byte) {
 
 // markHexHolders compares bits: a hex digit is four of them, wherever it stands.
 func (s *slot) markHexHolders(holders Marks, digits []byte) {
-	wanted, _ := parseHex(digits)
+	wanted := parseHex(digits)
 	mask := uint64(1)<<(4*len(digits)) - 1
 	for range int(s.marker-hexMarker) + 2 - len(digits) {
 		for rank, number := range s.values.all() {

@@ -98,12 +98,8 @@ func (t *templateEncoder) cutAll(values [][]byte) bool {
 			constant = len(t.variables) == int(start)
 		}
 		if i == 0 || !bytes.Equal(t.template, t.distinct.values[code]) {
-			var found bool
-			if code, found = t.distinct.find(t.template); !found {
-				if code >= limit || i >= trial && code > i-i/8 {
-					return false
-				}
-				t.addTemplate()
+			if code = t.numberTemplate(); code >= limit || code > i-i/8 && i >= trial {
+				return false
 			}
 		}
 		t.codes = append(t.codes, uint64(code))
@@ -112,11 +108,15 @@ func (t *templateEncoder) cutAll(values [][]byte) bool {
 	return true
 }
 
-func (t *templateEncoder) addTemplate() {
-	start := len(t.texts)
-	t.texts = append(t.texts, t.template...)
-	t.distinct.add(t.texts[start:])
-	code := len(t.members)
-	t.members = slices.Grow(t.members, 1)[:code+1]
-	t.members[code] = t.members[code][:0]
+// numberTemplate returns the code of the template in hand, which may be new.
+func (t *templateEncoder) numberTemplate() int {
+	code := int(t.distinct.number(t.template))
+	if code == len(t.members) {
+		start := len(t.texts)
+		t.texts = append(t.texts, t.template...)
+		t.distinct.values[code] = t.texts[start:] // the next cut overwrites the template
+		t.members = slices.Grow(t.members, 1)[:code+1]
+		t.members[code] = t.members[code][:0]
+	}
+	return code
 }
