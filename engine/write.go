@@ -14,6 +14,9 @@ const DefaultInstance = ingest.DefaultInstance
 // BatchBytes is the size of a [Batch] that packs best.
 const BatchBytes = block.FullBytes
 
+// BatchEntries is as many entries as a [Batch] should hold, however short they are.
+const BatchEntries = block.FullRows
+
 // The way in for a caller that parses on several cores, as the importer does.
 type (
 	// Batch is records on their way into a store. The zero value is ready.

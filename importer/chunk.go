@@ -10,8 +10,8 @@ import (
 	"github.com/shardlog/shardlog/importer/internal/frame"
 )
 
-// maxChunkLines keeps a chunk of tiny lines from costing far more memory than its text.
-const maxChunkLines = 32 << 10
+// maxChunkLines keeps a chunk of tiny lines to one block.
+const maxChunkLines = engine.BatchEntries
 
 // A chunk is a batch's worth of entries, from any number of sources.
 type chunk struct {

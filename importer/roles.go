@@ -33,11 +33,14 @@ func roleSlots(r *syntax.Parsed) [roleCount]int32 {
 }
 
 func (set *roleSet) add(r *syntax.Parsed) {
-	for role, slot := range roleSlots(r) {
-		if slot != record.NoSlot {
-			*set |= 1 << role
+	bit := func(role int, slot int32) roleSet {
+		if slot == record.NoSlot {
+			return 0
 		}
+		return 1 << role
 	}
+	roles := &r.Roles
+	*set |= bit(timeRole, roles.Time) | bit(levelRole, roles.Level) | bit(messageRole, roles.Message) | bit(userRole, roles.User) | bit(ipRole, roles.IP)
 }
 
 // unmatched lists the roles that were given a name, and never r.

@@ -37,7 +37,10 @@ const NoSlot = -1
 type Roles struct{ Time, Level, Message, User, IP int32 }
 
 // NoRoles returns the roles of a record in which no value plays one.
-func NoRoles() Roles { return Roles{NoSlot, NoSlot, NoSlot, NoSlot, NoSlot} }
+func NoRoles() Roles { return noRoles }
+
+// noRoles is copied for every record. Building it each time, only to copy it, would stall the processor.
+var noRoles = Roles{NoSlot, NoSlot, NoSlot, NoSlot, NoSlot}
 
 // Split says where a line's values are, and what they mean.
 type Split struct {

@@ -3,6 +3,7 @@ package block
 import (
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/shardlog/shardlog/engine/entry"
 	"github.com/shardlog/shardlog/engine/record"
@@ -34,13 +35,21 @@ func (m *Meta) Cursor() entry.Cursor { return entry.Cursor{Nanos: m.Nanos, ID: m
 
 // Builder gathers entries for one block. The zero value is ready.
 type Builder struct {
-	info   Info
+	pending
+	info  Info
+	slots int // of the groups' shapes
+}
+
+// pending is a builder's entries.
+type pending struct {
 	rows   []pendingRow
 	spans  []record.Span // row after row
 	groups []pendingGroup
-	slots  int                     // of the groups' shapes
 	newest map[*record.Shape]int32 // each shape's newest group, plus one
 }
+
+// sparePending lets builders take turns with the same memory. An import has many, and fills one to a core.
+var sparePending = sync.Pool{New: func() any { return &pending{newest: map[*record.Shape]int32{}} }}
 
 type pendingRow struct {
 	text   []byte // the line, and then its split's Extra
@@ -64,13 +73,16 @@ const longestChain = 32
 
 // Add takes an entry. It keeps r.Line, but not r, until the builder is reset.
 func (b *Builder) Add(r *record.Record, meta *Meta) {
-	number := b.group(r.Shape, &groupTraits{meta.Traits, r.Roles})
+	if b.newest == nil {
+		b.pending = *sparePending.Get().(*pending)
+	}
+	number := b.group(r.Shape, &meta.Traits, &r.Roles)
 	text := r.Line
 	if len(r.Extra) > 0 {
 		text = slices.Concat(text, r.Extra)
 	}
 	b.groups[number].rows++
-	b.rows = append(b.rows, pendingRow{})
+	b.rows, b.spans = append(roomy(b.rows, 1), pendingRow{}), roomy(b.spans, len(r.Spans))
 	row := &b.rows[len(b.rows)-1] // building it first and then copying it would stall the processor
 	row.text, row.length, row.nanos, row.id = text, int32(len(r.Line)), meta.Nanos, meta.ID
 	row.spans, row.group = int32(len(b.spans)), number
@@ -78,18 +90,23 @@ func (b *Builder) Add(r *record.Record, meta *Meta) {
 	b.info.add(r.Line, meta)
 }
 
+// roomy is [slices.Grow], but doubles: growing by a quarter leaves four times a slice's size in garbage.
+func roomy[T any](s []T, n int) []T {
+	if cap(s)-len(s) < n {
+		return slices.Grow(s, len(s)+n)
+	}
+	return s
+}
+
 // group looks only so far back. If it starts a twin of an older group, Pack joins them.
-func (b *Builder) group(shape *record.Shape, traits *groupTraits) int32 {
+func (b *Builder) group(shape *record.Shape, traits *Traits, roles *record.Roles) int32 {
 	newest := b.newest[shape]
 	for at, steps := newest, 0; at != 0 && steps < longestChain; at, steps = b.groups[at-1].older, steps+1 {
-		if g := &b.groups[at-1]; g.Level == traits.Level && g.groupTraits == *traits {
+		if g := &b.groups[at-1]; g.Level == traits.Level && g.roles == *roles && g.Traits == *traits {
 			return at - 1
 		}
 	}
-	if b.newest == nil {
-		b.newest = map[*record.Shape]int32{}
-	}
-	b.groups = append(b.groups, pendingGroup{groupTraits: *traits, shape: shape, older: newest})
+	b.groups = append(b.groups, pendingGroup{groupTraits: groupTraits{*traits, *roles}, shape: shape, older: newest})
 	b.slots += len(shape.Slots)
 	b.newest[shape] = int32(len(b.groups))
 	return int32(len(b.groups) - 1)
@@ -132,8 +149,11 @@ func (b *Builder) CopyLines() {
 
 // Reset empties the builder, and lets go of the lines.
 func (b *Builder) Reset() {
-	clear(b.rows)
-	clear(b.groups)
-	clear(b.newest)
-	*b = Builder{rows: b.rows[:0], spans: b.spans[:0], groups: b.groups[:0], newest: b.newest}
+	if b.newest != nil {
+		clear(b.rows)
+		clear(b.groups)
+		clear(b.newest)
+		sparePending.Put(&pending{b.rows[:0], b.spans[:0], b.groups[:0], b.newest})
+	}
+	*b = Builder{}
 }

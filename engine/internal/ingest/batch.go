@@ -15,7 +15,6 @@ import (
 type Batch struct {
 	months  []*monthLoad
 	current *monthLoad
-	spare   []block.Builder // empty, with their memory
 	count   uint64
 	packed  bool
 	trimmer *trimmer // nil keeps every record whole
@@ -66,7 +65,8 @@ func (b *Batch) Add(r *record.Record, level entry.Level, nanos int64, source str
 			return
 		}
 	}
-	meta := block.Meta{Nanos: nanos, ID: b.count, Traits: block.Traits{Level: level, Source: source}}
+	meta := block.Meta{Nanos: nanos, ID: b.count}
+	meta.Level, meta.Source = level, source
 	if b.sieve != nil {
 		if r = b.sieve.pass(r, &meta); r == nil {
 			return
@@ -74,9 +74,6 @@ func (b *Batch) Add(r *record.Record, level entry.Level, nanos int64, source str
 	}
 	if b.current == nil || nanos < b.current.first || nanos > b.current.last {
 		b.current = monthOf(&b.months, nanos)
-		if n := len(b.spare) - 1; n >= 0 && b.current.Loose.Info().Count == 0 {
-			b.current.Loose, b.spare = b.spare[n], b.spare[:n]
-		}
 	}
 	b.current.Add(r, &meta)
 	b.count++
@@ -99,15 +96,12 @@ func (b *Batch) Pack() {
 	b.packed = true
 }
 
-// reset keeps the memory of two months, which is as many as a batch of an ordered log has.
 func (b *Batch) reset() {
-	spare := b.spare
-	for _, m := range b.months[:min(len(b.months), 2-len(spare))] {
+	for _, m := range b.months {
 		m.Loose.Reset()
-		spare = append(spare, m.Loose)
 	}
 	if b.trimmer != nil {
 		b.trimmer.reset()
 	}
-	*b = Batch{spare: spare, trimmer: b.trimmer, sieve: b.sieve}
+	*b = Batch{trimmer: b.trimmer, sieve: b.sieve}
 }

@@ -92,7 +92,8 @@ func (d *Draft) Derive(name string, key record.Span, kind record.Kind, start, en
 func appendValue(values []value, name string, key record.Span, kind record.Kind, start, end int) []value {
 	values = append(values, value{})
 	v := &values[len(values)-1]
-	v.name, v.key, v.kind, v.span.Start, v.span.End = name, key, kind, uint32(start), uint32(end)
+	v.name, v.kind = name, kind
+	v.key.Start, v.key.End, v.span.Start, v.span.End = key.Start, key.End, uint32(start), uint32(end)
 	return values
 }
 

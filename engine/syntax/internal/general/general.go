@@ -94,7 +94,7 @@ func messageStart(d *draft.Draft, line []byte, at int) int {
 	if draft.Peek(line, at) == '\t' {
 		return afterColumns(d, line, at+1)
 	}
-	if open := bytes.LastIndexByte(line[:at], '['); open >= 0 && bytes.IndexByte(line[open:at], ']') < 0 {
+	if endsInsideBrackets(line[:at]) {
 		if length := bytes.IndexByte(line[at:min(len(line), at+maxContextBytes)], ']'); length >= 0 {
 			context(d, line, at, at+length)
 			at += length + 1
@@ -115,6 +115,20 @@ func messageStart(d *draft.Draft, line []byte, at int) int {
 		}
 	}
 	return at
+}
+
+func endsInsideBrackets(text []byte) bool {
+	for {
+		open := bytes.IndexByte(text, '[')
+		if open < 0 {
+			return false
+		}
+		length := bytes.IndexByte(text[open:], ']')
+		if length < 0 {
+			return true
+		}
+		text = text[open+length:]
+	}
 }
 
 // afterColumns reads the logger and the caller that zap's console format puts between tabs before the message.

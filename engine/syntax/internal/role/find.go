@@ -32,7 +32,9 @@ type Facts struct {
 }
 
 // NoFacts returns the facts of a record that has not been read yet.
-func NoFacts() Facts { return Facts{UnreadTime: record.NoSlot} }
+func NoFacts() Facts { return noFacts }
+
+var noFacts = Facts{UnreadTime: record.NoSlot}
 
 // SetTime notes the record's own timestamp.
 func (f *Facts) SetTime(stamp when.Stamp) {
@@ -100,32 +102,33 @@ func (f *Finder) FindInText(r *record.Record, facts *Facts) {
 	}
 }
 
-func (*Finder) findValue(r *record.Record, slot *int32, list []candidate, suits func(c candidate, raw []byte) bool) {
-	for _, c := range list {
-		if (*slot == record.NoSlot || c.named) && suits(c, r.Raw(int(c.slot))) {
+func (*Finder) findValue(r *record.Record, slot *int32, list []candidate, suits func(c *candidate, raw []byte) bool) {
+	for i := range list {
+		if c := &list[i]; (*slot == record.NoSlot || c.named) && suits(c, r.Raw(int(c.slot))) {
 			*slot = c.slot
 			return
 		}
 	}
 }
 
-func isMessage(c candidate, raw []byte) bool {
+func isMessage(c *candidate, raw []byte) bool {
 	return len(raw) > 0 && (c.kind != record.Literal || c.named && string(raw) != "null")
 }
 
-func isAddress(c candidate, raw []byte) bool {
+func isAddress(c *candidate, raw []byte) bool {
 	if c.named {
 		return isUser(c, raw)
 	}
 	return c.kind != record.Literal && record.LooksLikeAddress(raw)
 }
 
-func (f *Finder) value(r *record.Record, c candidate) []byte {
+func (f *Finder) value(r *record.Record, c *candidate) []byte {
 	return c.kind.Decode(&f.scratch, r.Raw(int(c.slot)))
 }
 
 func (f *Finder) findLevel(r *record.Record, list *candidates, facts *Facts) {
-	for _, c := range list.roles[levelRole] {
+	for i := range list.roles[levelRole] {
+		c := &list.roles[levelRole][i]
 		if level := c.scale.level(f.value(r, c), list.syslog); level != entry.NoLevel {
 			r.Roles.Level, facts.Level = c.slot, level
 			return

@@ -20,7 +20,8 @@ type Guess struct {
 const maxGuesses = 8
 
 func (f *Finder) findTime(r *record.Record, list []candidate, facts *Facts) {
-	for _, c := range list {
+	for i := range list {
+		c := &list[i]
 		// Where the record's own time cannot be read, one in its payload is no substitute.
 		if c.nested && facts.UnreadTime != record.NoSlot {
 			continue
@@ -84,7 +85,7 @@ func (f *Finder) preferEnvelopeTime(r *record.Record, c *candidates, facts *Fact
 		if !outer.outside {
 			continue
 		}
-		if stamp := f.Times.Value(f.value(r, outer)); isWhole(stamp) {
+		if stamp := f.Times.Value(f.value(r, &outer)); isWhole(stamp) {
 			facts.SetTime(stamp)
 			r.Roles.Time = outer.slot
 			return
@@ -109,7 +110,7 @@ func (f *Finder) guessTime(r *record.Record, list *candidates, facts *Facts) {
 		f.guesses = make([]Guess, 0, 16*maxGuesses)
 	}
 	for _, c := range list.guesses {
-		value := f.value(r, c)
+		value := f.value(r, &c)
 		// Under just any name, a number may be an id, and a day a birthday.
 		if !c.named && bytes.IndexByte(value, ':') < 0 {
 			continue

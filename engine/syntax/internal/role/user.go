@@ -9,13 +9,14 @@ import (
 // An erasure deletes the entries of its user, so a record whose user is in doubt has none.
 
 func (*Finder) findUser(r *record.Record, list []candidate) {
-	for i, c := range list {
+	for i := range list {
+		c := &list[i]
 		user := r.Raw(int(c.slot))
 		if r.Roles.User != record.NoSlot && !c.named || !isUser(c, user) {
 			continue
 		}
 		for _, other := range list[i+1:] {
-			if value := r.Raw(int(other.slot)); c.inSentence && other.order == c.order && isUser(other, value) && !bytes.Equal(value, user) {
+			if value := r.Raw(int(other.slot)); c.inSentence && other.order == c.order && isUser(&other, value) && !bytes.Equal(value, user) {
 				return // as in "moved from user=ann to user=bob"
 			}
 		}
@@ -27,7 +28,7 @@ func (*Finder) findUser(r *record.Record, list []candidate) {
 // isEnvironment reports the USER=root in a message of sudo or cron, which is whom a command ran as.
 func isEnvironment(c candidate, path string) bool { return c.inSentence && path == "USER" }
 
-func isUser(c candidate, raw []byte) bool {
+func isUser(c *candidate, raw []byte) bool {
 	if c.kind == record.Literal {
 		point := bytes.IndexByte(raw, '.') // 0.25 is a share of the processor; 7.0 is an id that has been a float
 		return isDigit(raw[len(raw)-1]) && (point < 0 || string(raw[point:]) == ".0")
