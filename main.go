@@ -1,4 +1,4 @@
-// Command shardlog imports, explores and erases NDJSON logs.
+// Command shardlog imports, explores and erases logs.
 package main
 
 import (
