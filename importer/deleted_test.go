@@ -37,7 +37,8 @@ func TestSinglyDeletedLinesStayOutOfALargeEditedFile(t *testing.T) {
 				b.imports(n, 0, "a")
 				_, err := b.store.Delete(t.Context(), engine.Filter{Query: "dropped"})
 				b.check(err)
-				b.write("a", strings.Join(slices.Replace(slices.Clone(lines), c.from, c.to, c.added), ""))
+				b.write("edited", strings.Join(slices.Replace(slices.Clone(lines), c.from, c.to, c.added), ""))
+				b.rename("edited", "a")
 				b.imports(int64(strings.Count(c.added, "\n")), int64(n-c.to+c.from), "a")
 			})
 		}

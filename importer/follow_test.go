@@ -126,6 +126,21 @@ func (b *bench) heldUp(names ...string) (while func(change func()), stop func() 
 	}, stop
 }
 
+func TestFollowThroughRotationsToUnusualNames(t *testing.T) {
+	b := newBench(t)
+	b.write("app.log", records("a", 0, 1))
+	while, stop := b.heldUp("app.log")
+	b.comesToHold(records("a", 0, 1))
+	while(func() {
+		b.rename("app.log", "app-1.log")
+		b.write("app-2.log", records("a", 1, 2))
+		b.write("app-worker1.log", records("other", 1, 2))
+		b.write("app.log", records("a", 2, 3))
+	})
+	b.comesToHoldInAnyOrder(records("a", 0, 3))
+	stop()
+}
+
 func TestFollowThroughSeveralRotationsAtOnce(t *testing.T) {
 	for _, mode := range []string{"rename", "copy"} {
 		for _, folder := range []string{"logs/", "logs/old/", "archive/"} {

@@ -67,6 +67,34 @@ func TestAJobThatWritesTheSameWordsEachDay(t *testing.T) {
 	b.imports(0, 4, "job.log", "job.log.1")
 }
 
+func TestAJobThatOverwritesItsLogUnderAnotherFirstLine(t *testing.T) {
+	b := newBench(t)
+	for day := range 3 {
+		b.write("undated", fmt.Sprintln("run", day)+numbered(0, 20))
+		b.write("new", fmt.Sprintf("2026-02-1%d 03:00:00 started\n", day)+numbered(100, 5100))
+		b.rename("new", "dated")
+		b.imports(21, 0, "undated")
+		b.imports(5001, 0, "dated")
+	}
+}
+
+func TestTheSameLineInALogAndInItsRotatedFile(t *testing.T) {
+	b := newBench(t)
+	b.write("a.log.1", "backup done\n")
+	b.write("a.log", "backup done\n")
+	b.imports(2, 0, "a.log", "a.log.1")
+}
+
+func TestKnownFilesMergedByTime(t *testing.T) {
+	b := newBench(t)
+	for n := range 40 {
+		name := []string{"a", "b"}[n%2]
+		b.append(name, records(name, n, n+1))
+		b.append("merged", records(name, n, n+1))
+	}
+	b.imports(40, 40, "a", "b", "merged")
+}
+
 func TestSharedHeartbeatsAreKept(t *testing.T) {
 	b := newBench(t)
 	for _, host := range []string{"web1", "web2"} {

@@ -12,11 +12,8 @@ import (
 	"github.com/shardlog/shardlog/importer/internal/disk"
 )
 
-const (
-	// searchesPerRotation covers a file that is packed or renamed again while it is being looked for.
-	searchesPerRotation = 5
-	maxSearchedFolders  = 500
-)
+// searchesPerRotation covers a file that is packed or renamed again while it is being looked for.
+const searchesPerRotation = 5
 
 // A log is a followed path, which leads to one file after another.
 type log struct {
@@ -26,6 +23,7 @@ type log struct {
 	since   time.Time // by the files' own clock; what was rotated before then was not asked for
 	began   time.Time // by this machine's clock
 	oldDir  string    // where its rotated files were found, if not beside it
+	oddName string    // what one of its files was renamed to, if that is not a usual name for a rotated file
 
 	searches int                // still to be made for the last rotation
 	previous uint64             // the identity of the file that was rotated then
@@ -122,8 +120,10 @@ func (w *follower) search(l *log) {
 func (w *follower) rotatedIn(folder string, l *log) []input {
 	var found []input
 	name := filepath.Base(l.target)
-	for _, child := range w.folders.startingWith(folder, disk.Stem(name)) {
-		isRotation := disk.IsRotationOf(child.Name(), name)
+	children := w.folders.startingWith(folder, disk.Stem(name))
+	l.learnName(folder, children)
+	for _, child := range children {
+		isRotation := disk.IsRotationOf(child.Name(), name) || l.oddName != "" && child.Name() != name && disk.IsNumberedLike(child.Name(), l.oddName)
 		if !isRotation && (l.missing == nil || child.Name() == name) {
 			continue
 		}
@@ -138,6 +138,19 @@ func (w *follower) rotatedIn(folder string, l *log) []input {
 		}
 	}
 	return found
+}
+
+// learnName notes an unusual name that a log's last file was given, such as app-1.log. By itself that might be another log's.
+func (l *log) learnName(folder string, children []os.DirEntry) {
+	name := filepath.Base(l.target)
+	for _, child := range children {
+		if l.missing == nil || disk.IsRotationOf(child.Name(), name) || disk.IsNumberedLike(child.Name(), name) {
+			continue
+		}
+		if info, err := disk.Stat(folder + child.Name()); err == nil && info.Identity == l.previous {
+			l.oddName = child.Name()
+		}
+	}
 }
 
 // isRecent reports whether a file was written since a log has been followed. Packing keeps
@@ -167,56 +180,4 @@ func startsLike(r *checkpoint.Reader, in input) bool {
 	}
 	defer handle.Close()
 	return r.StartsLike(handle)
-}
-
-// A folderCache lists each folder once, however many of its logs were rotated at a time.
-// Folders are spelled as prefixes of their files' paths: with a final separator, or empty.
-type folderCache map[string][]os.DirEntry
-
-func (c folderCache) list(folder string) []os.DirEntry {
-	children, known := c[folder]
-	if !known {
-		children, _ = os.ReadDir(folder + ".") // what cannot be listed is not found
-		c[folder] = children
-	}
-	return children
-}
-
-func (c folderCache) startingWith(folder, prefix string) []os.DirEntry {
-	children := c.list(folder)
-	from, _ := slices.BinarySearchFunc(children, prefix, func(e os.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
-	to := from
-	for to < len(children) && strings.HasPrefix(children[to].Name(), prefix) {
-		to++
-	}
-	return children[from:to]
-}
-
-func (c folderCache) holds(folder, name string) bool {
-	children := c.startingWith(folder, name)
-	return len(children) > 0 && children[0].Name() == name
-}
-
-// near lists the folders up to two levels below a folder, and then its parent and those below that.
-func (c folderCache) near(folder string) []string {
-	const separator = string(filepath.Separator)
-	below := func(parents ...string) (folders []string) {
-		for _, parent := range parents[:min(len(parents), maxSearchedFolders/4)] {
-			for _, child := range c.list(parent) {
-				if child.IsDir() || child.Type()&os.ModeSymlink != 0 && isFolder(parent+child.Name()) {
-					folders = append(folders, parent+child.Name()+separator)
-				}
-			}
-		}
-		return folders
-	}
-	parent := folder + ".." + separator
-	children, siblings := below(folder), below(parent)
-	all := slices.Concat(children, below(children...), []string{parent}, siblings, below(siblings...))
-	return all[:min(len(all), maxSearchedFolders)]
-}
-
-func isFolder(path string) bool {
-	info, err := disk.Stat(path)
-	return err == nil && info.IsFolder
 }

@@ -39,24 +39,32 @@ func hashPath(path string) uint32 {
 	return shortHash(path)
 }
 
-// originals returns the hashes of the paths that the file may be a copy of, by its name.
-func (f *File) originals() []uint32 {
-	var hashes []uint32
+// originalPaths returns the paths that the file may be a copy of, by its name.
+func (f *File) originalPaths() (paths []string) {
 	if f.Original != "" {
-		hashes = append(hashes, hashPath(f.Original))
+		paths = append(paths, f.Original)
 	}
 	folder, name := filepath.Split(f.Path)
 	for _, original := range disk.Originals(name) {
-		hashes = append(hashes, hashPath(folder+original), hashPath(filepath.Join(folder, "..", original)))
+		paths = append(paths, folder+original, filepath.Join(folder, "..", original))
 	}
-	return hashes
+	return paths
+}
+
+// predates reports that the file was there before a checkpoint's was written, and that both still are.
+// It is then an earlier file of that log, and no copy.
+func (k *kinship) predates(c *checkpoint) bool {
+	return max(k.Born.UnixNano(), k.Modified.UnixNano()) <= c.modified && !disk.IsPacked(k.Path) && k.set.isAmong(k.originalPaths(), c)
 }
 
 // hasRotated reports whether a checkpoint's file lies beside this one, as an earlier file of the same log.
-func (k *kinship) hasRotated(c *checkpoint) bool {
-	return slices.ContainsFunc(k.rotatedSiblings(), func(path string) bool {
+func (k *kinship) hasRotated(c *checkpoint) bool { return k.set.isAmong(k.rotatedSiblings(), c) }
+
+// isAmong reports whether one of some paths leads to a checkpoint's file, with its text.
+func (s *Set) isAmong(paths []string, c *checkpoint) bool {
+	return slices.ContainsFunc(paths, func(path string) bool {
 		info, err := disk.Stat(path)
-		return err == nil && info.Identity == c.identity && k.set.stillHolds(path, c)
+		return err == nil && info.Identity == c.identity && s.stillHolds(path, c)
 	})
 }
 

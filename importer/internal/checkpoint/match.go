@@ -19,6 +19,8 @@ type match struct {
 	weight, headWeight weight
 	heaviestRun        weight // of consecutive shared records, other than the head
 
+	followsNewDate bool // some come after a dated record that is not shared
+
 	coversFile bool // the surveyed file has no others
 	isWhole    bool // they are all of the known file, in one run
 	isTail     bool // they start the surveyed file and end the known one, in one run
@@ -170,12 +172,13 @@ func (s *survey) measure(m *match, o *outline, landmarks int) {
 	isInOrder := int64(2*landmarks) >= int64(shared)/o.step
 	headLimit := s.longestHead(o)
 	var run, beyondHead weight
-	last := -1
+	last, metNewDate := -1, false
 	for i, isShared := range m.shared {
 		if !isShared {
-			run = 0
+			run, metNewDate = 0, metNewDate || s.dated[i]
 			continue
 		}
+		m.followsNewDate = metNewDate
 		if m.count == 0 {
 			m.start = i
 		}

@@ -64,7 +64,10 @@ type kinship struct {
 }
 
 func (s *Set) kinshipOf(f *File) *kinship {
-	k := &kinship{File: f, set: s, path: hashPath(f.Path), originals: f.originals()}
+	k := &kinship{File: f, set: s, path: hashPath(f.Path)}
+	for _, path := range f.originalPaths() {
+		k.originals = append(k.originals, hashPath(path))
+	}
 	if c := s.withIdentity(f.Identity); c != nil && (!f.Again || c.key() == f.Own) {
 		k.own = c
 	}
@@ -84,7 +87,7 @@ func (k *kinship) vouchesFor(c *checkpoint) bool {
 		return true
 	case k.isNamedAfter(c):
 		// Without dates the text may be the same every day, and then only one file is its copy.
-		return k.modifiedSince(c.modified) && (c.dated || !k.set.wasCopied(c)) && !k.hasRotated(c)
+		return k.modifiedSince(c.modified) && !k.predates(c) && (c.dated || !k.set.wasCopied(c)) && !k.hasRotated(c)
 	default:
 		return c.dated && c.identity != k.Identity && k.replaces(c)
 	}
@@ -142,6 +145,8 @@ func (k *kinship) provesOverlap(m *match) bool {
 	smaller := min(m.surveyed, int(c.records))
 	isCopy := m.head > 0 && m.coversFile
 	switch {
+	case c.dated && m.datedCount == 0 && m.followsNewDate:
+		return false // the same words under another date are another run of a job
 	case m.isWhole && m.weight >= proof, isCopy && m.headWeight >= proof:
 		return true
 	case m.isTail && m.weight >= proof:
@@ -149,13 +154,15 @@ func (k *kinship) provesOverlap(m *match) bool {
 	case 4*m.count >= 3*smaller && (m.heaviestRun >= proof || m.headWeight >= proof && m.telling >= 4):
 		return true // a shared head alone may be a banner, and shared heartbeats lie among lines that differ
 	case k.isNamedAfter(c) && isCopy && !c.reconstructed:
-		return k.modifiedSince(c.began) && !k.hasRotated(c)
+		return k.modifiedSince(c.began) && !k.predates(c) && !k.hasRotated(c)
 	case k.replaces(c):
 		const fewestUndated = 8
 		// A new log cannot start by going back to a time before the old one's last.
 		goesBack := m.isTail && m.datedCount >= 2 && m.weight >= 2*newSecondWeight
+		// A job overwrites its log in place, with much the same words each time. An editor makes a new file.
+		isEdited := m.telling >= fewestUndated && (c.identity != k.Identity || m.isTail)
 		return goesBack || m.datedCount > 0 && m.coversFile || m.weight-m.headWeight >= proof ||
-			2*m.count > smaller && (m.datedCount >= 2 || m.telling >= fewestUndated)
+			2*m.count > smaller && (m.datedCount >= 2 || isEdited)
 	}
 	return false
 }

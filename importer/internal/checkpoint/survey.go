@@ -195,7 +195,7 @@ func (s *survey) conclude() error {
 		case m == nil:
 		case c.isRelativeOf(s.at) || s.kin.provesOverlap(m):
 			s.skip(m)
-		case m.isWhole:
+		case int64(m.count) == c.records:
 			unproven = append(unproven, m)
 		}
 	}
@@ -207,10 +207,11 @@ func (s *survey) conclude() error {
 
 // joined returns the short known files that lie whole and end to end with another known one.
 // Any one of them might be there by chance, but two different ones in a row are a concatenation.
-func (s *survey) joined(whole []*match) []*match {
-	if isMostlyMadeOf(whole) {
-		return whole
+func (s *survey) joined(contained []*match) []*match {
+	if s.isMergedFrom(contained) {
+		return contained
 	}
+	whole := slices.DeleteFunc(contained, func(m *match) bool { return !m.isWhole })
 	followsCopy := s.at.records > 0 && s.at.identity != s.kin.Identity // the file starts with another known one
 	isKnown := func(i int) bool {
 		return i < 0 && followsCopy || i >= 0 && i < len(s.ahead.known) && s.ahead.known[i]
@@ -223,17 +224,25 @@ func (s *survey) joined(whole []*match) []*match {
 	})
 }
 
-// isMostlyMadeOf reports whether known files, which may lie apart, are most of a file and more than chance could give.
-func isMostlyMadeOf(whole []*match) bool {
-	slices.SortStableFunc(whole, func(a, b *match) int { return cmp.Compare(a.start, b.start) })
-	var together weight
-	count, end := 0, 0
-	for _, m := range whole {
-		if m.start >= end {
-			together, count, end = min(together+m.weight, proof), count+m.count, m.start+m.count
-		}
+// isMergedFrom reports whether several known files, however their records are mixed,
+// make up most of this one and are together more than chance could give.
+func (s *survey) isMergedFrom(contained []*match) bool {
+	if len(contained) < 2 {
+		return false
 	}
-	return together >= proof && 4*count >= 3*whole[0].surveyed
+	explained := make([]bool, len(s.hashes))
+	var together weight
+	files, count := 0, 0
+	for _, m := range contained {
+		if explained[m.start] {
+			continue // it is a copy of another of them
+		}
+		for i, shared := range m.shared {
+			explained[i] = explained[i] || shared
+		}
+		files, count, together = files+1, count+m.count, min(together+m.weight, proof)
+	}
+	return files >= 2 && together >= proof && 4*count >= 3*len(s.hashes)
 }
 
 func (s *survey) skip(m *match) {

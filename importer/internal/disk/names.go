@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // rotationSuffix is what rotation adds to a name or puts before its extension: a count, or a date with maybe more.
@@ -38,6 +39,17 @@ func Originals(name string) []string {
 // IsRotationOf reports whether a name is one that rotation gives to a log's earlier files.
 func IsRotationOf(name, log string) bool {
 	return strings.HasPrefix(name, Stem(log)) && slices.Contains(Originals(name), log)
+}
+
+// IsNumberedLike reports whether two names differ only in their numbers and their packing.
+func IsNumberedLike(a, b string) bool {
+	words := func(name string) []string {
+		if IsPacked(name) {
+			name = Stem(name)
+		}
+		return strings.FieldsFunc(name, unicode.IsDigit)
+	}
+	return slices.Equal(words(a), words(b))
 }
 
 // Stem returns a name without its extension.
