@@ -170,7 +170,7 @@ func (a *application) doubt(err error) string {
 	case err != nil:
 		return fmt.Sprintf("the erasure stopped after %d entries, and the rest is not confirmed", a.done)
 	case a.left > 0:
-		return fmt.Sprintf("%d rows are still there; VictoriaLogs deletes none that is dated in the future", a.left)
+		return fmt.Sprintf("%d of the rows could not be deleted; VictoriaLogs deletes none that is dated in the future", a.left)
 	}
 	return ""
 }

@@ -21,9 +21,10 @@ import (
 type item struct {
 	entry.Entry
 	rowName
-	host   string
-	stream string // of a foreign row: its labels
-	edit   string // marks the rows that one step of an erasure has inserted
+	host    string
+	stream  string // of a foreign row: its labels
+	wrapped bool   // its line has the row's message under the name of [record.WrapperSlot]
+	edit    string // marks the rows that one step of an erasure has inserted
 }
 
 // rowName tells an entry on the cluster from all others, but from foreign rows that equal it in every way.
@@ -131,7 +132,12 @@ const filler = "missing _msg field"
 // readForeign makes a JSON line of a row's fields, and finds its roles as an import would.
 func (d *decoder) readForeign(it *item, r *row) error {
 	names, line := syntax.Names{Time: timeField}, startRow(nil, it.nanos)
-	if message := r.get(messageField); message != "" && !strings.HasPrefix(message, filler) {
+	// Under the name that Docker gives it, a message is read in its own syntax, and so shows its level and its user.
+	switch message, wrapper := r.get(messageField), record.WrapperSlot().Path; {
+	case message == "" || strings.HasPrefix(message, filler):
+	case r.get(wrapper) == "":
+		it.wrapped, line = true, appendField(line, wrapper, message)
+	default:
 		names.Message, line = messageField, appendField(line, messageField, message)
 	}
 	slices.SortStableFunc(r.fields, func(a, b field) int { return cmp.Compare(a.name, b.name) })
@@ -159,6 +165,15 @@ func (d *decoder) readForeign(it *item, r *row) error {
 	it.number = hashOf(it.home, line)
 	it.ID = it.number>>2 + 1
 	return nil
+}
+
+// foreignRow undoes [decoder.readForeign]. VictoriaLogs brings the labels of the stream into line with the fields.
+func (it *item) foreignRow() []byte {
+	line := slices.Clone(bytes.TrimSuffix(it.Line, []byte("}")))
+	if it.wrapped {
+		line = bytes.Replace(line, []byte(`,"`+record.WrapperSlot().Path+`":`), []byte(`,"`+messageField+`":`), 1)
+	}
+	return append(appendField(line, streamField, it.stream), '}')
 }
 
 func hashOf(home string, line []byte) uint64 {

@@ -91,7 +91,7 @@ func TestErasingSparesTheRowsBesideAnotherShippersRow(t *testing.T) {
 	c.insert(
 		foreignRow(0, `"app":"cart","_msg":"first of its block","user_id":"u_1042"`),
 		foreignRow(1, `"app":"cart","_msg":"theirs","user_id":"u_1042"`), bystander, bystander,
-		foreignRow(1, `"app":"cart","_msg":"names u_1042"`),
+		foreignRow(1, `"app":"cart","_msg":"names u_1042"`), foreignRow(3, `"app":"u_1042","_msg":"{\"msg\":\"inner u_1042\"}"`),
 		foreignRow(2, `"app":"cart","_msg":"noise"`), foreignRow(2, `"app":"cart","_msg":"noise"`), foreignRow(2, `"app":"cart","_msg":"signal"`),
 	)
 	people, peopleErr := erase(t, c, engine.Change{Action: engine.ActionDelete}, "u_1042")
@@ -102,8 +102,8 @@ func TestErasingSparesTheRowsBesideAnotherShippersRow(t *testing.T) {
 	}
 	slices.Sort(messages)
 	state, _ := c.State(t.Context())
-	if want := []string{"beside it", "beside it", "names redacted", "signal"}; !slices.Equal(messages, want) || state.Count != 4 ||
-		peopleErr != nil || noiseErr != nil || people.Deleted != 2 || people.Redacted != 1 || noise.Deleted != 2 {
+	if want := []string{"beside it", "beside it", "inner redacted", "names redacted", "signal"}; !slices.Equal(messages, want) || state.Count != 5 ||
+		peopleErr != nil || noiseErr != nil || people.Deleted != 2 || people.Redacted != 2 || noise.Deleted != 2 {
 		t.Errorf("%q are left, counted as %d, after %+v, %v and %+v, %v", messages, state.Count, people.Tally, peopleErr, noise.Tally, noiseErr)
 	}
 }
@@ -116,7 +116,7 @@ func TestAReceiptSaysWhatCouldNotBeDeleted(t *testing.T) {
 	c.ship(host)
 	outcome, err := erase(t, c, engine.Change{Action: engine.ActionDelete}, "u_1042")
 	stored, _ := c.Receipts("")
-	if !engine.IsPartial(err) || !outcome.Incomplete || len(stored) != 1 || !strings.HasPrefix(stored[0].Unconfirmed, "1 row") {
+	if !engine.IsPartial(err) || !outcome.Incomplete || len(stored) != 1 || !strings.HasPrefix(stored[0].Unconfirmed, "1 of the rows") {
 		t.Errorf("the erasure gives %+v, %v", stored, err)
 	}
 }

@@ -77,6 +77,11 @@ func TestOtherShippersRowsAreEntries(t *testing.T) {
 		foreignRow(2, `"app":"cart","level":"info","message":"its own"`),
 		foreignRow(3, `"app":"web","note":"silent"`),
 	)
+	wrapped := newTenant(t)
+	wrapped.insert(foreignRow(1, `"_msg":"{\"level\":\"warn\",\"user\":\"u_17\"}"`), foreignRow(2, `"_msg":"level=warn msg=hi user=u_17"`))
+	if got := linesOf(t, wrapped, "level:warn user:u_17"); len(got) != 2 {
+		t.Errorf("the records inside messages give %q", got)
+	}
 	for query, want := range map[string]int{
 		"": 3, "level:error": 1, "-level:*": 1, "user:u_17": 1, "GRÖSSE": 1, "http.status:>=500": 1, `"amount=12"`: 1, "missing": 0,
 		"message:*": 2, `message:"its own"`: 1, "app:(cart OR web)": 3, "-app:cart": 1,

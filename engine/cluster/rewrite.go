@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -84,8 +83,7 @@ func (c *Cluster) insertSurvivors(ctx context.Context, changed changes, places [
 		switch {
 		case !copies.admit(&it):
 		case it.foreign && changes:
-			// VictoriaLogs brings the stream's labels into line with the fields.
-			return foreign.add(ctx, append(appendField(slices.Clone(bytes.TrimSuffix(it.Line, []byte("}"))), streamField, it.stream), '}'))
+			return foreign.add(ctx, it.foreignRow())
 		case it.foreign:
 			return foreign.add(ctx, r.line)
 		default:

@@ -30,6 +30,7 @@ type polled struct {
 	totalsAt   time.Time
 	totalsOf   engine.Watermark
 	totalsCost time.Duration
+	large      bool // exact totals take too long
 }
 
 // expire has the next State ask for everything again.
@@ -57,7 +58,7 @@ func (c *Cluster) State(ctx context.Context) (engine.State, error) {
 	// An erasure from elsewhere, or a row that came late, changes the totals and not the watermark.
 	if age := time.Since(p.totalsAt); age > idleShare*p.totalsCost && (state.Watermark != p.totalsOf || age > 30*time.Second) {
 		start := time.Now()
-		if err := c.addTotals(ctx, &state); err != nil {
+		if err := c.takeTotals(ctx, &state); err != nil {
 			return engine.State{}, err
 		}
 		p.totalsAt, p.totalsOf, p.totalsCost = time.Now(), state.Watermark, time.Since(start)
@@ -80,17 +81,40 @@ func (c *Cluster) advance(ctx context.Context, p position, at time.Time) (positi
 	if err := c.arrivals(ctx, recent, next.through); err != nil {
 		return next, err
 	}
-	fresh := all(foreignRows, between(p.foreign+1, store.NanosOf(c.now().Add(-foreignLag))))
-	err := c.query(ctx, fmt.Sprintf("%s | stats max(%s) last", fresh, timeField), func(r *row) error {
-		next.foreign = max(next.foreign, r.nanos("last"))
-		return nil
-	})
-	return next, err
+	// On a busy cluster the newest foreign row is among the last minute's, and the rest need not be read.
+	last := store.NanosOf(c.now().Add(-foreignLag))
+	minute := last - int64(time.Minute)
+	for _, span := range []string{between(max(p.foreign, minute)+1, last), between(p.foreign+1, minute)} {
+		if span == nothing || next.foreign > p.foreign {
+			break
+		}
+		err := c.query(ctx, fmt.Sprintf("%s | stats max(%s) last", all(foreignRows, span), timeField), func(r *row) error {
+			next.foreign = max(next.foreign, r.nanos("last"))
+			return nil
+		})
+		if err != nil {
+			return next, err
+		}
+	}
+	return next, nil
 }
 
-func (c *Cluster) addTotals(ctx context.Context, state *engine.State) error {
+// takeTotals counts rows in place of entries once the cluster has proved large, since that reads no field.
+func (c *Cluster) takeTotals(ctx context.Context, state *engine.State) error {
+	const patience = 5 * time.Second
+	if p := &c.polled; !p.large {
+		hurried, cancel := context.WithTimeout(ctx, patience)
+		defer cancel()
+		err := c.totalsOf(hurried, anyOf(all(shippedRows, anyOf(not(has(partField)), matches(partField, "^1/"))), foreignRows), state)
+		if p.large = err != nil && hurried.Err() != nil && ctx.Err() == nil; !p.large {
+			return err
+		}
+	}
+	return c.totalsOf(ctx, "{"+controlField+`=""}`, state)
+}
+
+func (c *Cluster) totalsOf(ctx context.Context, entries string, state *engine.State) error {
 	state.Count, state.Instances, state.Oldest, state.Newest = 0, nil, time.Time{}, time.Time{}
-	entries := anyOf(all(shippedRows, anyOf(not(has(partField)), matches(partField, "^1/"))), foreignRows)
 	logsQL := fmt.Sprintf("%s | stats by (%s) count() n, min(%[3]s) first, max(%[3]s) last", entries, instanceField, timeField)
 	err := c.query(ctx, logsQL, func(r *row) error {
 		first, last := store.TimeOf(r.nanos("first")), store.TimeOf(r.nanos("last"))
