@@ -99,7 +99,7 @@ func (l *learner) typedMember(d *jsontext.Decoder, path record.Span, base int, q
 		if raw, err = d.ReadValue(); err != nil {
 			return path, err
 		}
-		if l.mending && bytes.IndexByte(raw, '?') >= 0 { // a flaw in the name would become part of the shape
+		if l.readsMasked && bytes.IndexByte(raw, '?') >= 0 { // a flaw in the name would become part of the shape
 			return path, errNotObject
 		}
 		return l.child(path, nested, raw[1:len(raw)-1]), nil

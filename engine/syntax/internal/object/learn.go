@@ -32,8 +32,8 @@ type learner struct {
 	format1     bool // see [Splitter.Format1]
 	uncacheable bool // the shape would also match lines that are split otherwise, such as those whose wrapper is real
 	shapeBytes  int  // roughly what the shape takes in memory
-	mending     bool // a mended copy is being read
-	mended      bool // the line is not quite JSON
+	readsMasked bool // a masked copy is being read
+	flawed      bool // the line is not quite JSON
 	strayComma  bool // and one reason is in its gaps
 }
 
@@ -64,7 +64,7 @@ func (t *tokens) reset(text []byte) *jsontext.Decoder {
 func (l *learner) learn(line []byte, start int) (*record.Shape, error) {
 	l.line, l.spans, l.values, l.paths = line, l.spans[:0], l.values[:0], l.paths[:0]
 	l.wrapped, l.byteArrays = record.Span{}, l.byteArrays[:0]
-	l.uncacheable, l.mending, l.mended, l.strayComma = false, false, false, false
+	l.uncacheable, l.readsMasked, l.flawed, l.strayComma = false, false, false, false
 	if start > 0 {
 		l.add(record.Span{}, record.Text, 0, start)
 	}
@@ -81,13 +81,13 @@ func (l *learner) document(t *tokens, text []byte, base int, quoted record.Kind)
 	if err == nil {
 		return nil
 	}
-	if mended, comma := mend(text, l.format1); mended != nil {
-		if l.mending = true; quoted == record.String {
-			l.mended, l.strayComma = true, comma
+	if masked, comma := maskFlaws(text, l.format1); masked != nil {
+		if l.readsMasked = true; quoted == record.String {
+			l.flawed, l.strayComma = true, comma
 		}
 		l.byteArrays = l.byteArrays[:arrays]
 		l.spans, l.values, l.paths, l.wrapped = l.spans[:values], l.values[:values], l.paths[:paths], wrapped
-		return l.object(t.reset(mended), base, quoted)
+		return l.object(t.reset(masked), base, quoted)
 	}
 	return err
 }
@@ -129,7 +129,7 @@ func (l *learner) value(d *jsontext.Decoder, path record.Span, base int, quoted 
 	if name := l.paths[path.Start:path.End]; quoted == record.String {
 		how := wrappingOf(string(name), l.format1)
 		if how.opens(inside) {
-			// What was mended here might be a key or a space of the inner object.
+			// What was masked here might be a key or a space of the inner object.
 			if intact := bytes.HasPrefix(l.line[start+1:], inside); intact && l.unwrap(inside, start+1) {
 				l.wrapper, l.wrapperPath = record.Span{Start: uint32(start + 1), End: uint32(end - 1)}, string(name)
 				return nil

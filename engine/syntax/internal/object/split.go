@@ -166,7 +166,7 @@ func (s *Splitter) learn(r *record.Record, start int) (*leaf, error) {
 	if l.shapeBytes <= maxShapeBytes && !l.uncacheable {
 		learned = s.remember(learned, start, l.shapeBytes)
 	}
-	if r.Shape = learned.shape; r.Shape.JSON && (l.mended || !utf8.Valid(r.Line)) {
+	if r.Shape = learned.shape; r.Shape.JSON && (l.flawed || !utf8.Valid(r.Line)) {
 		r.Shape = learned.twin()
 	}
 	if learned.derivations != nil {

@@ -17,15 +17,15 @@ func nonFiniteEnd(line []byte, at int) int {
 	return max(wordEnd(line, at, "NaN"), wordEnd(line, at, "Infinity"), wordEnd(line, at, "-Infinity"))
 }
 
-// mend returns a copy of text with its flaws covered, so that the JSON
+// maskFlaws returns a copy of text with its flaws covered, so that the JSON
 // library can read it and finds each value in its place. It returns nil if it changed nothing.
 // Format 1 knew of no stray comma but the last.
-func mend(text []byte, format1 bool) (mended []byte, strayComma bool) {
+func maskFlaws(text []byte, format1 bool) (masked []byte, strayComma bool) {
 	cover := func(start, end int, with string) {
-		if mended == nil {
-			mended = bytes.Clone(text)
+		if masked == nil {
+			masked = bytes.Clone(text)
 		}
-		copy(mended[start:end], with)
+		copy(masked[start:end], with)
 	}
 	for at, last := 0, byte(0); at < len(text); at++ {
 		if text[at] == '"' {
@@ -56,7 +56,7 @@ func mend(text []byte, format1 bool) (mended []byte, strayComma bool) {
 		cover(at, at+1, " ")
 		strayComma = true
 	}
-	return mended, strayComma
+	return masked, strayComma
 }
 
 // DropStrayCommas removes, in place, each comma that only a closing bracket follows.
