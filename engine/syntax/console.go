@@ -59,6 +59,9 @@ func (p *Parser) withWords(line []byte, at int, fields *Parsed) *Parsed {
 	if head == nil || !head.Stamp.Found() && head.Level == entry.NoLevel {
 		return nil
 	}
+	if !head.Stamp.Found() && !fields.Stamp.Found() && fields.UnreadTime == record.NoSlot && p.names.Time == "" {
+		head.SetTime(p.finder.Times.InPrefix(line[:at]))
+	}
 	// Where the program has words of its own, the object holds only its attributes.
 	if head.Roles.Message != record.NoSlot && (fields.Roles.Message == record.NoSlot || !isLabel(head.Raw(int(head.Roles.Message)))) {
 		if p.names.Message == "" {

@@ -24,13 +24,23 @@ func (r *Reader) Locate(line []byte) (stamp Stamp, start, end int) {
 		if length == 0 && word == 0 {
 			stamp, length = leadingMillis(s.text[s.at:])
 		}
-		if length > 0 && (stamp.Lacks&NoDate == 0 || !endsInLabel(s.text[:word])) {
-			return stamp, s.at, s.at + length
+		if length > 0 {
+			isDuration := stamp.Lacks&NoDate != 0 && endsInLabel(s.text[:word])
+			isValue := s.at == word && s.at+length == len(line) && endsInName(s.text[:word])
+			if !isDuration && !isValue {
+				return stamp, s.at, s.at + length
+			}
 		}
 		if s.at = word; !s.preamble() {
 			return Stamp{}, 0, 0
 		}
 	}
+}
+
+// endsInName recognises the "last-login " after which a time that ends the line is a value, and not the line's own.
+func endsInName(text []byte) bool {
+	name := bytes.TrimRight(text, " ")
+	return len(name) > 0 && (isDigit(name[len(name)-1]) || 'a' <= name[len(name)-1] && name[len(name)-1] <= 'z')
 }
 
 // endsInLabel recognises the "elapsed: " after which 00:12:33 is a duration.

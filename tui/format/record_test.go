@@ -40,6 +40,7 @@ func TestARowSaysEachThingOnce(t *testing.T) {
 	check(`192.0.2.4 - ann [10/Feb/2026:08:00:00 +0000] "GET /a HTTP/1.1" 200 5`, "ann  GET /a 200  client=192.0.2.4 protocol=HTTP/1.1 bytes=5")
 	check(`{"msg":"handled request","request":{"method":"GET","uri":"/a"},"status":404,"duration":0.2}`, "GET /a 404 duration=0.2 handled request")
 	check(`{"msg":"declined","method":"GET","path":"/a","status":402}`, "declined  method=GET path=/a status=402")
+	check(`{"MESSAGE":"refused from 192.0.2.9 n=3","_PID":"7"}`, "refused from 192.0.2.9 n=3  _PID=7")
 	check(`{"log":"WARN slow\n","stream":"stdout","time":"2026-02-10T08:00:00Z"}`, "WARN  slow  stream=stdout")
 	check("\x1b[31mERROR\x1b[0m slow \x1b[36mn=\x1b[0m1", "ERROR  slow n=1")
 }

@@ -68,6 +68,7 @@ func extras(r *record.Record, fields []record.Field, shown []int, message string
 		switch {
 		case slices.Contains(shown, i), f.Path == record.ContinuationPath && f.Kind == record.Bare:
 		case (f.Path == "@mt" || f.Path == "MessageTemplate") && int(r.Roles.Message) >= inline: // the message is its rendering
+		case f.Kind == record.Text && i >= inline && strings.Contains(message, f.Value): // a shipper's message holds it
 		case f.Kind == record.Text:
 			if f.Path == "" || f.Path == "message" && int(r.Roles.Message) < inline { // the others are spelled out elsewhere
 				if f.Path, f.Value = textKey, strings.TrimSpace(f.Value); i == 0 {
@@ -76,7 +77,7 @@ func extras(r *record.Record, fields []record.Field, shown []int, message string
 				texts = append(texts, f)
 			}
 		case isText && f.Slot == record.WrapperSlot() && i < inline && strings.HasPrefix(r.Shape.Gaps[0], "{"):
-		case isText && i >= inline && slices.ContainsFunc(sentences, func(s string) bool { return says(s, f.Path, string(r.Raw(i))) }):
+		case i >= inline && slices.ContainsFunc(sentences, func(s string) bool { return says(s, f.Path, string(r.Raw(i))) }):
 		default:
 			if extras = append(extras, f); f.Path == "context" || f.Path == "extra" {
 				sentences = append(sentences, f.Value)
