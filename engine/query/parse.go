@@ -35,7 +35,7 @@ func Parse(text string) (*Node, error) {
 	if _, err := p.stages(); err != nil {
 		return nil, err
 	}
-	return nil, p.errorAt(bar, "only 'shardlog query' and the screen's search take stages; to search for a bar, put it in quotes")
+	return nil, p.errorAt(bar, "only query, compare and the screen's search take stages; to search for a bar, put it in quotes")
 }
 
 // query reads up to the first stage.

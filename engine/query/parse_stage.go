@@ -210,7 +210,8 @@ func (p *parser) stats() (Stage, error) {
 }
 
 func (p *parser) function() (c Column, err error) {
-	name, start := p.token()
+	typed, start := p.token()
+	name := functionNamed(typed)
 	c = Column{Kind: FunctionColumn, Func: name}
 	if digits, found := strings.CutPrefix(name, "p"); found && strings.Trim(digits, "0123456789.") == "" {
 		if c.Percent, err = strconv.ParseFloat(digits, 64); err != nil || c.Percent > 100 {
@@ -224,10 +225,13 @@ func (p *parser) function() (c Column, err error) {
 		if !p.take("()") && p.take("(") {
 			return c, p.errorAt(p.at, "count takes no field; to count the entries that have one, filter by field:*")
 		}
-	} else if c.Of, err = p.argument(name); err != nil {
+	} else if c.Of, err = p.argument(typed); err != nil {
 		return c, err
 	}
-	if c.Name = c.call(); p.takeToken("as") {
+	if c.Name = c.call(); typed != name {
+		c.Name = typed + strings.TrimPrefix(c.Name, name)
+	}
+	if p.takeToken("as") {
 		if c.Name, start = p.token(); quotedLength(c.Name) > 0 {
 			c.Name = unquote(c.Name)
 		}
@@ -237,6 +241,17 @@ func (p *parser) function() (c Column, err error) {
 	}
 	c.Field = Field{Path: c.Name}
 	return c, nil
+}
+
+// functionNamed knows the names that other query languages give to the same functions.
+func functionNamed(typed string) string {
+	switch typed {
+	case "avg":
+		return "mean"
+	case "median":
+		return "p50"
+	}
+	return typed
 }
 
 func (p *parser) argument(function string) (Field, error) {
@@ -283,6 +298,9 @@ func (p *parser) sort() (Stage, error) {
 			if key.Field, _, err = p.field(); err != nil {
 				return nil, err
 			}
+		}
+		if !key.Descending && !p.takeToken("asc") {
+			key.Descending = p.takeToken("desc")
 		}
 		s.By = append(s.By, key)
 	}

@@ -20,6 +20,7 @@ func TestPipelinesPrintBack(t *testing.T) {
 	check(`x | stats sum("a b") by "k/v", .pattern, .level | sort -sum("a b"), "k/v" | head 3`,
 		`x | stats sum("a b") by "k/v", .pattern, .level | sort -"sum(\"a b\")", "k/v" | head 3`)
 	check("| stats p95(ms) by level | where p95(ms):>1s level:error", `| stats p95(ms) by level | where "p95(ms)":>1s level:error`)
+	check("| stats avg(ms), median(ms) by a | sort avg(ms) desc, a asc", `| stats mean(ms) as "avg(ms)", p50(ms) as "median(ms)" by a | sort -"avg(ms)", a`)
 	check(`call(a | extract ~"(?P<n>\d)" from .msg | sort time, -.time`, `"call(a" | extract ~"(?P<n>\d)" from .msg | sort time, -.time`)
 }
 
@@ -34,7 +35,7 @@ func TestErrorsInStagesPointAtTheirColumn(t *testing.T) {
 	check("error | ", "timeout", "write OR")
 	check("a |", "", "a stage should follow")
 	check("(a ", "| b)", "inside parentheses")
-	check("| stats ", "avg(ms)", "mean")
+	check("| stats ", "average(ms)", "mean")
 	check("| stats ", "p101(ms)", "p100")
 	check("| stats sum", " ms", "in parentheses")
 	check("| stats count(", "ms)", "field:*")
