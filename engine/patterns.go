@@ -60,7 +60,7 @@ func groupForms(partial *aggregate.Partial, learned int) (patterns []Pattern, co
 			if err != nil {
 				return nil, false, err
 			}
-			if form := string(g.Keys[0]); g.Count < last.Count || g.Count == last.Count && form > last.Value {
+			if form := g.Keys[0]; g.Count < last.Count || g.Count == last.Count && string(form) > last.Value {
 				grouping.AddRare(form, g.Count)
 			}
 		}

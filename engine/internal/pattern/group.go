@@ -67,15 +67,15 @@ func NewGrouping(forms []string) *Grouping {
 }
 
 // AddRare counts the messages of one more form in the pattern that it fits, if there is one.
-func (g *Grouping) AddRare(form string, count int64) {
-	if owner, found := g.ownerOf(form); found {
+func (g *Grouping) AddRare(form []byte, count int64) {
+	if owner, found := g.ownerOf(view(form)); found {
 		g.rare[owner] += count
 	}
 }
 
 // ownerOf returns the template that a form belongs to, and notes which others it fits.
 func (g *Grouping) ownerOf(form string) (owner int, found bool) {
-	if g.fitting = g.index.appendFitting(g.fitting[:0], 0, form); len(g.fitting) == 0 {
+	if g.fitting = g.index.appendFitting(g.fitting[:0], form); len(g.fitting) == 0 {
 		return 0, false
 	}
 	owner = slices.Min(g.fitting)
@@ -121,10 +121,7 @@ func constantBytes(text string) int { return len(text) - len(Variable)*strings.C
 func appendEachAlone(patterns []Pattern, forms []string, chosen []int) []Pattern {
 	places := make(map[string]int, len(chosen))
 	for i, form := range chosen {
-		text := forms[form]
-		if strings.Contains(text, "  ") || strings.Trim(text, " ") != text {
-			text = strings.Join(words(text), " ")
-		}
+		text := tidy(forms[form])
 		if at, seen := places[text]; seen {
 			patterns[at].Forms = append(patterns[at].Forms, form)
 			continue
@@ -132,6 +129,14 @@ func appendEachAlone(patterns []Pattern, forms []string, chosen []int) []Pattern
 		places[text], patterns = len(patterns), append(patterns, Pattern{Text: text, Forms: chosen[i : i+1 : i+1], Example: Example(text)})
 	}
 	return patterns
+}
+
+// tidy returns a form with one space between its words, and none around them.
+func tidy(form string) string {
+	if strings.Contains(form, "  ") || strings.Trim(form, " ") != form {
+		return strings.Join(words(form), " ")
+	}
+	return form
 }
 
 // Example returns a message of a form. Its template fits that form and no other.

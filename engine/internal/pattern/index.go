@@ -8,6 +8,7 @@ import (
 // index finds all the templates that a form fits, without trying each. It is a tree with a word on each edge.
 // Its nodes are numbers, and the root is 0.
 type index struct {
+	plain     map[string][]int    // the templates without a variable, which are most of those of free text, by their texts
 	constant  map[edge]int32      // by the whole word
 	variable  map[edge][]globEdge // by the text before the word's first variable
 	prefixes  map[int32][]int     // the lengths of those texts, for each node that has any
@@ -26,8 +27,16 @@ type globEdge struct {
 }
 
 func newIndex(texts []string) *index {
-	x := &index{constant: map[edge]int32{}, variable: map[edge][]globEdge{}, prefixes: map[int32][]int{}, templates: map[int32][]int{}}
+	x := &index{
+		plain:    make(map[string][]int, len(texts)),
+		constant: map[edge]int32{}, variable: map[edge][]globEdge{}, prefixes: map[int32][]int{}, templates: map[int32][]int{},
+	}
 	for i, text := range texts {
+		if !strings.Contains(text, Variable) {
+			form := tidy(string(Append(nil, []byte(text))))
+			x.plain[form] = append(x.plain[form], i)
+			continue
+		}
 		var node int32
 		for _, word := range Compile(text).words {
 			node = x.child(node, word)
@@ -60,14 +69,19 @@ func (x *index) child(node int32, word glob) int32 {
 	return x.nodes
 }
 
-// appendFitting appends the templates below a node that the remaining words of a form fit.
-func (x *index) appendFitting(found []int, node int32, words string) []int {
+// appendFitting appends the templates that a form fits.
+func (x *index) appendFitting(found []int, form string) []int {
+	return x.appendBelow(append(found, x.plain[tidy(form)]...), 0, form)
+}
+
+// appendBelow appends the templates below a node that the remaining words of a form fit.
+func (x *index) appendBelow(found []int, node int32, words string) []int {
 	word, rest, _ := strings.Cut(strings.TrimLeft(words, " "), " ")
 	if word == "" {
 		return append(found, x.templates[node]...)
 	}
 	if next, ok := x.constant[edge{node, word}]; ok {
-		found = x.appendFitting(found, next, rest)
+		found = x.appendBelow(found, next, rest)
 	}
 	for _, length := range x.prefixes[node] {
 		if length > len(word) {
@@ -75,7 +89,7 @@ func (x *index) appendFitting(found []int, node int32, words string) []int {
 		}
 		for _, next := range x.variable[edge{node, word[:length]}] {
 			if next.word.fits(word, 0, nil) {
-				found = x.appendFitting(found, next.to, rest)
+				found = x.appendBelow(found, next.to, rest)
 			}
 		}
 	}

@@ -40,6 +40,10 @@ func mask(dst, message []byte, variables *[]masked) []byte {
 		if len(dst)-start >= maxBytes || message[at] == '\n' || message[at] == '\r' {
 			return append(dst, ellipsis...)
 		}
+		if length := plainWords(message[at:min(len(message), at+maxBytes-(len(dst)-start))]); length > 0 {
+			dst, at = append(dst, message[at:at+length]...), at+length
+			continue
+		}
 		length, varies := token(message[at:])
 		switch {
 		case !varies:
@@ -59,6 +63,25 @@ func mask(dst, message []byte, variables *[]masked) []byte {
 		at += length
 	}
 	return dst
+}
+
+// plainWords measures the words of letters, each with a space after it, that text starts with. None of
+// them varies. It gives what token would, but most of a message is such words, and this loop is tighter.
+func plainWords(text []byte) (length int) {
+	var hexLetters uint // a bit for each of the last letters
+	for i, c := range text {
+		if c == ' ' {
+			length, hexLetters = i+1, 0
+			continue
+		}
+		if hexLetters <<= 1; c-'a' <= 'f'-'a' {
+			hexLetters |= 1
+		}
+		if (c|0x20)-'a' > 'z'-'a' || ^hexLetters&(1<<minHexWord-1) == 0 || i-length >= maxWordBytes {
+			break
+		}
+	}
+	return length
 }
 
 // token measures the word, or else the one character, that text starts with.

@@ -125,7 +125,7 @@ func (t *Template) Values(message []byte, found func(place int, value []byte)) b
 	defer scratches.Put(s)
 	s.masked, s.spans = s.masked[:0], s.spans[:0]
 	s.form = mask(s.form[:0], message, &s.masked)
-	if !t.fits(unsafe.String(unsafe.SliceData(s.form), len(s.form)), &s.spans) {
+	if !t.fits(view(s.form), &s.spans) {
 		return false
 	}
 	for place, value := range t.pins {
@@ -140,6 +140,9 @@ func (t *Template) Values(message []byte, found func(place int, value []byte)) b
 	}
 	return true
 }
+
+// view returns bytes as a string without copying them, for a use that does not keep it.
+func view(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 // text returns the part of the message that became a stretch of its form.
 func (s *scratch) text(message []byte, where span) []byte {

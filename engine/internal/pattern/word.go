@@ -24,6 +24,9 @@ func pieces(word string) (parts []string) {
 // outline returns a word with a variable for each piece that looks like a value.
 // Words with one outline are taken to come from the same place in a program's text.
 func outline(word string) string {
+	if !strings.ContainsAny(word, delimiters) && !looksLikeValue(word) { // as most words are
+		return word
+	}
 	var out []byte
 	parts, afterVariable := pieces(word), -1
 	for i, part := range parts {
