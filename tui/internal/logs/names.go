@@ -63,8 +63,8 @@ func shortNames(paths []string) []string {
 		for i, at := range group {
 			folders[i] = strings.SplitAfter(strings.TrimSuffix(paths[at], last), "/")
 		}
-		for i, differing := range withoutSharedEnds(folders) {
-			short[group[i]] = strings.Replace(strings.Join(differing, ""), ":/", ":", 1) + last
+		for i, differing := range distinctStarts(withoutSharedEnds(folders)) {
+			short[group[i]] = strings.Replace(differing, ":/", ":", 1) + last
 		}
 	}
 	shown := make([]string, len(short))
@@ -87,6 +87,20 @@ func withoutSharedEnds(lists [][]string) [][]string {
 		}
 	}
 	return lists
+}
+
+// distinctStarts joins as few of each list's first parts as tell the lists apart.
+func distinctStarts(lists [][]string) []string {
+	starts := make([]string, len(lists))
+	for parts := 1; ; parts++ {
+		whole := true
+		for i, list := range lists {
+			starts[i], whole = strings.Join(list[:min(parts, len(list))], ""), whole && parts >= len(list)
+		}
+		if whole || len(slices.Compact(slices.Sorted(slices.Values(starts)))) == len(starts) {
+			return starts
+		}
+	}
 }
 
 // withDifferenceInSight returns one of some names. If a narrow column would show only what another begins with too, its start is left out.
