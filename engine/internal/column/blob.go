@@ -82,22 +82,38 @@ func (e *Encoder) compress(data []byte) []byte {
 	return e.packed
 }
 
-// symbols appends one byte of each integer of a stream.
-func (e *Encoder) symbols(w *wire.Writer, plane []byte) {
-	if runs, ok := appendRuns(e.packed[:0], plane); ok {
-		e.packed = runs
-		writeBlob(w, runsMethod, len(plane), runs)
+// symbols appends bytes that have nothing to do with their neighbours, unless they are equal.
+func (e *Encoder) symbols(w *wire.Writer, symbols []byte) {
+	if e.runs(w, symbols) {
 		return
 	}
-	if len(plane) >= smallBlobBytes && !e.Hasty && isSkewed(plane) {
-		e.huffman.Reuse = huff0.ReusePolicyNone
-		e.huffman.WantLogLess = 3 // raw bytes are read in place, so save an eighth or nothing
-		if packed, _, err := huff0.Compress4X(plane, &e.huffman); err == nil {
-			writeBlob(w, huffmanMethod, len(plane), packed)
+	if len(symbols) >= smallBlobBytes && !e.Hasty && isSkewed(symbols) {
+		if packed := e.code(symbols); packed != nil {
+			writeBlob(w, huffmanMethod, len(symbols), packed)
 			return
 		}
 	}
-	writeBlob(w, rawMethod, len(plane), plane)
+	writeBlob(w, rawMethod, len(symbols), symbols)
+}
+
+// runs gives up, having written nothing, unless the bytes come in long runs.
+func (e *Encoder) runs(w *wire.Writer, symbols []byte) bool {
+	runs, ok := appendRuns(e.packed[:0], symbols)
+	if ok {
+		e.packed = runs
+		writeBlob(w, runsMethod, len(symbols), runs)
+	}
+	return ok
+}
+
+// code returns bytes in a Huffman code, or nil unless that saves an eighth: raw bytes are read in place.
+func (e *Encoder) code(symbols []byte) []byte {
+	e.huffman.Reuse, e.huffman.WantLogLess = huff0.ReusePolicyNone, 3
+	packed, _, err := huff0.Compress4X(symbols, &e.huffman)
+	if err != nil {
+		return nil
+	}
+	return packed
 }
 
 // isSkewed judges by a sample whether some bytes are much commoner than others. Most

@@ -63,6 +63,10 @@ var makers = []func(r *rand.Rand) string{
 		}
 		return text.String() + []string{"", "", "", `\u006b`, "\u212a", "\u0130", "É", `\u00c9`}[r.IntN(8)] + "n"
 	},
+	func(r *rand.Rand) string { // pages of noise
+		return strings.Map(func(rune) rune { return 'G' + r.Int32N(20) }, strings.Repeat(" ", 50))
+	},
+	func(r *rand.Rand) string { return fmt.Sprint(1e17 + r.Int64N(9e17)) },
 	func(r *rand.Rand) string {
 		return string([]byte{'a' + byte(r.IntN(26)), 'a' + byte(r.IntN(26)), 'A' + byte(r.IntN(26))})
 	},
@@ -274,6 +278,26 @@ func TestIntsRoundTrip(t *testing.T) {
 		new(column.Encoder).Ints(&w, values)
 		if got := new(column.Decoder).Ints(wire.NewReader(w), len(values)); !slices.Equal(got, values) {
 			t.Fatalf("got %v", got)
+		}
+	})
+}
+
+func TestALongRunAmongRandomIntegersCostsNextToNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		values := make([]uint64, rapid.IntRange(6000, 9000).Draw(t, "count"))
+		others := rapid.IntRange(0, 2000).Draw(t, "others")
+		before := rapid.IntRange(0, others).Draw(t, "before")
+		for i := range others {
+			values[(len(values)-others+before+i)%len(values)] = random.Uint64N(1 << 16)
+		}
+		var w wire.Writer
+		new(column.Encoder).Ints(&w, values)
+		if got := new(column.Decoder).Ints(wire.NewReader(w), len(values)); !slices.Equal(got, values) {
+			t.Fatalf("got %v", got)
+		}
+		if len(w) > 4*others+100 || others > 1000 && len(w) > 2*others+100 {
+			t.Fatalf("%d integers beside the run take %d bytes", others, len(w))
 		}
 	})
 }

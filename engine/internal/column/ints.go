@@ -14,7 +14,11 @@ import (
 // plane is compressed alone, so random bytes stay readable in place and
 // predictable ones all but vanish.
 
-const deltaFlag = 1
+// The flags around the number of planes.
+const (
+	deltaFlag    = 1
+	balancedFlag = 1 << 5 // the deltas are balanced; format 1 had them in zigzag
+)
 
 // Ints appends a stream of integers.
 func (e *Encoder) Ints(w *wire.Writer, values []uint64) {
@@ -27,11 +31,11 @@ func (e *Encoder) Ints(w *wire.Writer, values []uint64) {
 	}
 	base, flags, span := least, byte(0), most-least
 	if span > 0xff && deltasAreSmaller(values, least) {
-		base, flags, span = values[0], deltaFlag, 0
+		base, flags, span = values[0], deltaFlag|balancedFlag, 0
 		e.deltas = slices.Grow(e.deltas[:0], len(values))[:len(values)]
 		previous := base
 		for i, v := range values {
-			e.deltas[i], previous = zigzag(v-previous), v
+			e.deltas[i], previous = balance(v-previous), v
 			span |= e.deltas[i]
 		}
 		values, least = e.deltas, 0
@@ -45,7 +49,7 @@ func (e *Encoder) Ints(w *wire.Writer, values []uint64) {
 		for i, v := range values {
 			plane[i] = byte((v - least) >> (8 * p & 63))
 		}
-		e.symbols(w, plane)
+		e.writePlane(w, plane)
 	}
 }
 
@@ -63,6 +67,12 @@ func zigzag(delta uint64) uint64 { return delta<<1 ^ uint64(int64(delta)>>63) }
 
 func unzigzag(n uint64) uint64 { return n>>1 ^ -(n & 1) }
 
+// balance writes a signed number in base 256 with digits from -128 to 127. Zigzag would
+// spend a bit of the lowest plane, which is seldom compressed, on a sign that seldom changes.
+func balance(delta uint64) uint64 { return (delta + highs) ^ highs }
+
+func unbalance(n uint64) uint64 { return (n ^ highs) - highs }
+
 // Ints reads a whole stream of count integers.
 func (d *Decoder) Ints(r *wire.Reader, count int) []uint64 {
 	stream := d.openInts(r, count)
@@ -72,23 +82,27 @@ func (d *Decoder) Ints(r *wire.Reader, count int) []uint64 {
 
 // ints is a stream that unpacks on first use.
 type ints struct {
-	decoder *Decoder
-	count   int
-	base    uint64
-	delta   bool
-	width   int    // how many planes there are
-	packed  []byte // the planes as stored, until they are unpacked
-	planes  [][]byte
-	values  []uint64
-	picks   int
+	decoder  *Decoder
+	count    int
+	base     uint64
+	delta    bool
+	balanced bool
+	width    int    // how many planes there are
+	packed   []byte // the planes as stored, until they are unpacked
+	planes   [][]byte
+	values   []uint64
+	picks    int
 }
 
 func (d *Decoder) openInts(r *wire.Reader, count int) ints {
 	head := r.Byte()
-	s := ints{decoder: d, count: count, delta: head&deltaFlag != 0, width: int(head >> 1), base: r.Uint()}
+	s := ints{decoder: d, count: count, width: int(head &^ balancedFlag >> 1), base: r.Uint()}
+	s.delta, s.balanced = head&deltaFlag != 0, head&balancedFlag != 0
 	rest := r.Rest()
 	for range s.width {
-		readBlob(r)
+		for missing := count; missing > 0 && r.Err() == nil; {
+			missing -= readBlob(r).size
+		}
 	}
 	if s.width > 0 {
 		s.packed = rest[:len(rest)-len(r.Rest())]
@@ -105,7 +119,7 @@ func (s *ints) unpack() {
 	r := wire.NewReader(s.packed)
 	s.packed, s.planes = nil, make([][]byte, s.width)
 	for p := range s.planes {
-		s.planes[p] = s.decoder.unpack(readBlob(r))[:s.count]
+		s.planes[p] = s.decoder.plane(r, s.count)
 	}
 }
 
@@ -148,11 +162,17 @@ func (s *ints) all() []uint64 {
 	}
 	s.unpack()
 	values := s.decoder.words.take(s.count)
-	if !s.delta {
+	switch sum := s.base; {
+	case !s.delta:
 		join(values, s.planes, s.base)
-	} else {
+	case s.balanced:
 		join(values, s.planes, 0)
-		sum := s.base
+		for i, v := range values {
+			sum += unbalance(v)
+			values[i] = sum
+		}
+	default:
+		join(values, s.planes, 0)
 		for i, v := range values {
 			sum += unzigzag(v)
 			values[i] = sum

@@ -40,11 +40,11 @@ func (c *paged) keep(e *Encoder, w *wire.Writer, marks Marks, summary *Summary) 
 			writeBlob(w, p.blob.method, p.blob.size, p.blob.data)
 			summary.Alphabet |= alphabetOf(p.unpack())
 		case kept.Any():
-			e.page(w, e.values[from:], summary)
+			e.page(w, e.values[from:], p.blob.method, summary)
 		}
 	}
 	if summary.keepsFilter {
-		summary.addFilter(e.values)
+		summary.addFilter(e.values, textFilterBits)
 	}
 }
 
@@ -110,7 +110,7 @@ func (c *template) keep(e *Encoder, w *wire.Writer, marks Marks, summary *Summar
 		}
 	}
 	if summary.keepsFilter {
-		summary.addFilter(spellOut(c, marks, c.decoder.Bytes(marks.Count()*summary.Longest+8)))
+		summary.addFilter(spellOut(c, marks, c.decoder.Bytes(marks.Count()*summary.Longest+8)), templateFilterBits)
 	}
 }
 

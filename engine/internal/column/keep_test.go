@@ -84,7 +84,11 @@ func expectNoTrace(t *testing.T, encoding string, values [][]byte) {
 		t.Errorf("%s: the secret remains", encoding)
 	}
 	fresh := Summary{Alphabet: kept.Alphabet, Longest: kept.Longest}
-	if fresh.addFilter(values[1:]); summary.Filter != nil && (kept.Filter == nil || !slices.Equal(kept.Filter, fresh.Filter)) {
+	bits := textFilterBits
+	if encoding == "template" {
+		bits = templateFilterBits
+	}
+	if fresh.addFilter(values[1:], bits); summary.Filter != nil && (kept.Filter == nil || !slices.Equal(kept.Filter, fresh.Filter)) {
 		t.Errorf("%s: the filter is not that of the survivors", encoding)
 	}
 }

@@ -42,16 +42,35 @@ func pagesOf(values [][]byte, total int) iter.Seq[[][]byte] {
 func (e *Encoder) paged(w *wire.Writer, values [][]byte, total int, summary *Summary) {
 	w.Byte(pagedEncoding)
 	summary.Alphabet = 0
+	var method byte = rawMethod // until the first page has shown which is better
 	for page := range pagesOf(values, total) {
-		e.page(w, page, summary)
+		method = e.page(w, page, method, summary)
 	}
-	summary.addFilter(values)
+	summary.addFilter(values, textFilterBits)
 }
 
-func (e *Encoder) page(w *wire.Writer, values [][]byte, summary *Summary) {
+// page appends a page, and returns the method for the next. Random text such as ids has no phrases
+// for zstd to find, and a Huffman code alone packs and unpacks it several times faster. That is worth a sixteenth.
+func (e *Encoder) page(w *wire.Writer, values [][]byte, method byte, summary *Summary) (next byte) {
 	w.Len(len(values))
-	e.lines(w, values)
-	summary.Alphabet |= alphabetOf(e.text)
+	text := e.join(values)
+	summary.Alphabet |= alphabetOf(text)
+	var coded []byte
+	if method != zstdMethod {
+		coded = e.code(text)
+	}
+	if coded == nil {
+		e.Text(w, text, 0)
+		return zstdMethod
+	}
+	if start := len(*w); method != huffmanMethod {
+		if e.Text(w, text, 0); len(*w)-start < len(coded)-len(coded)/16 {
+			return zstdMethod
+		}
+		*w = (*w)[:start]
+	}
+	writeBlob(w, huffmanMethod, len(text), coded)
+	return huffmanMethod
 }
 
 func openPaged(r *wire.Reader, shared common) *paged {

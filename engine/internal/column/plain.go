@@ -29,16 +29,20 @@ func (e *Encoder) plain(w *wire.Writer, values [][]byte, summary *Summary) {
 	w.Byte(plainEncoding)
 	e.lines(w, values)
 	summary.Alphabet = alphabetOf(e.text)
-	summary.addFilter(values)
+	summary.addFilter(values, textFilterBits)
 }
 
 // lines appends values as one blob, and leaves its text in e.text.
-func (e *Encoder) lines(w *wire.Writer, values [][]byte) {
-	e.text = e.text[:0]
+func (e *Encoder) lines(w *wire.Writer, values [][]byte) { e.Text(w, e.join(values), 0) }
+
+// join returns the values, each with a newline, and keeps that text in e.text.
+func (e *Encoder) join(values [][]byte) []byte {
+	text := e.text[:0]
 	for _, v := range values {
-		e.text = append(append(e.text, v...), '\n')
+		text = append(append(text, v...), '\n')
 	}
-	e.Text(w, e.text, 0)
+	e.text = text
+	return text
 }
 
 func (p *plain) unpack() []byte {

@@ -1,6 +1,7 @@
 package column
 
 import (
+	"bytes"
 	"encoding/binary"
 	"iter"
 	"math"
@@ -125,12 +126,15 @@ var symbolBits = func() (table [256]Alphabet) {
 
 // alphabetOf takes values as lines spell them.
 func alphabetOf(raw []byte) Alphabet {
+	if bytes.Contains(raw, []byte(`\u`)) {
+		return anyAlphabet
+	}
 	var a Alphabet
-	for i, b := range raw {
+	for ; len(raw) >= 4; raw = raw[4:] {
+		a |= symbolBits[raw[0]] | symbolBits[raw[1]] | symbolBits[raw[2]] | symbolBits[raw[3]]
+	}
+	for _, b := range raw {
 		a |= symbolBits[b]
-		if b == '\\' && i+1 < len(raw) && raw[i+1] == 'u' {
-			return anyAlphabet
-		}
 	}
 	if a&beyondASCII != 0 {
 		a |= symbolsOf("ki") // the Kelvin sign and the dotted capital I, in lower case
@@ -155,13 +159,17 @@ func (a Alphabet) Within(text string) bool { return a&^alphabetOf([]byte(text)) 
 // All the bits of one value lie in one 64-bit word.
 type Filter []byte
 
+// The bits of a filter for each value. A lookup reads every block's filter, and the values
+// of the blocks that pass it in vain, so a column that is cheap to search has a smaller one.
 const (
-	filterBitsPerValue = 12 // about 1% of blocks are opened in vain
-	minIDBytes         = 16
+	textFilterBits     = 12 // about 1% pass in vain
+	templateFilterBits = 8  // about 3%
 )
 
+const minIDBytes = 16
+
 // addFilter gives many long values of about one length a filter: they are ids, and get looked up.
-func (s *Summary) addFilter(values [][]byte) {
+func (s *Summary) addFilter(values [][]byte, bitsPerValue int) {
 	const manyValues, lengthSlack = 64, 4
 	if len(values) < manyValues || s.Alphabet&(beyondASCII|symbolsOf(`\ `)) != 0 {
 		return
@@ -170,7 +178,7 @@ func (s *Summary) addFilter(values [][]byte) {
 	if slices.ContainsFunc(values, func(v []byte) bool { return len(v) < shortest }) {
 		return
 	}
-	s.Filter = make(Filter, len(values)*filterBitsPerValue/64*8)
+	s.Filter = make(Filter, len(values)*bitsPerValue/64*8)
 	for _, v := range values {
 		word, pattern := s.Filter.place(v)
 		binary.LittleEndian.PutUint64(word, binary.LittleEndian.Uint64(word)|pattern)

@@ -104,24 +104,35 @@ func (p *proseEncoder) codeAll(values [][]byte, limit int) bool {
 
 // appendWords appends the number of each word of a text. It stops once more than limit words differ.
 func (t *interner) appendWords(codes []uint32, text []byte, limit int) []uint32 {
-	for {
-		low, high := wordsAt(text)
-		n := bits.TrailingZeros64(bytesEqual(low, ' '))
-		n += bits.TrailingZeros64(bytesEqual(high, ' ')) * (n / 64)
-		n = min(n/8, len(text))
-		if n >= keyBytes {
-			word, _, _ := bytes.Cut(text, []byte{' '})
-			n, codes = len(word), append(codes, t.number(word))
-		} else if k := shortKey(low, high, n); t.keys[t.table[t.home(k)]] == k {
-			codes = append(codes, t.table[t.home(k)]-1)
-		} else {
-			codes = append(codes, t.search(k, text[:n]))
+	start := 0
+	for window := 0; window <= len(text) && len(t.values) <= limit; window += 64 {
+		for ends := wordEnds(text, window); ends != 0; ends &= ends - 1 {
+			end := window + bits.TrailingZeros64(ends)
+			word := text[start:end]
+			low, high := wordsAt(word)
+			k := shortKey(low, high, len(word))
+			held := t.table[t.home(k)]
+			if t.keys[held] != k || len(word) >= keyBytes {
+				held = t.number(word) + 1
+			}
+			codes, start = append(codes, held-1), end+1
 		}
-		if n == len(text) || len(t.values) > limit {
-			return codes
-		}
-		text = text[n+1:]
 	}
+	return codes
+}
+
+// wordEnds has a bit for each of 64 places from one on that is a space or the end of the text.
+// With these in hand, no word has to wait for the length of the one before.
+func wordEnds(text []byte, from int) (ends uint64) {
+	const gather = 0x0002040810204081 // moves the high bit of each byte into the last
+	rest := len(text) - from
+	for at := 0; at < min(rest, 64); at += 8 {
+		ends |= bytesEqual(wordAt(text, from+at), ' ') * gather >> 56 << (at & 63)
+	}
+	if rest < 64 {
+		ends = ends&(1<<rest-1) | 1<<rest
+	}
+	return ends
 }
 
 func openProse(r *wire.Reader, shared common, ranked bool) *prose {

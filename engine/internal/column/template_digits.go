@@ -87,6 +87,17 @@ func (s *slot) markHolders(holders Marks, digits []byte) {
 	if widest < len(digits) {
 		return
 	}
+	const fewPlaces = 4 // at which the digits could stand
+	if wanted, err := strconv.ParseUint(string(digits), 10, 64); err == nil && digits[0] != '0' && widest-len(digits) < fewPlaces {
+		for rank, number := range s.values.all() {
+			for ; number >= wanted; number /= 10 {
+				if number%powersOfTen[len(digits)] == wanted {
+					holders[rank] = 1
+				}
+			}
+		}
+		return
+	}
 	// Each number gets a cell of one size, so a place in the text says whose it is.
 	cell := widest + 1
 	text := s.values.decoder.bytes.take(len(holders)*cell + 16)

@@ -24,7 +24,7 @@ func (e *Encoder) template(w *wire.Writer, values [][]byte, summary *Summary) bo
 		return false
 	}
 	e.forms(w, t.distinct.values, summary)
-	summary.addFilter(values)
+	summary.addFilter(values, templateFilterBits)
 	e.Ints(w, t.codes)
 	for code, text := range t.distinct.values {
 		members := t.members[code]
