@@ -3,7 +3,7 @@
 //
 // A column takes one of six encodings: clock, dictionary, template, prose, plain or paged.
 // Values that hold newlines are escaped first (multiline.go).
-// All of them come down to streams of integers (ints.go) and blobs of bytes (blob.go).
+// All of them come down to streams of integers (ints.go, word_codes.go) and blobs of bytes (blob.go).
 //
 // Decoding trusts its input, which the caller has checksummed. It panics on malformed
 // bytes, so every caller defers [Catch].
