@@ -34,7 +34,7 @@ type run struct {
 	dates    *dating.Run        // nil without entries
 	progress progress           // of the source, after them
 	change   *checkpoint.Change // nil for a stream
-	tally    tally
+	result   result
 }
 
 func (c *chunk) entry(i int) []byte {
@@ -48,13 +48,13 @@ func (c *chunk) fits(text []byte) bool {
 	return len(c.ends) == 0 || len(c.text)+len(text) <= engine.BatchBytes && len(c.ends) < maxChunkLines
 }
 
-func (c *chunk) add(it *frame.Record) {
+func (c *chunk) add(next *frame.Record) {
 	if c.text == nil {
 		c.text = make([]byte, 0, engine.BatchBytes)
 	}
-	c.text = append(c.text, it.Text...)
+	c.text = append(c.text, next.Text...)
 	c.ends = append(c.ends, int32(len(c.text)))
-	c.lines, c.tables = append(c.lines, it.Line), append(c.tables, it.Table)
+	c.lines, c.tables = append(c.lines, next.Line), append(c.tables, next.Table)
 }
 
 // huge reports a chunk of one line that is longer than a batch.
@@ -100,17 +100,17 @@ func (p *parser) inspect(r *frame.Record) checkpoint.Parsed {
 
 // parse puts a run's entries into the chunk's batch or, in a dry run, notes their roles.
 func (p *parser) parse(c *chunk, run *run, dryRun bool) {
-	t, parse, name := &run.tally, p.entries(c), run.source.name()
-	t.oldest, t.newest = math.MaxInt64, math.MinInt64
+	res, parse, name := &run.result, p.entries(c), run.source.name()
+	res.oldest, res.newest = math.MaxInt64, math.MinInt64
 	for i := run.from; i < run.to; i++ {
 		r, err := run.dates.Parse(parse, i)
 		if err != nil {
-			t.reject(c.lines[i], err)
+			res.reject(c.lines[i], err)
 			continue
 		}
-		t.count(r, c.lines[i])
+		res.count(r, c.lines[i])
 		if dryRun {
-			t.noteRoles(r)
+			res.noteRoles(r)
 		} else {
 			c.batch.Add(&r.Record, r.Level, r.Nanos, name)
 		}

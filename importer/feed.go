@@ -25,14 +25,14 @@ func (e strictError) Unwrap() error { return e.error }
 
 // A source is a file or a stream, as far as it has been read.
 type source struct {
-	path     string
-	reader   *checkpoint.Reader // nil for a stream
-	dates    dating.Source
-	clock    dating.State // as far as the feed has come
-	progress              // as far as the feed has come
-	stored   progress     // as far as is committed; only the committer sets it
-	now      int64        // by when its lines were written
-	done     int64        // bytes that the report has counted
+	path       string
+	reader     *checkpoint.Reader // nil for a stream
+	dates      dating.Source
+	datesSoFar dating.State // as far as the feed has come
+	progress                // as far as the feed has come
+	stored     progress     // as far as is committed; only the committer sets it
+	now        int64        // by when its lines were written
+	done       int64        // bytes that the report has counted
 }
 
 // progress is what one import has made of a source.
@@ -92,42 +92,42 @@ func (f *feed) finish() error {
 // read takes all the entries that s has for now. Offset tells how much of the source's bytes that used.
 func (f *feed) read(src *source, s recordReader, offset func() int64) error {
 	f.open = run{source: src, from: len(f.chunk.ends)}
-	src.dates.Begin(src.clock, f.Zone)
+	src.dates.Begin(src.datesSoFar, f.Zone)
 	defer func() {
 		f.closeRun(!f.Follow)
 		f.release()
 		f.report.advance(src, offset(), 0)
 	}()
 	for {
-		it, ok := s.Next()
+		next, ok := s.Next()
 		if !ok {
 			return nil
 		}
 		if f.Strict {
-			if err := f.insist(it); err != nil {
-				return strictError{fmt.Errorf("%s: %w", Problem{Path: src.path, Line: it.Line}.where(), err)}
+			if err := f.insist(next); err != nil {
+				return strictError{fmt.Errorf("%s: %w", Problem{Path: src.path, Line: next.Line}.where(), err)}
 			}
 		}
-		if !f.chunk.fits(it.Text) {
+		if !f.chunk.fits(next.Text) {
 			f.closeRun(false)
 			f.report.advance(src, offset(), 0)
 			f.dispatch(src.dates.Waiting())
 			f.open = run{source: src}
 		}
-		if it.Refusal != nil {
-			f.open.tally.reject(it.Line, it.Refusal)
+		if next.Refusal != nil {
+			f.open.result.reject(next.Line, next.Refusal)
 		} else {
-			f.chunk.add(it)
+			f.chunk.add(next)
 		}
 		s.Accept()
 	}
 }
 
-func (f *feed) insist(it *frame.Record) error {
-	if it.Refusal != nil {
-		return it.Refusal
+func (f *feed) insist(next *frame.Record) error {
+	if next.Refusal != nil {
+		return next.Refusal
 	}
-	r, err := f.parser.record(it.Text, it.Table)
+	r, err := f.parser.record(next.Text, next.Table)
 	if err == nil && r.Shape.Syntax == record.Plain {
 		return ErrUnparsed
 	}
@@ -142,14 +142,14 @@ func (f *feed) closeRun(isLast bool) {
 		f.planDates(&r)
 		f.report.advance(src, src.done, int64(r.to-r.from))
 	}
-	taken := int64(r.to-r.from) + r.tally.Rejected
+	taken := int64(r.to-r.from) + r.result.Rejected
 	src.records += taken
 	if reader := src.reader; reader != nil {
-		r.change = reader.Save(src.clock.Encode(), isLast)
-		r.tally.Skipped = max(reader.Records()-src.records, 0)
+		r.change = reader.Save(src.datesSoFar.Encode(), isLast)
+		r.result.Skipped = max(reader.Records()-src.records, 0)
 		src.progress = progress{reader.Records(), reader.Key()}
 	}
-	if taken > 0 || r.tally.Skipped > 0 || r.change != nil {
+	if taken > 0 || r.result.Skipped > 0 || r.change != nil {
 		r.progress = src.progress
 		f.chunk.runs, f.dirty = append(f.chunk.runs, r), true
 	}

@@ -98,7 +98,7 @@ func (f *feed) openReader(file *file) error {
 	file.facts.Own = file.key
 	reader, err := f.checkpoints.Open(&file.facts)
 	if err == nil {
-		file.reader, file.clock = reader, dating.Decode(reader.Clock())
+		file.reader, file.datesSoFar = reader, dating.Decode(reader.Dating())
 	}
 	return err
 }

@@ -41,7 +41,7 @@ type Options struct {
 
 	Follow bool // go on reading as files grow, rotate and appear, until the context ends
 	DryRun bool // store nothing, and fill Summary.Roles
-	Strict bool // stop before the first line that is not a JSON record
+	Strict bool // stop before the first line that is in no known syntax
 	Again  bool // import what the instance already holds, too
 	Eager  bool // a screen is waiting: commit the first entries at once, and keep no last line waiting
 

@@ -135,9 +135,9 @@ func (p *pipeline) commitEach(ctx context.Context, journal *checkpoint.Journal) 
 func (c *commit) countSuppressed() {
 	suppressed := c.writer.TakeSuppressed()
 	for i := range c.runs {
-		name, t := c.runs[i].source.name(), &c.runs[i].tally
-		n := min(suppressed[name], t.Imported)
-		t.Imported, t.Suppressed = t.Imported-n, n
+		name, res := c.runs[i].source.name(), &c.runs[i].result
+		n := min(suppressed[name], res.Imported)
+		res.Imported, res.Suppressed = res.Imported-n, n
 		suppressed[name] -= n
 	}
 }
@@ -147,7 +147,7 @@ func (c *commit) store(ctx context.Context, journal *checkpoint.Journal) error {
 	for _, r := range c.runs {
 		entries += r.to - r.from
 		if r.change != nil {
-			journal.Add(r.change, r.source.name(), r.tally.oldest, r.tally.newest)
+			journal.Add(r.change, r.source.name(), r.result.oldest, r.result.newest)
 		}
 	}
 	if changes := journal.Take(); c.writer != nil && entries+len(changes) > 0 {

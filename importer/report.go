@@ -18,8 +18,8 @@ const (
 	namedRejected = 100
 )
 
-// A tally is what became of a run's lines.
-type tally struct {
+// A result is what became of a run's lines.
+type result struct {
 	Counts
 	bytes          int64
 	oldest, newest int64
@@ -31,33 +31,33 @@ type tally struct {
 	roles          map[roleKey]*roleUse
 }
 
-func (t *tally) count(r *syntax.Parsed, line int64) {
-	t.Imported++
-	t.bytes += int64(len(r.Line))
-	t.oldest, t.newest = min(t.oldest, r.Nanos), max(t.newest, r.Nanos)
+func (res *result) count(r *syntax.Parsed, line int64) {
+	res.Imported++
+	res.bytes += int64(len(r.Line))
+	res.oldest, res.newest = min(res.oldest, r.Nanos), max(res.newest, r.Nanos)
 	if !r.HasTime {
-		if t.WithoutTime++; t.unreadTime == "" && r.UnreadTime != record.NoSlot {
-			t.unreadTime = example(r.Value(new([]byte), int(r.UnreadTime)))
+		if res.WithoutTime++; res.unreadTime == "" && r.UnreadTime != record.NoSlot {
+			res.unreadTime = example(r.Value(new([]byte), int(r.UnreadTime)))
 		}
 	} else if r.AssumedZone {
-		t.AssumedZone++
+		res.AssumedZone++
 	}
 	if !r.Shape.JSON && !utf8.Valid(r.Line) {
-		t.NotUTF8++
+		res.NotUTF8++
 	}
-	t.syntaxes[r.Shape.Syntax]++
+	res.syntaxes[r.Shape.Syntax]++
 	if r.Shape.Syntax == record.Plain {
-		if t.Unparsed++; t.Unparsed <= namedUnparsed {
-			t.unparsed = append(t.unparsed, line)
+		if res.Unparsed++; res.Unparsed <= namedUnparsed {
+			res.unparsed = append(res.unparsed, line)
 		}
 	} else {
-		t.played.add(r)
+		res.played.add(r)
 	}
 }
 
-func (t *tally) reject(line int64, why error) {
-	if t.Rejected++; t.Rejected <= namedRejected {
-		t.rejected = append(t.rejected, Problem{Line: line, Reason: why.Error() + "; it was left out"})
+func (res *result) reject(line int64, why error) {
+	if res.Rejected++; res.Rejected <= namedRejected {
+		res.rejected = append(res.rejected, Problem{Line: line, Reason: why.Error() + "; it was left out"})
 	}
 }
 
@@ -96,25 +96,25 @@ func (r *report) settle(runs []run) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, run := range runs {
-		t, file := &run.tally, r.file(run.source.path)
-		slices.SortFunc(t.rejected, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
-		for _, p := range t.rejected[:min(int64(len(t.rejected)), max(namedRejected-file.Rejected, 0))] {
+		res, file := &run.result, r.file(run.source.path)
+		slices.SortFunc(res.rejected, func(a, b Problem) int { return cmp.Compare(a.Line, b.Line) })
+		for _, p := range res.rejected[:min(int64(len(res.rejected)), max(namedRejected-file.Rejected, 0))] {
 			p.Path = file.Path
 			r.addProblem(p)
 		}
-		file.add(t.Counts)
-		file.UnparsedLines = append(file.UnparsedLines, t.unparsed[:min(len(t.unparsed), namedUnparsed-len(file.UnparsedLines))]...)
-		if r.summary.Bytes += t.bytes; t.Imported > 0 {
-			r.oldest, r.newest = min(r.oldest, t.oldest), max(r.newest, t.newest)
+		file.add(res.Counts)
+		file.UnparsedLines = append(file.UnparsedLines, res.unparsed[:min(len(res.unparsed), namedUnparsed-len(file.UnparsedLines))]...)
+		if r.summary.Bytes += res.bytes; res.Imported > 0 {
+			r.oldest, r.newest = min(r.oldest, res.oldest), max(r.newest, res.newest)
 		}
-		for s, count := range t.syntaxes {
+		for s, count := range res.syntaxes {
 			if count > 0 {
 				r.summary.Syntaxes[record.Syntax(s).String()] += count
 			}
 		}
-		r.played |= t.played
-		r.summary.UnreadTime = cmp.Or(r.summary.UnreadTime, t.unreadTime)
-		mergeRoles(r.roles, t.roles)
+		r.played |= res.played
+		r.summary.UnreadTime = cmp.Or(r.summary.UnreadTime, res.unreadTime)
+		mergeRoles(r.roles, res.roles)
 	}
 }
 

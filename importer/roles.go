@@ -70,7 +70,7 @@ type roleUse struct {
 }
 
 // noteRoles counts the fields that play a record's roles, and keeps the first example of each.
-func (t *tally) noteRoles(r *syntax.Parsed) {
+func (res *result) noteRoles(r *syntax.Parsed) {
 	for role, slot := range roleSlots(r) {
 		inText := role == timeRole && r.HasTime || role == levelRole && r.Level != entry.NoLevel
 		if slot == record.NoSlot && !inText {
@@ -80,13 +80,13 @@ func (t *tally) noteRoles(r *syntax.Parsed) {
 		if slot != record.NoSlot {
 			key.field = r.Shape.Slots[slot].Path
 		}
-		if use := t.roles[key]; use != nil {
+		if use := res.roles[key]; use != nil {
 			use.count++
-		} else if len(t.roles) < maxRoleFields {
-			if t.roles == nil {
-				t.roles = map[roleKey]*roleUse{}
+		} else if len(res.roles) < maxRoleFields {
+			if res.roles == nil {
+				res.roles = map[roleKey]*roleUse{}
 			}
-			t.roles[key] = firstUse(r, role, slot)
+			res.roles[key] = firstUse(r, role, slot)
 		}
 	}
 }

@@ -47,11 +47,11 @@ func (s *State) readArchive(disk *kv.Disk) error {
 		err = fmt.Errorf("%w: it is not the archive that the registry names", kv.ErrDamaged)
 	}
 	s.size += table.Size()
-	s.markArchived(s.Parts[live:])
+	s.setArchived(s.Parts[live:])
 	return err
 }
 
-func (s *State) markArchived(parts []Part) {
+func (s *State) setArchived(parts []Part) {
 	s.archived = make(map[string]bool, len(parts))
 	for i := range parts {
 		s.archived[parts[i].ID] = true
@@ -78,7 +78,7 @@ func (s *State) writeArchive(t *Txn) error {
 	s.sortParts()
 	parts := slices.DeleteFunc(slices.Clone(s.Parts), func(p Part) bool { return p.Active })
 	s.archive = NewID()
-	s.markArchived(parts)
+	s.setArchived(parts)
 	_, err := t.create(s.archiveDir(), append(registryPairs(parts), kv.Pair{Key: selfKey, Value: []byte(s.archiveDir())}))
 	return err
 }

@@ -19,7 +19,7 @@ var (
 	ErrNoStore         = errors.New("no store")
 	ErrRegistryDamaged = errors.New("the registry is lost or damaged")
 	ErrReadOnly        = errors.New("the store is open read-only")
-	// ErrInvalid marks a request that could never work. For a query it wraps a *query.SyntaxError too.
+	// ErrInvalid is for a request that could never work. For a query it wraps a *query.SyntaxError too.
 	ErrInvalid = errors.New("invalid request")
 	// ErrConflict means that a checkpoint was not what a [CheckpointChange] expected.
 	ErrConflict = errors.New("another writer moved the checkpoint")
@@ -28,7 +28,7 @@ var (
 // ErrStale means that a commit removed a file that an older state names.
 var ErrStale = errors.New("the store has changed")
 
-// Invalid marks an error as an ErrInvalid, and keeps its wording.
+// Invalid makes an error an ErrInvalid, and keeps its wording.
 func Invalid(err error) error { return invalidError{err} }
 
 // invalidError is an ErrInvalid that keeps its own wording.

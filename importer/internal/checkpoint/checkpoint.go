@@ -31,7 +31,7 @@ type checkpoint struct {
 	last    uint64 // the hash of the last record
 	weight  weight
 	dated   bool   // one of the records that were weighed states a date
-	clock   string // the importer's own
+	dating  string // the importer's state for dating the records that follow
 
 	// partial says that the file is only the start of a longer known one. It may be an older copy, or a
 	// new log that has yet to get past its banner, so it is judged afresh when it grows.
@@ -118,7 +118,7 @@ func (c *checkpoint) encode() []byte {
 	w.Int(c.Lines - c.records)
 	w.Fixed64(c.last)
 	w.Len(int(c.weight))
-	w.Text(c.clock)
+	w.Text(c.dating)
 	w.Uint(uint64(c.format1))
 	w.Fixed64(c.identity)
 	w.Fixed32(c.path)
@@ -143,7 +143,7 @@ func (c *checkpoint) decode(data []byte) error {
 	c.Offset, c.Lines, c.State = r.Int(), r.Int(), r.Text()
 	c.hash, c.early = r.Fixed64(), r.Fixed32()
 	c.records, c.last = c.Lines-r.Int(), r.Fixed64()
-	c.weight, c.clock = weight(r.Below(math.MaxInt32)), r.Text()
+	c.weight, c.dating = weight(r.Below(math.MaxInt32)), r.Text()
 	c.format1 = uint32(r.Uint())
 	c.identity, c.path = r.Fixed64(), r.Fixed32()
 	c.size, c.modified = c.Offset+r.Int(), r.Int()

@@ -120,8 +120,8 @@ func (r *Reader) Records() int64 { return r.at.records }
 // BytesRead returns how much of the file has been read, as it lies on disk.
 func (r *Reader) BytesRead() int64 { return r.text.raw.offset }
 
-// Clock returns what was last passed to [Reader.Save] for this text.
-func (r *Reader) Clock() string { return r.at.clock }
+// Dating returns what was last passed to [Reader.Save] for this text.
+func (r *Reader) Dating() string { return r.at.dating }
 
 // Intact reports that the file still holds the bytes that were read last.
 func (r *Reader) Intact() bool { return r.text.raw.intact() }
@@ -142,7 +142,7 @@ func (r *Reader) StartsLike(other io.ReaderAt) bool {
 
 // Save returns the change that records the reader's progress, or nil if there is none.
 // Unless it is the last for now, it has the outline only when that has doubled, to keep commits small.
-func (r *Reader) Save(clock string, isLast bool) *Change {
+func (r *Reader) Save(dating string, isLast bool) *Change {
 	c, k := r.at, r.kin
 	if c.records == 0 || !r.IsCurrent() {
 		return nil
@@ -159,7 +159,7 @@ func (r *Reader) Save(clock string, isLast bool) *Change {
 		now.lagging = isLagging(k.Modified, c.seen)
 	}
 	now.seen = time.Now().UnixNano()
-	c.sighting, c.Position, c.clock = now, r.Position(), clock
+	c.sighting, c.Position, c.dating = now, r.Position(), dating
 	if c.number == 0 {
 		r.set.add(c)
 	}

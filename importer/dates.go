@@ -10,7 +10,7 @@ import (
 func (f *feed) planDates(r *run) {
 	src := r.source
 	r.dates = src.dates.Plan(f.parser.entries(f.chunk), r.from, r.to, src.now, f.rest(src))
-	src.clock, f.dated = src.dates.State, &src.dates
+	src.datesSoFar, f.dated = src.dates.State, &src.dates
 }
 
 // rest yields the records of a file that have not been accepted yet. A stream cannot be read ahead.
