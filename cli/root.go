@@ -28,7 +28,7 @@ func Main() int {
 	boundGarbage()
 	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
 	defer a.hangUp()
-	root := a.rootCommand()
+	root := a.rootCommand(os.Args[1:]...)
 	args, err := shieldNegations(root, os.Args[1:])
 	if err != nil {
 		return a.exit(root, err)
@@ -40,7 +40,8 @@ func Main() int {
 // Commands returns the tree of commands, for making their manuals.
 func Commands() *cobra.Command { return new(app).rootCommand() }
 
-func (a *app) rootCommand() *cobra.Command {
+// rootCommand makes the tree of commands, or as much of it as some arguments need.
+func (a *app) rootCommand(args ...string) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := a.screenCommand()
 	root.SilenceErrors, root.SilenceUsage = true, true
@@ -52,6 +53,17 @@ func (a *app) rootCommand() *cobra.Command {
 		&cobra.Group{ID: groupErase, Title: "Erase:"},
 		&cobra.Group{ID: groupStore, Title: "Look after the store:"},
 	)
+	root.SetUsageFunc(printUsage)
+	defer a.addCompletion(root)
+	// These answer in a few milliseconds, of which making every command's flags would be a tenth.
+	quick := map[string]func() *cobra.Command{
+		"query": a.queryCommand, "count": a.countCommand, "top": a.topCommand, "histogram": a.histogramCommand,
+		"stats": a.statsCommand, "fields": a.fieldsCommand,
+	}
+	if len(args) > 0 && quick[args[0]] != nil {
+		addCommands(root, groupRead, quick[args[0]]())
+		return root
+	}
 	addCommands(root, groupImport, a.importCommand(), a.shipCommand())
 	addCommands(root, groupRead, a.queryCommand(), a.countCommand(), a.topCommand(), a.histogramCommand(),
 		a.statsCommand(), a.fieldsCommand(), a.patternsCommand(), a.compareCommand(), a.userCommand())
@@ -59,8 +71,6 @@ func (a *app) rootCommand() *cobra.Command {
 		a.auditCommand(), a.verifyCommand())
 	addCommands(root, groupStore, a.shardsCommand(), a.checkCommand(), a.compactCommand(), a.backupCommand(), a.serveCommand())
 	root.AddCommand(a.versionCommand())
-	a.addCompletion(root)
-	root.SetUsageFunc(printUsage)
 	return root
 }
 

@@ -47,7 +47,7 @@ func rank(ctx context.Context, source Source, f Filter, key aggregate.Key, limit
 // commonest ranks the groups of an aggregation that has one key.
 func commonest(partial *aggregate.Partial, limit int) ([]ValueCount, error) {
 	top := ranking{limit: limit, rows: []ValueCount{}}
-	for g, err := range partial.Groups() {
+	for g, err := range partial.GroupsFrom(&top.last.Count) {
 		if err != nil {
 			return nil, err
 		}

@@ -22,7 +22,10 @@ type Group struct {
 
 // Groups ends the aggregation, and yields its groups in no particular order. It can be called again,
 // but nothing more can be added. An error is the last thing that it yields.
-func (p *Partial) Groups() iter.Seq2[*Group, error] {
+func (p *Partial) Groups() iter.Seq2[*Group, error] { return p.GroupsFrom(new(int64)) }
+
+// GroupsFrom is Groups, but skips those with fewer entries than least, which the loop may raise as it goes.
+func (p *Partial) GroupsFrom(least *int64) iter.Seq2[*Group, error] {
 	return func(yield func(*Group, error) bool) {
 		g := &Group{Keys: make([][]byte, len(p.Keys)), Values: make([]float64, len(p.Measures))}
 		more := true
@@ -30,14 +33,16 @@ func (p *Partial) Groups() iter.Seq2[*Group, error] {
 		case p.GaveUp() || p.err != nil:
 		case len(p.groups) == 0 && p.spilled == nil && len(p.Measures) == 0 && p.counter.Distinct():
 			// The counts that were held back are all there is, so they need no table.
-			p.counter.Each(func(value []byte, count int64) {
+			p.counter.Each(least, func(value []byte, count int64) {
 				g.Keys[0], g.Count = value, count
 				more = more && yield(g, nil)
 			})
 		default:
 			p.eachGroup(func(t *table, number int) bool {
-				t.describe(g, number)
-				more = yield(g, nil)
+				if t.groups[number].count >= *least {
+					t.describe(g, number)
+					more = yield(g, nil)
+				}
 				return more
 			})
 		}

@@ -45,7 +45,7 @@ func New(spec Spec) (*Partial, error) {
 
 func newPartial(plan *plan, budget int, file *spillFile) *Partial {
 	p := &Partial{table: table{plan: plan, budget: budget}, coarsenAt: exactCells, file: file, helper: true}
-	p.counter.Add = p.addValue
+	p.counter = column.Counter{Add: p.addValue, Room: budget}
 	for _, field := range plan.uniqs {
 		p.members = append(p.members, newPartial(plan.distinctPlan(field), budget/len(plan.uniqs), file))
 	}

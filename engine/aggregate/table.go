@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"unsafe"
 
+	"github.com/shardlog/shardlog/engine/internal/pages"
 	"github.com/shardlog/shardlog/engine/internal/quantile"
 )
 
@@ -95,7 +96,7 @@ func (t *table) add(key []byte, count int64) int {
 		if room > t.budget/8 {
 			room = max(room, t.budget+t.budget/8-len(t.text)) // and doubling from here on would leave a budget's worth
 		}
-		t.text = withRoom(t.text, room)
+		t.text = pages.Grow(t.text, room)
 	}
 	start := len(t.text)
 	t.text = append(t.text, key...)
@@ -153,13 +154,12 @@ func (t *table) coarsen() {
 
 // reserve makes room for so many more groups.
 func (t *table) reserve(groups int) {
-	t.groups = withRoom(t.groups, groups)
+	t.groups = pages.Grow(t.groups, groups)
 	slots := 2 * (len(t.groups) + groups)
 	if slots <= len(t.index) {
 		return
 	}
-	t.index = make([]uint32, 1<<bits.Len(uint(slots-1)))
-	clear(t.index) // a fresh page that is read before it is written faults twice
+	t.index = pages.Zeros[uint32](1 << bits.Len(uint(slots-1)))
 	mask := uint64(len(t.index) - 1)
 	for i := range t.groups {
 		at := t.groups[i].hash & mask
@@ -168,14 +168,6 @@ func (t *table) reserve(groups int) {
 		}
 		t.index[at] = uint32(i + 1)
 	}
-}
-
-// withRoom is slices.Grow, but leaves the new room untouched, so that it takes no real memory until it is used.
-func withRoom[T any](s []T, room int) []T {
-	if room <= cap(s)-len(s) {
-		return s
-	}
-	return append(make([]T, 0, len(s)+room), s...)
 }
 
 // release empties the table, and lets go of its memory.

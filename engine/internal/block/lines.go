@@ -43,10 +43,13 @@ const (
 	maxOverlaps = 512
 )
 
+// hasTextLines reports whether a search may find text in the gaps between values.
+func (b *Block) hasTextLines() bool { return len(b.columns) == 0 || b.columns[0].flags&amongText != 0 }
+
 // matchLines marks those of the rows whose whole line passes a search for text.
 // It may leave out a row that a single value would pass.
 func (b *Block) matchLines(matched, rows Rows, test *query.Test) {
-	if len(b.columns) > 0 && b.columns[0].flags&amongText == 0 {
+	if !b.hasTextLines() {
 		return
 	}
 	b.loadLayout()

@@ -54,6 +54,18 @@ func (b *Block) Refs(rows Rows) (refs []Ref, err error) {
 	return refs, nil
 }
 
+// End returns the place of the oldest or the newest of the rows, of which there must be some.
+func (b *Block) End(rows Rows, oldest bool) (end Ref, err error) {
+	defer column.Catch(&err)
+	times, ids, found := b.loadTimes(), b.loadIDs(), false
+	for row := range rows.All() {
+		if !found || (times[row] < end.Nanos || times[row] == end.Nanos && ids[row] < end.ID) == oldest {
+			end, found = Ref{times[row], ids[row], int32(row)}, true
+		}
+	}
+	return end, nil
+}
+
 // sortNearlySorted is an insertion sort by time that gives up once it has moved too much.
 func sortNearlySorted(refs []Ref) bool {
 	budget := 16 * len(refs)
@@ -80,8 +92,9 @@ func (b *Block) Entries(refs []Ref, linesOnly bool) (_ []entry.Entry, err error)
 	var r record.Record
 	var kept []record.Record
 	var spans []record.Span
+	groupOf := b.groupFinder(len(refs))
 	for i, ref := range refs {
-		g, e := b.groupOf(ref.Row), &entries[i]
+		g, e := groupOf(ref.Row), &entries[i]
 		traits := &b.traits[g.traits]
 		e.JSON = b.rebuild(&r, &lines, g, ref.Row)
 		e.ID, e.Nanos, e.Instance, e.Line = ref.ID, ref.Nanos, b.instance, r.Line
@@ -128,6 +141,20 @@ func (b *Block) Records(rows Rows, visit func(row int, r *record.Record, meta *M
 		}
 	}
 	return nil
+}
+
+// groupFinder returns the quickest way to find the groups of so many rows.
+func (b *Block) groupFinder(rows int) func(row int32) *group {
+	if rows < int(b.Count)/16 {
+		return b.groupOf
+	}
+	numbers := b.decoder.Indexes(int(b.Count))
+	for number, g := range b.groups {
+		for row := g.from; row < g.to; row++ {
+			numbers[row] = uint32(number)
+		}
+	}
+	return func(row int32) *group { return &b.groups[numbers[row]] }
 }
 
 func (b *Block) groupOf(row int32) *group {

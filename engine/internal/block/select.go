@@ -75,11 +75,25 @@ func (b *Block) narrow(rows Rows, q *query.Node) {
 		}
 	case query.Match:
 		matched := b.match(rows, q.Field, q.Test)
-		if q.OrText != nil {
+		if q.OrText != nil && b.mayHoldText(q.AsText()) {
 			matched.Add(b.matchAsText(rows, q))
 		}
 		copy(rows, matched)
 	}
+}
+
+// mayHoldText goes by the header alone, and so spares most blocks the reading of their layout.
+func (b *Block) mayHoldText(phrases *query.Node) bool {
+	if phrases.Op != query.Match {
+		return slices.ContainsFunc(phrases.Children, b.mayHoldText)
+	}
+	probe := probeOf(phrases.Test)
+	for c := range b.columnsOf(phrases.Field, false) {
+		if c.summary.MayPass(&probe) {
+			return true
+		}
+	}
+	return b.hasTextLines()
 }
 
 // matchAsText returns those of the rows that lack a test's key, and hold the test as it was typed.

@@ -14,6 +14,9 @@ type Counter struct {
 	// ByForm lets one value stand for all that differ from it only in their numbers.
 	ByForm bool
 
+	// Room is about how many bytes the counts that are held back may take, if that is more than the usual few MiB.
+	Room int
+
 	serials []*serial
 }
 
@@ -25,7 +28,11 @@ type serial struct {
 	counts        numberCounts
 }
 
-const maxSerials = 4
+const (
+	maxSerials  = 4
+	usualRoom   = 4 << 20
+	numberBytes = 44 // of a count in a table that has just grown
+)
 
 // Count counts a column's marked values.
 func (c *Counter) Count(column Column, marks Marks) { column.tally(marks, c) }
@@ -37,9 +44,7 @@ func (c *Counter) Take(other *Counter) {
 		if at < 0 {
 			return false
 		}
-		for number, count := range from.counts.all() {
-			c.serials[at].counts.add(number, count)
-		}
+		c.serials[at].counts.take(&from.counts)
 		return true
 	})
 }
@@ -68,17 +73,19 @@ func (c *Counter) Distinct() bool { return len(c.serials) <= 1 }
 
 // Flush tells Add of the counts that were held back.
 func (c *Counter) Flush() {
-	c.Each(c.Add)
+	c.Each(new(int64), c.Add)
 	c.serials = nil
 }
 
-// Each visits the counts that are held back. Nothing more may be counted before a Flush.
-func (c *Counter) Each(visit func(value []byte, count int64)) {
+// Each visits the counts that are held back, but spells no value whose count is below least, which visit may raise.
+func (c *Counter) Each(least *int64, visit func(value []byte, count int64)) {
 	var text []byte
 	for _, s := range c.serials {
 		for number, count := range s.counts.all() {
-			text = append(appendDecimal(append(text[:0], s.before...), number, s.width), s.after...)
-			visit(text, count)
+			if count >= *least {
+				text = append(appendDecimal(append(text[:0], s.before...), number, s.width), s.after...)
+				visit(text, count)
+			}
 		}
 	}
 }
@@ -120,7 +127,7 @@ func (c *Counter) countSerial(f *form, marks Marks) bool {
 	}
 	counts := &c.serials[at].counts
 	counts.addEach(numbers, marks)
-	if counts.used >= maxSparse {
+	if counts.used*numberBytes*len(c.serials) >= max(c.Room, usualRoom) {
 		c.Flush()
 	}
 	return true

@@ -4,12 +4,11 @@ import (
 	"iter"
 	"math/bits"
 	"slices"
+
+	"github.com/shardlog/shardlog/engine/internal/pages"
 )
 
-const (
-	maxDense  = 1 << 20
-	maxSparse = 1 << 18 // distinct large numbers that are worth holding at once
-)
+const maxDense = 1 << 20
 
 // numberCounts counts small numbers in an array, and large ones in a hash table.
 type numberCounts struct {
@@ -24,46 +23,98 @@ type numberCount struct {
 }
 
 func (c *numberCounts) addEach(numbers []uint64, marks Marks) {
-	if greatest := slices.Max(numbers); greatest < maxDense {
-		c.reach(greatest)
+	var all uint64
+	for _, number := range numbers {
+		all |= number
+	}
+	if all < maxDense {
+		c.reach(1 << bits.Len64(all))
+		dense := c.dense
 		for i, number := range numbers[:len(marks)] {
-			c.dense[number] += int64(marks[i])
+			dense[number] += int64(marks[i])
 		}
 		return
 	}
-	for i := range marks.All() {
-		c.add(numbers[i], 1)
+	// The table is larger than the cache. Reading a batch's places first, with no branch between, overlaps the misses.
+	const batch = 64
+	var held [batch]numberCount
+	for part := range slices.Chunk(numbers[:len(marks)], batch) {
+		c.reserve(batch)
+		for i, number := range part {
+			held[i] = c.sparse[c.placeOf(number)]
+		}
+		for i, number := range part {
+			switch {
+			case marks[i] == 0:
+			case held[i].number == number && held[i].count > 0:
+				c.sparse[c.placeOf(number)].count++
+			default:
+				c.add(number, 1)
+			}
+		}
+		marks = marks[len(part):]
 	}
 }
 
-func (c *numberCounts) reach(number uint64) {
-	if int(number) >= len(c.dense) {
-		c.dense = append(c.dense, make([]int64, int(number)+1-len(c.dense))...)
-	}
-}
-
-func (c *numberCounts) add(number uint64, count int64) {
-	if number < uint64(len(c.dense)) {
+// take adds the counts of another.
+func (c *numberCounts) take(other *numberCounts) {
+	c.reach(len(other.dense))
+	for number, count := range other.dense {
 		c.dense[number] += count
-		return
 	}
-	if 4*c.used >= 3*len(c.sparse) {
-		c.grow()
+	// They come in the order of their hashes, and without room for all would crowd one end of the table.
+	c.reserve(other.used)
+	for _, held := range other.sparse {
+		if held.count > 0 {
+			c.add(held.number, held.count)
+		}
 	}
+}
+
+// reach lets the array count the numbers below limit.
+func (c *numberCounts) reach(limit int) {
+	if limit > len(c.dense) {
+		c.dense = pages.Grow(c.dense, limit-len(c.dense))[:limit]
+	}
+}
+
+func (c *numberCounts) placeOf(number uint64) uint64 {
 	at, _ := bits.Mul64(number*0x9e3779b97f4a7c15, uint64(len(c.sparse)))
+	return at
+}
+
+// find returns a number's place in the table, or the free one that it would take.
+func (c *numberCounts) find(number uint64) *numberCount {
+	at := c.placeOf(number)
 	for c.sparse[at].number != number && c.sparse[at].count != 0 {
 		at = (at + 1) & uint64(len(c.sparse)-1)
 	}
-	if c.sparse[at].count == 0 {
-		c.used++
-	}
-	c.sparse[at] = numberCount{number, c.sparse[at].count + count}
+	return &c.sparse[at]
 }
 
-func (c *numberCounts) grow() {
+// add counts a number in the table, which must have room.
+func (c *numberCounts) add(number uint64, count int64) {
+	held := c.find(number)
+	if held.count == 0 {
+		c.used++
+	}
+	*held = numberCount{number, held.count + count}
+}
+
+// reserve makes room in the table for so many more numbers.
+func (c *numberCounts) reserve(more int) {
+	const least, small = 1 << 10, 1 << 18
+	size := len(c.sparse)
+	for 4*(c.used+more) > 3*size {
+		if size = max(2*size, least); size < small {
+			size *= 2
+		}
+	}
+	if size == len(c.sparse) {
+		return
+	}
 	old := c.sparse
-	c.sparse, c.used = make([]numberCount, max(1<<10, 4*len(old))), 0
-	clear(c.sparse) // a fresh page that is read before it is written faults twice, and stops the other cores
+	c.sparse, c.used = pages.Zeros[numberCount](size), 0
 	for _, held := range old {
 		if held.count > 0 {
 			c.add(held.number, held.count)
@@ -71,22 +122,19 @@ func (c *numberCounts) grow() {
 	}
 }
 
-// all yields every number with its count.
+// all yields every number once, with its count.
 func (c *numberCounts) all() iter.Seq2[uint64, int64] {
 	return func(yield func(uint64, int64) bool) {
-		for i, held := range c.sparse {
-			if held.count > 0 && held.number < uint64(len(c.dense)) { // the array has grown over it
-				c.dense[held.number] += held.count
-				c.sparse[i].count = 0
-			}
-		}
-		for number, count := range c.dense {
-			if count > 0 && !yield(uint64(number), count) {
+		for _, held := range c.sparse {
+			if held.count > 0 && held.number >= uint64(len(c.dense)) && !yield(held.number, held.count) {
 				return
 			}
 		}
-		for _, held := range c.sparse {
-			if held.count > 0 && !yield(held.number, held.count) {
+		for number, count := range c.dense {
+			if c.used > 0 {
+				count += c.find(uint64(number)).count // from blocks that also had large numbers
+			}
+			if count > 0 && !yield(uint64(number), count) {
 				return
 			}
 		}

@@ -206,7 +206,7 @@ func (m *merger) readRun(c Candidate) (run []entry.Entry, err error) {
 		return nil, nil
 	}
 	err = c.Read(func(b *block.Block, rows block.Rows) error {
-		refs, err := b.Refs(rows)
+		refs, err := m.refsOf(b, rows)
 		if err != nil {
 			return err
 		}
@@ -225,6 +225,15 @@ func (m *merger) readRun(c Candidate) (run []entry.Entry, err error) {
 		return nil
 	})
 	return run, err
+}
+
+// refsOf returns, oldest first, the rows that could be emitted. To find the first match needs no sorting.
+func (m *merger) refsOf(b *block.Block, rows block.Rows) ([]block.Ref, error) {
+	if m.wanted > 1 || !m.request.Cursor.IsZero() {
+		return b.Refs(rows)
+	}
+	end, err := b.End(rows, m.request.OldestFirst)
+	return []block.Ref{end}, err
 }
 
 // load is the measure of some entries.
