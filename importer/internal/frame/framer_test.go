@@ -232,8 +232,5 @@ func TestFormat1(t *testing.T) {
 			t.Errorf("got %q, want %q first", got, first)
 		}
 	}
-	from := Position{Offset: int64(len(`[{"a":1}`)), State: Format1State(3, 0)}
-	if got, _ := drain(resumeText(t, `[{"a":1},{"b":2}]`, from, Options{})); !slices.Equal(got, []string{`1:{"b":2}`}) {
-		t.Errorf("inside an array: got %q", got)
-	}
+
 }

@@ -70,12 +70,6 @@ func (p Position) Torn() int {
 	return int(at.torn)
 }
 
-// Format1State returns the state of a position that format 1 stored as these two numbers.
-func Format1State(framingNumber byte, torn int) string {
-	at := place{framing: framing(framingNumber), torn: int64(torn)}
-	return at.encode().State
-}
-
 // Accept moves the position past the record that [Framer.Next] has returned.
 func (f *Framer) Accept() {
 	at := &f.accepted
