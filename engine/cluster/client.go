@@ -81,6 +81,9 @@ func (c *Cluster) post(ctx context.Context, path string, header http.Header, bod
 	}
 	defer answer.Body.Close()
 	said, _ := io.ReadAll(io.LimitReader(answer.Body, 64<<10)) // the status is enough to go on
+	if end := bytes.LastIndex(said, []byte("]: ")); end >= 0 && bytes.HasPrefix(said, []byte("cannot execute query [")) {
+		said = said[end+len("]: "):] // the LogsQL is not what the user wrote
+	}
 	return nil, c.failure(ctx, answer.StatusCode, answer.Status+hintFor(answer.StatusCode)+": "+string(said))
 }
 

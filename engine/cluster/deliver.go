@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,6 +40,7 @@ type round struct {
 	sent       []int64    // the time of each entry of which a row was sent
 	unstorable []int64    // and of each that cannot be sent
 	wrong      []entryKey // the cluster has a row of these that it should not have
+	whole      int        // the entries that the cluster had
 	suppressed int64
 }
 
@@ -54,13 +56,15 @@ func (d *delivery) run(ctx context.Context) error {
 	}
 	const mostRounds = 10
 	d.rejudge = d.ask
-	shipped := 0
+	if !d.ask {
+		d.had = new(0)
+	}
 	for attempt := 1; attempt <= mostRounds; attempt++ {
 		r, held, err := d.send(ctx, rows)
 		if err != nil {
 			return err
 		}
-		d.ask, d.rejudge, shipped = true, false, max(shipped, len(r.sent))
+		d.ask, d.rejudge, d.had = true, false, cmp.Or(d.had, &r.whole)
 		wanted := held + r.inserter.rows
 		if d.batch.Rows, err = d.settle(ctx, wanted, !d.Follow, rows); err != nil {
 			return err
@@ -76,10 +80,10 @@ func (d *delivery) run(ctx context.Context) error {
 			}
 		case !d.rejudge && (d.batch.Rows == wanted || refused):
 			if refused {
-				r.unstorable, shipped = append(r.unstorable, r.sent...), shipped-len(r.sent)
+				r.unstorable, r.sent = append(r.unstorable, r.sent...), nil
 			}
-			d.batch.At = time.Now()
-			d.result.Shipped += int64(shipped)
+			d.result.Shipped += int64(max(r.whole+len(r.sent)-*d.had, 0))
+			d.batch.At, d.had = time.Now(), nil
 			d.result.Suppressed += r.suppressed
 			d.result.Doubled += int64(len(r.wrong))
 			d.noteDrops(r.unstorable)
@@ -135,6 +139,7 @@ func (d *delivery) sendEntry(ctx context.Context, r *round, e entry.Entry) error
 		r.suppressed++
 		return nil
 	case isWhole(held): // its parts may be cut otherwise now, as when the host has another name
+		r.whole++
 		return nil
 	case e.Nanos <= 0: // VictoriaLogs would give it the present time, or drop it
 		r.unstorable = append(r.unstorable, e.Nanos)

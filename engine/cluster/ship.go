@@ -56,6 +56,7 @@ type shipper struct {
 	contacted bool
 	doubtful  bool   // rows of the next batch may be on their way
 	arrived   uint64 // what the cluster had of the store when it was first asked
+	had       *int   // how many entries of the batch the cluster had before this run sent any, once that is known
 	announced time.Time
 	base, end uint64 // for the progress
 	erased    erased

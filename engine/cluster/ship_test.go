@@ -63,7 +63,7 @@ func TestEachEntryArrivesOnce(t *testing.T) {
 			t.Parallel()
 			c := newTenant(t)
 			store, _ := enginetest.StoreOf(t, engine.Options{}, append(numbered(0, 50), awkwardLines()...))
-			if result, err := c.behindProxy(fault).Ship(t.Context(), store, cluster.ShipOptions{}); err != nil || result.Dropped+result.Doubled > 0 {
+			if result, err := c.behindProxy(fault).Ship(t.Context(), store, cluster.ShipOptions{}); err != nil || result.Shipped != int64(50+len(awkwardLines())) || result.Doubled > 0 {
 				t.Fatalf("shipping gives %+v, %v", result, err)
 			}
 			// The same cluster under another address has it all, too.
