@@ -29,7 +29,7 @@ func mayStartBatch(key []byte) bool {
 
 // openBatch takes the batch at pos, if there is one.
 func (f *Framer) openBatch() (outcome, bool) {
-	if n, _ := f.match(0, "{", batchKeys); n == 0 || f.options.Format1 {
+	if n, _ := f.match(0, "{", batchKeys); n == 0 {
 		return skipped, false // if the key is cut, so is the line, which then waits
 	}
 	events, _ := f.match(0, "{", `"events"`, ":", "[")

@@ -72,7 +72,7 @@ func (f *Framer) frame() outcome {
 			return skipped
 		}
 	case f.linesOnly:
-	case c == recordSeparator && !f.options.Format1:
+	case c == recordSeparator:
 		if n, _ := f.match(1, "{|["); n == len("\x1e{") {
 			f.advance(1)
 			return skipped
@@ -129,7 +129,7 @@ func (f *Framer) openArray() (outcome, bool) {
 	if bytes.IndexByte(f.buf[f.pos:f.pos+first], '\n') < 0 && (f.framing == inLines || !f.onlyArray(inside)) {
 		return skipped, false
 	}
-	if inside == inArray && !f.options.Format1 {
+	if inside == inArray {
 		if text, undecided := f.bracketIsText(first); undecided || text {
 			return starved, undecided
 		}
@@ -248,11 +248,7 @@ func (f *Framer) prettyObject() (outcome, bool) {
 	if bytes.IndexByte(value, '\n') < 0 {
 		return skipped, false
 	}
-	if f.joins {
-		return f.joinToObject(len(value)), true
-	}
-	f.framing = afterDocument
-	return f.takeValue(value), true
+	return f.joinToObject(len(value)), true
 }
 
 func (f *Framer) takeValue(value []byte) outcome {

@@ -16,9 +16,8 @@ import (
 
 // Options are the choices of one framer.
 type Options struct {
-	Sink    Sink           // may be nil
-	Syntax  syntax.Options // what the user has said about the log
-	Format1 bool           // cut the text as format 1 did, which knew no continuations, tables or batches
+	Sink   Sink           // may be nil
+	Syntax syntax.Options // what the user has said about the log
 
 	NoContinuations bool // join only the parts of a cut line
 
@@ -62,7 +61,6 @@ type Framer struct {
 	buffer
 
 	linesOnly  bool           // each line is a record, whatever it holds
-	joins      bool           // lines may continue one another
 	tables     bool           // the text may be a table
 	madeParser *syntax.Parser // few texts need one
 
@@ -91,11 +89,8 @@ type Framer struct {
 // New returns a framer for a text from its start. The text is taken to be [Growing].
 func New(text io.Reader, o Options) *Framer {
 	f := &Framer{options: o, buffer: buffer{in: text}}
-	if !o.Format1 {
-		f.linesOnly = o.Syntax.Syntax == record.Plain.String()
-		f.joins = !f.linesOnly
-		f.tables = o.Syntax.IsTable() || o.Syntax.Syntax == "" && o.Syntax.Pattern == ""
-	}
+	f.linesOnly = o.Syntax.Syntax == record.Plain.String()
+	f.tables = o.Syntax.IsTable() || o.Syntax.Syntax == "" && o.Syntax.Pattern == ""
 	return f
 }
 

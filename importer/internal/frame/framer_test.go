@@ -221,16 +221,3 @@ func TestTornLineIsGivenAgainWhole(t *testing.T) {
 	check("a\n\tat b.c(", "D.java)\ne\n", "2:\tat b.c(D.java)", "3:e")
 	check(`[{"a":1},{"b":`, `2},{"c":3}]`, `1:{"b":2}`, `1:{"c":3}`)
 }
-
-func TestFormat1(t *testing.T) {
-	const batch = `{"resourceLogs":[{"scopeLogs":[{"logRecords":[{"a":1}]}]}]}`
-	for text, first := range map[string]string{
-		"failed\n\tat a.B(B.java:1)\n": "failed", "time,message\n1,a\n": "time,message", batch + batch: batch,
-		"\x1e{\"a\":1}\n": "\x1e{\"a\":1}", "{\n \"a\": NaN\n}\n": "{",
-	} {
-		if got, _ := drain(New(strings.NewReader(text), Options{Format1: true})); got[0] != "1:"+first {
-			t.Errorf("got %q, want %q first", got, first)
-		}
-	}
-
-}

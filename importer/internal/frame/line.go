@@ -41,12 +41,12 @@ func (f *Framer) line() outcome {
 	if torn && !f.atEnd() {
 		return starved
 	}
-	if !whole && f.joins && f.end == Growing {
+	if !whole && !f.linesOnly && f.end == Growing {
 		f.holding = true // the object is complete, but a trace may follow its line end
 		return starved
 	}
 	refusal := limitPassed(text)
-	if whole && refusal == nil && !element && f.joins && !f.standsAlone(text, n+1) {
+	if whole && refusal == nil && !element && !f.linesOnly && !f.standsAlone(text, n+1) {
 		step := f.join()
 		if step == found && !f.framing.insideArray() {
 			f.framing = inLines

@@ -88,9 +88,7 @@ func (f *Framer) value(at, limit int) ([]byte, error) {
 	if !ok || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, errPastLimit) {
 		return nil, err
 	}
-	if r.read = int(broken.ByteOffset); f.options.Format1 {
-		return nil, err
-	}
+	r.read = int(broken.ByteOffset)
 	length, err := f.flawedObject(at, limit)
 	if r.read = max(r.read, length); err != nil {
 		return nil, err

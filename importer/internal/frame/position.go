@@ -64,12 +64,6 @@ func (p Position) decode() (at place, ok bool) {
 // reread returns how much of the text before offset is needed again.
 func (p *place) reread() int64 { return max(p.torn, p.piece) }
 
-// Torn returns how many bytes before Offset are an unfinished line.
-func (p Position) Torn() int {
-	at, _ := p.decode()
-	return int(at.torn)
-}
-
 // Accept moves the position past the record that [Framer.Next] has returned.
 func (f *Framer) Accept() {
 	at := &f.accepted
