@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/entry"
@@ -122,7 +123,7 @@ func (c *comparison) weighByTime(ctx context.Context, clues []clue) error {
 	return err
 }
 
-// earliest returns the first matches that have one of some patterns.
+// earliest returns the time and the start of the message of the first matches that have one of some patterns.
 func (c *comparison) earliest(ctx context.Context, limit int, patterns ...*clue) ([]entry.Entry, error) {
 	terms := make([]*query.Node, len(patterns))
 	for i, found := range patterns {
@@ -131,5 +132,11 @@ func (c *comparison) earliest(ctx context.Context, limit int, patterns ...*clue)
 			return nil, err
 		}
 	}
-	return c.appendEntries(ctx, nil, engine.Request{Filter: c.matches.filter.And(query.Any(terms...)), OldestFirst: true, Limit: limit})
+	const messageBytes = 16 << 10 // far more than a pattern covers
+	var entries []entry.Entry
+	r := engine.Request{Filter: c.matches.filter.And(query.Any(terms...)), OldestFirst: true, Limit: limit}
+	err := c.eachEntry(ctx, r, func(e entry.Entry) {
+		entries = append(entries, entry.Entry{Nanos: e.Nanos, Message: strings.Clone(e.Message[:min(len(e.Message), messageBytes)])})
+	})
+	return entries, err
 }

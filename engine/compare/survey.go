@@ -29,47 +29,57 @@ func isHeavy(count, total int64) bool { return count >= minCount && count*40 >= 
 
 // survey chooses the axes that are worth counting, from a sample of a side.
 func (c *comparison) survey(ctx context.Context, s *side) ([]*axis, error) {
-	entries, err := c.sample(ctx, s.filter)
-	return c.axesOf(entries), err
+	sampled := newSample()
+	err := c.sampleEvenly(ctx, sampled, s.filter)
+	return sampled.axes(), err
 }
 
 // addFormerFields adds the axes of the fields that the period before began with, and that the matches seem to lack.
 func (c *comparison) addFormerFields(ctx context.Context, axes []*axis) ([]*axis, error) {
-	entries, err := c.appendEntries(ctx, nil, engine.Request{Filter: c.others.filter, OldestFirst: true, Limit: runLength})
-	former := slices.DeleteFunc(c.axesOf(entries), func(a *axis) bool {
+	sampled := newSample()
+	err := c.addEntries(ctx, sampled, engine.Request{Filter: c.others.filter, OldestFirst: true, Limit: runLength})
+	former := slices.DeleteFunc(sampled.axes(), func(a *axis) bool {
 		return a.by != byValue || a.wide || slices.ContainsFunc(axes, func(known *axis) bool { return known.field == a.field })
 	})
 	return append(axes, former...), err
 }
 
-func (c *comparison) axesOf(entries []entry.Entry) (axes []*axis) {
-	fields, forms := map[string]*sampledField{}, counts{}
-	for i, e := range entries {
-		forms[string(pattern.Append(nil, []byte(e.Message)))]++
-		c.eachValue(e, func(key query.Field, role query.Role, value string) {
-			name := key.String()
-			if fields[name] == nil {
-				fields[name] = &sampledField{name: name, role: role}
-			}
-			field := fields[name]
-			field.values, field.isArray, field.lastEntry = append(field.values, value), field.isArray || field.lastEntry == i+1, i+1
-		})
+// A sample is what some entries show. It keeps none of them, since each may be huge.
+type sample struct {
+	entries int
+	last    entry.Cursor
+	forms   counts // of the messages
+	fields  map[string]*sampledField
+}
+
+func newSample() *sample { return &sample{forms: counts{}, fields: map[string]*sampledField{}} }
+
+func (s *sample) addValue(key query.Field, role query.Role, value string) {
+	name := key.String()
+	if s.fields[name] == nil {
+		s.fields[name] = &sampledField{name: name, role: role}
 	}
-	axes = append(axes, &axis{measure: messageForms, topic: aboutMessages, heavy: forms.heavy(int64(len(entries)))})
-	commonest := slices.SortedFunc(maps.Values(fields), func(a, b *sampledField) int {
+	field := s.fields[name]
+	field.values = append(field.values, strings.Clone(value[:min(len(value), maxValueBytes+1)]))
+	field.isArray, field.lastEntry = field.isArray || field.lastEntry == s.entries, s.entries
+}
+
+func (s *sample) axes() (axes []*axis) {
+	axes = append(axes, &axis{measure: messageForms, topic: aboutMessages, heavy: s.forms.heavy(int64(s.entries))})
+	commonest := slices.SortedFunc(maps.Values(s.fields), func(a, b *sampledField) int {
 		return cmp.Or(cmp.Compare(len(b.values), len(a.values)), strings.Compare(a.name, b.name))
 	})
 	for _, field := range commonest[:min(len(commonest), maxFields)] {
-		axes = append(axes, field.axes(int64(len(entries)))...)
+		axes = append(axes, field.axes(int64(s.entries))...)
 	}
 	return axes
 }
 
-// sample returns runs of entries that are spread evenly over the matches, oldest first.
-func (c *comparison) sample(ctx context.Context, f engine.Filter) (entries []entry.Entry, _ error) {
+// sampleEvenly adds runs of entries that are spread evenly over the matches, oldest first.
+func (c *comparison) sampleEvenly(ctx context.Context, sampled *sample, f engine.Filter) error {
 	histogram, err := engine.HistogramOf(ctx, c.source, f, engine.HistogramOptions{Buckets: 200})
 	if c.failed(err) {
-		return nil, err
+		return err
 	}
 	var total, passed int64
 	for _, bucket := range histogram.Buckets {
@@ -89,26 +99,32 @@ func (c *comparison) sample(ctx context.Context, f engine.Filter) (entries []ent
 		if runs, request.Limit = runs+due, int(due)*runLength; bucket.Start.After(request.Since) {
 			request.Since = bucket.Start
 		}
-		if entries, err = c.appendEntries(ctx, entries, request); err != nil {
-			return nil, err
+		if err := c.addEntries(ctx, sampled, request); err != nil {
+			return err
 		}
-		if len(entries) > 0 {
-			request.Cursor = entries[len(entries)-1].Cursor()
-		}
+		request.Cursor = sampled.last
 	}
-	return entries, nil
+	return nil
 }
 
-func (c *comparison) appendEntries(ctx context.Context, entries []entry.Entry, r engine.Request) ([]entry.Entry, error) {
+func (c *comparison) addEntries(ctx context.Context, to *sample, r engine.Request) error {
+	return c.eachEntry(ctx, r, func(e entry.Entry) {
+		to.entries, to.last = to.entries+1, e.Cursor()
+		to.forms[string(pattern.Append(nil, []byte(e.Message)))]++
+		c.eachValue(e, to.addValue)
+	})
+}
+
+func (c *comparison) eachEntry(ctx context.Context, r engine.Request, visit func(entry.Entry)) error {
 	for e, err := range c.source.Entries(ctx, r) {
 		if c.failed(err) {
-			return nil, err
+			return err
 		}
 		if err == nil {
-			entries = append(entries, e)
+			visit(e)
 		}
 	}
-	return entries, nil
+	return nil
 }
 
 // eachValue tells visit of an entry's values, but for its time and message. A value
@@ -140,7 +156,7 @@ func (c *comparison) eachValue(e entry.Entry, visit func(field query.Field, role
 		}
 		namedLikeRole := role != query.Key && query.ParseField(field.Path).Role == role
 		if field.Kind != record.Text && played == field.Value && !namedLikeRole {
-			visit(query.Field{Path: field.Path}, role, strings.Clone(field.Value[:min(len(field.Value), maxValueBytes+1)]))
+			visit(query.Field{Path: field.Path}, role, field.Value)
 		} else if role != query.Key {
 			visitRole(role, played)
 		}
