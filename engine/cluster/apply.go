@@ -34,7 +34,7 @@ func (c *Cluster) Apply(ctx context.Context, plan engine.Plan, progress engine.P
 		if err != nil {
 			return err
 		}
-		if err := c.recordErasure(ctx, s, arrived); err != nil {
+		if err := c.recordErasure(ctx, s, worked.Receipts[0].ID, arrived); err != nil {
 			return err
 		}
 		a := application{Cluster: c, progress: progress, total: plan.Entries()}
@@ -79,12 +79,12 @@ func (c *Cluster) workOut(ctx context.Context, s *scratch, change engine.Change)
 	return s.eraser.Apply(ctx, engine.Plan{Change: unpinned(change), MaxID: uint64(len(s.copies))}, nil)
 }
 
-func (c *Cluster) recordErasure(ctx context.Context, s *scratch, arrived map[string]uint64) error {
+func (c *Cluster) recordErasure(ctx context.Context, s *scratch, receipt string, arrived map[string]uint64) error {
 	stones, err := s.store.Tombstones(ctx)
 	if err != nil {
 		return err
 	}
-	data, err := json.Marshal(erasure{c.now(), arrived, stones})
+	data, err := json.Marshal(erasure{receipt, c.now(), arrived, stones})
 	if err != nil {
 		return err
 	}

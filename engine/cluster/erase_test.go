@@ -2,6 +2,7 @@ package cluster_test
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -118,5 +119,25 @@ func TestAReceiptSaysWhatCouldNotBeDeleted(t *testing.T) {
 	stored, _ := c.Receipts("")
 	if !engine.IsPartial(err) || !outcome.Incomplete || len(stored) != 1 || !strings.HasPrefix(stored[0].Unconfirmed, "1 of the rows") {
 		t.Errorf("the erasure gives %+v, %v", stored, err)
+	}
+}
+
+func TestAnErasureThatFailedIsFinishedByTheNext(t *testing.T) {
+	t.Parallel()
+	c := newTenant(t)
+	host, _ := enginetest.StoreOf(t, engine.Options{}, peopleLines()[:2])
+	c.ship(host)
+	c.insert(foreignRow(5, `"_msg":"names u_1042"`), foreignRow(5, `"_msg":"beside it"`))
+	failing := c.behindProxy("/delete/run_task", func(w http.ResponseWriter, _ func()) { w.WriteHeader(http.StatusBadGateway) })
+	if outcome, err := erase(t, failing, engine.Change{Action: engine.ActionDelete}, "u_1042"); !engine.IsPartial(err) || outcome.Unconfirmed == "" {
+		t.Fatalf("the first gives %+v, %v", outcome.Receipt, err)
+	}
+	// The entry that tied the address to the person is gone, as if one node had carried the delete out.
+	if _, err := erase(t, c, engine.Change{Action: engine.ActionDelete, Delete: []engine.Filter{{Query: "user:u_1042"}}}); err != nil {
+		t.Fatal(err)
+	}
+	_, err := erase(t, c, engine.Change{Action: engine.ActionDelete}, "u_1042")
+	if left := linesOf(t, c, ""); err != nil || len(left) != 3 || len(linesOf(t, c, "berg OR u_1042")) > 0 {
+		t.Errorf("the second leaves %q, %v", left, err)
 	}
 }

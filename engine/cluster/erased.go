@@ -1,7 +1,9 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/shardlog/shardlog/engine"
@@ -12,6 +14,7 @@ import (
 
 // erasure is recorded before anything is erased, so that no ship brings it back.
 type erasure struct {
+	Receipt    string             `json:"receipt"` // the id that its first receipt is to have
 	Time       time.Time          `json:"time"`
 	Through    map[string]uint64  `json:"through"` // how far each store had arrived
 	Tombstones []engine.Tombstone `json:"tombstones,omitempty"`
@@ -24,6 +27,33 @@ func (c *Cluster) Tombstones(ctx context.Context) (stones []engine.Tombstone, _ 
 		stones = append(stones, e.Tombstones...)
 	}
 	return stones, err
+}
+
+// withUnfinished has a change repeat the earlier erasures of its people that never came to their end.
+// Those may have deleted the entries that tie their identifiers to them, and left others that have one.
+func (c *Cluster) withUnfinished(ctx context.Context, change engine.Change) (engine.Change, error) {
+	if len(change.People) == 0 {
+		return change, nil
+	}
+	erasures, erasuresErr := records[erasure](ctx, c, erasureKind)
+	receipts, receiptsErr := c.receipts(ctx, "")
+	complete, replayed := map[string]bool{}, map[string]bool{}
+	for _, r := range receipts {
+		complete[r.ID] = !r.Incomplete
+	}
+	for _, stone := range change.Replay {
+		replayed[stone.ID] = true
+	}
+	for _, e := range slices.Backward(erasures) {
+		for _, stone := range e.Tombstones {
+			if complete[e.Receipt] || replayed[stone.ID] {
+				replayed[stone.ID] = true
+			} else if slices.ContainsFunc(change.People, func(p engine.Person) bool { return stone.IsOf(p.ID) }) {
+				change.Replay, replayed[stone.ID] = append(slices.Clip(change.Replay), stone), true
+			}
+		}
+	}
+	return change, cmp.Or(erasuresErr, receiptsErr)
 }
 
 // erased is what a shipper knows of the cluster's erasures.

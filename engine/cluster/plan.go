@@ -81,8 +81,12 @@ func (c *Cluster) admit(ctx context.Context, change engine.Change) (_ engine.Cha
 	if err := engine.CheckChange(ctx, c, change); err != nil {
 		return change, nil, err
 	}
+	change, err := c.withUnfinished(ctx, change)
+	if err != nil {
+		return change, nil, err
+	}
 	now := position{store.NanosOf(c.now()), map[string]uint64{}}
-	err := c.arrivals(ctx, everything, now.through)
+	err = c.arrivals(ctx, everything, now.through)
 	return withWatermarks(change, func(f *engine.Filter) { f.Through = cmp.Or(f.Through, now.watermark()) }), now.through, err
 }
 

@@ -30,13 +30,13 @@ func numbered(from, to int) []string {
 	return dated(members...)[from:]
 }
 
-// behindProxy opens the tenant through a proxy that lets fault have the first insert. forward passes a copy of it on.
-func (c *tenant) behindProxy(fault func(w http.ResponseWriter, forward func())) *cluster.Cluster {
+// behindProxy opens the tenant through a proxy that lets fault have the first request for a path. forward passes a copy of it on.
+func (c *tenant) behindProxy(path string, fault func(w http.ResponseWriter, forward func())) *cluster.Cluster {
 	target, _ := url.Parse(c.base)
 	proxy := httputil.NewSingleHostReverseProxy(target)
 	var struck atomic.Bool
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !strings.HasPrefix(r.URL.Path, "/insert") || struck.Swap(true) {
+		if !strings.HasPrefix(r.URL.Path, path) || struck.Swap(true) {
 			proxy.ServeHTTP(w, r)
 			return
 		}
@@ -63,7 +63,7 @@ func TestEachEntryArrivesOnce(t *testing.T) {
 			t.Parallel()
 			c := newTenant(t)
 			store, _ := enginetest.StoreOf(t, engine.Options{}, append(numbered(0, 50), awkwardLines()...))
-			if result, err := c.behindProxy(fault).Ship(t.Context(), store, cluster.ShipOptions{}); err != nil || result.Shipped != int64(50+len(awkwardLines())) || result.Doubled > 0 {
+			if result, err := c.behindProxy("/insert", fault).Ship(t.Context(), store, cluster.ShipOptions{}); err != nil || result.Shipped != int64(50+len(awkwardLines())) || result.Doubled > 0 {
 				t.Fatalf("shipping gives %+v, %v", result, err)
 			}
 			// The same cluster under another address has it all, too.
@@ -80,7 +80,7 @@ func TestAShipThatWasStoppedIsFinishedByTheNext(t *testing.T) {
 	c := newTenant(t)
 	store, add := enginetest.StoreOf(t, engine.Options{}, numbered(0, 50))
 	ctx, stop := context.WithCancel(t.Context())
-	to := c.behindProxy(func(_ http.ResponseWriter, forward func()) { stop(); forward() })
+	to := c.behindProxy("/insert", func(_ http.ResponseWriter, forward func()) { stop(); forward() })
 	if _, err := to.Ship(ctx, store, cluster.ShipOptions{}); !errors.Is(err, context.Canceled) {
 		t.Fatal(err)
 	}
