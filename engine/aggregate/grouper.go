@@ -18,6 +18,7 @@ type grouper struct {
 	underlying block.Codes // of the field that a key is derived from
 	numbers    []uint32
 	starts     []uint32
+	queues     []numberQueue // by group
 	edges      []int64
 	step       stepOfTime // the last that was looked up
 	stepOf     Key

@@ -151,18 +151,15 @@ func (p *Partial) measureGroups(b *block.Block, rows block.Rows) error {
 					continue
 				}
 				for _, number := range groups[starts[row+at]:starts[row+at+1]] {
-					sketch := &p.sketches[int(number)*len(p.sketched)+i]
-					if !s.percentiles {
-						sketch.AddToTotals(x)
-						continue
+					if s.percentiles {
+						p.queue(number, i, x)
+					} else {
+						p.sketches[int(number)*len(p.sketched)+i].AddToTotals(x)
 					}
-					before := sketch.Cells()
-					sketch.Add(x)
-					p.cells += sketch.Cells() - before
 				}
 			}
 		})
-		if err != nil {
+		if p.emptyQueues(i); err != nil {
 			return err
 		}
 	}

@@ -87,6 +87,7 @@ func (b *Block) Entries(refs []Ref, linesOnly bool) (_ []entry.Entry, err error)
 	}
 	b.readWhole()
 	b.loadLayout()
+	b.decoder.Sparse = len(refs) < int(b.Count)/3
 	entries := make([]entry.Entry, len(refs))
 	lines := lineBuffer{expected: int(b.RawBytes * int64(len(refs)) / b.Count)}
 	var r record.Record

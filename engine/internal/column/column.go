@@ -123,6 +123,12 @@ func (e *Encoder) oneByOne(w *wire.Writer, values [][]byte, tryTemplate bool, su
 
 // Decoder unpacks columns into memory that it recycles. The zero value is ready.
 type Decoder struct {
+	// Sparse says that few of the values will be asked for, so that it does not pay to unpack the others. Reset clears it.
+	Sparse bool
+
+	forms   slab[form]
+	slots   slab[slot]
+	planes  slab[[]byte]
 	bytes   slab[byte]
 	words   slab[uint64]
 	indexes slab[uint32]
@@ -136,6 +142,10 @@ type Decoder struct {
 
 // Reset ends the life of all that the decoder has returned.
 func (d *Decoder) Reset() {
+	d.Sparse = false
+	d.forms.reset()
+	d.slots.reset()
+	d.planes.reset()
 	d.bytes.reset()
 	d.words.reset()
 	d.indexes.reset()

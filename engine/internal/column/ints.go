@@ -117,7 +117,7 @@ func (s *ints) unpack() {
 		return
 	}
 	r := wire.NewReader(s.packed)
-	s.packed, s.planes = nil, make([][]byte, s.width)
+	s.packed, s.planes = nil, s.decoder.planes.take(s.width)
 	for p := range s.planes {
 		s.planes[p] = s.decoder.plane(r, s.count)
 	}
@@ -132,7 +132,7 @@ func (s *ints) at(i int) uint64 {
 
 // pick reads one integer from the planes, until that has been asked often enough to join them all.
 func (s *ints) pick(i int) uint64 {
-	if s.picks++; s.delta || s.picks > s.count/16+8 {
+	if s.picks++; s.delta || s.picks > s.count/16+8 && (!s.decoder.Sparse || s.picks > s.count) {
 		return s.all()[i]
 	}
 	s.unpack()

@@ -1,8 +1,10 @@
 package column
 
+import "unsafe"
+
 // slab hands out pieces of a few allocations, again and again. A scan visits hundreds of
 // blocks in a few milliseconds, and fresh memory for each would cost more than the work.
-type slab[T byte | uint32 | uint64 | int64 | float64] struct {
+type slab[T any] struct {
 	chunks [][]T // each as long as what has been taken of it
 }
 
@@ -14,7 +16,8 @@ func (s *slab[T]) take(n int) []T {
 		}
 	}
 	// Chunks double, so they stay few; what is never taken of them is never real memory.
-	const first = 1 << 15
+	const firstItems, firstBytes = 1 << 15, 256 << 10
+	first := min(firstItems, firstBytes/int(unsafe.Sizeof(*new(T))))
 	s.chunks = append(s.chunks, make([]T, n, max(n, first<<min(len(s.chunks), 8))))
 	return s.chunks[len(s.chunks)-1][:n:n]
 }

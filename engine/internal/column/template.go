@@ -36,7 +36,7 @@ type slot struct {
 func openTemplate(r *wire.Reader, shared common) *template {
 	c := &template{common: shared}
 	d := c.decoder
-	c.forms = make([]form, r.Below(min(c.count+1, len(r.Rest()))))
+	c.forms = d.forms.zeros(r.Below(min(c.count+1, len(r.Rest()))))
 	texts := plain{common: common{decoder: d, count: len(c.forms)}, blob: readBlob(r)}
 	c.codes = d.openInts(r, c.count)
 	for code := range c.forms {
@@ -44,6 +44,7 @@ func openTemplate(r *wire.Reader, shared common) *template {
 		f := &c.forms[code]
 		f.text, f.count = texts.value(code), r.Below(c.count+1)
 		done := 0
+		f.slots = d.slots.take(min(countMarkers(f.text), len(r.Rest())))[:0]
 		for i, b := range f.text {
 			if !isMarker(b) {
 				continue
@@ -58,6 +59,15 @@ func openTemplate(r *wire.Reader, shared common) *template {
 		f.tail = f.text[done:]
 	}
 	return c
+}
+
+func countMarkers(text []byte) (count int) {
+	for _, b := range text {
+		if isMarker(b) {
+			count++
+		}
+	}
+	return count
 }
 
 // locate returns the form of value i, and the value's place in that form's streams.

@@ -7,6 +7,7 @@ package quantile
 import (
 	"math"
 	"math/bits"
+	"slices"
 )
 
 const (
@@ -42,6 +43,30 @@ type cell struct {
 func (s *Sketch) Add(number float64) {
 	s.AddToTotals(number)
 	s.addCell(math.Float64bits(number), 1)
+}
+
+// AddAll takes numbers. A large table is not in the cache, and reading the places of a
+// batch first, with no branch between, overlaps the misses.
+func (s *Sketch) AddAll(numbers []float64) {
+	const batch = 64
+	var held [batch]cell
+	for part := range slices.Chunk(numbers, batch) {
+		s.makeRoom(len(part))
+		for i, number := range part {
+			held[i] = s.cells[s.placeOf(math.Float64bits(number)&^s.ignored)]
+		}
+		for i, number := range part {
+			s.AddToTotals(number)
+			if key := math.Float64bits(number) &^ s.ignored; held[i].bits == key && held[i].count > 0 {
+				s.cells[s.placeOf(key)].count++
+			} else {
+				s.place(key, 1)
+			}
+		}
+		if s.used > exactLimit {
+			s.Coarsen()
+		}
+	}
 }
 
 // AddToTotals takes a number into a sketch that will be asked for no percentile.
@@ -89,21 +114,30 @@ func (s *Sketch) addToSum(x float64) {
 }
 
 func (s *Sketch) addCell(number uint64, count int64) {
-	if 2*s.used >= len(s.cells) {
+	s.makeRoom(1)
+	if s.place(number&^s.ignored, count); s.used > exactLimit && s.Exact() {
+		s.Coarsen()
+	}
+}
+
+// makeRoom grows the table for so many more cells.
+func (s *Sketch) makeRoom(more int) {
+	for 2*(s.used+more) > len(s.cells) {
 		size := max(2*len(s.cells), 2)
 		if few < s.used && s.used < exactLimit/8 { // it is likely to grow on, and is still small
 			size *= 2
 		}
 		s.rehash(size, s.ignored)
 	}
-	if s.place(number&^s.ignored, count); s.used > exactLimit && s.Exact() {
-		s.Coarsen()
-	}
+}
+
+func (s *Sketch) placeOf(number uint64) uint64 {
+	at, _ := bits.Mul64((number^number>>32)*0x9e3779b97f4a7c15, uint64(len(s.cells)))
+	return at
 }
 
 func (s *Sketch) place(number uint64, count int64) {
-	cells := s.cells
-	at, _ := bits.Mul64((number^number>>32)*0x9e3779b97f4a7c15, uint64(len(cells)))
+	cells, at := s.cells, s.placeOf(number)
 	for cells[at].bits != number && cells[at].count != 0 {
 		at = (at + 1) & uint64(len(cells)-1)
 	}
