@@ -31,7 +31,7 @@ nfpms:
     maintainer: The shardlog project
     section: admin
     description: |-
-      terminal explorer for NDJSON logs
+      terminal explorer for logs
       shardlog imports logs into an embedded store, searches and sums them up,
       and erases entries by user or by time.
     contents:

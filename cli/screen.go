@@ -34,8 +34,8 @@ func (a *app) screenCommand() *cobra.Command {
 	var o screenOptions
 	cmd := &cobra.Command{
 		Use:   "shardlog [FILE|DIR]...",
-		Short: "Import, explore and erase NDJSON logs",
-		Long: `shardlog imports NDJSON logs into a store on this machine, searches and sums them
+		Short: "Import, explore and erase logs",
+		Long: `shardlog imports logs into a store on this machine, searches and sums them
 up, and erases entries by user or by time.
 
 With no command it opens the screen on the store. Given files or a pipe, it opens

@@ -2,6 +2,7 @@ package when
 
 import (
 	"bytes"
+	"slices"
 	"time"
 )
 
@@ -26,7 +27,7 @@ func (r *Reader) Locate(line []byte) (stamp Stamp, start, end int) {
 		}
 		if length > 0 {
 			isDuration := stamp.Lacks&NoDate != 0 && endsInLabel(s.text[:word])
-			isValue := s.at == word && s.at+length == len(line) && endsInName(s.text[:word])
+			isValue := s.at == word && endsInName(s.text[:word]) && (s.at+length == len(line) || startsInCapitals(s.text[:word]))
 			if !isDuration && !isValue {
 				return stamp, s.at, s.at + length
 			}
@@ -41,6 +42,13 @@ func (r *Reader) Locate(line []byte) (stamp Stamp, start, end int) {
 func endsInName(text []byte) bool {
 	name := bytes.TrimRight(text, " ")
 	return len(name) > 0 && (isDigit(name[len(name)-1]) || 'a' <= name[len(name)-1] && name[len(name)-1] <= 'z')
+}
+
+// startsInCapitals recognises the level in "WARN backup.tar ", where the message has begun before the time.
+func startsInCapitals(text []byte) bool {
+	first, _, _ := bytes.Cut(bytes.TrimLeft(text, " ["), []byte(" "))
+	first = bytes.TrimRight(first, "]:")
+	return len(first) >= len("INF") && !slices.ContainsFunc(first, func(b byte) bool { return b < 'A' || b > 'Z' })
 }
 
 // endsInLabel recognises the "elapsed: " after which 00:12:33 is a duration.
