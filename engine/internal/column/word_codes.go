@@ -167,17 +167,13 @@ func countTails(heads []byte) (count int) {
 }
 
 func (s *rankedCodes) placesOf(wanted Marks) iter.Seq[iter.Seq[int]] {
-	const few = 8
+	const few = 3
 	return func(yield func(iter.Seq[int]) bool) {
 		if !wanted.Any() {
 			return
 		}
 		if s.unpack(); wanted.Count() > few {
-			marks := s.decoder.NoMarks(len(s.heads))
-			for i, code := range s.between(0, len(marks)) {
-				marks[i] = wanted[code]
-			}
-			yield(marks.All())
+			yield(s.marksOf(wanted).All())
 			return
 		}
 		for code := range wanted.All() {
@@ -186,6 +182,28 @@ func (s *rankedCodes) placesOf(wanted Marks) iter.Seq[iter.Seq[int]] {
 			}
 		}
 	}
+}
+
+// marksOf returns the places whose codes are wanted. It does not decode them, but looks
+// each head up together with the next tail, whether or not that is its own.
+func (s *rankedCodes) marksOf(wanted Marks) Marks {
+	table := (*[1 << 16]byte)(s.decoder.NoMarks(1 << 16))
+	for code := range wanted[:min(len(wanted), firstUse)].All() {
+		fill(table[code<<8:][:1<<8], 1)
+	}
+	copy(table[hasTail<<8:], wanted)
+	marks, tails, tailed := s.decoder.Bytes(len(s.heads)), s.decoder.Bytes(len(s.tails)+1), 0
+	copy(tails, s.tails)
+	for i, head := range s.heads[:len(marks)] {
+		marks[i] = table[uint16(head)<<8|uint16(tails[tailed])]
+		tailed += int(head / hasTail)
+	}
+	at, passed := 0, 0 // first uses
+	for rare := range wanted[s.common:].All() {
+		at += indexNth(s.heads[at:], firstUse, rare-passed)
+		marks[at], passed = 1, rare
+	}
+	return marks
 }
 
 // places yields, in order, where a word is. It looks for its head, and decodes nothing else.
@@ -218,8 +236,8 @@ func (s *rankedCodes) places(code uint64) iter.Seq[int] {
 
 // indexNth returns where b is after so many others, of which text has enough.
 func indexNth(text []byte, b byte, others int) (at int) {
-	const stride = 512
-	for ; at+stride < len(text); at += stride {
+	const stride, few = 512, 8
+	for ; others > few && at+stride < len(text); at += stride {
 		passed := bytes.Count(text[at:at+stride], []byte{b})
 		if passed > others {
 			break

@@ -90,7 +90,7 @@ func (d *Draft) Derive(name string, key record.Span, kind record.Kind, start, en
 
 // appendValue fills the value where it lies. Building it first and then copying it stalls the processor.
 func appendValue(values []value, name string, key record.Span, kind record.Kind, start, end int) []value {
-	values = append(values, value{})
+	values = slices.Grow(values, 1)[:len(values)+1]
 	v := &values[len(values)-1]
 	v.name, v.kind = name, kind
 	v.key.Start, v.key.End, v.span.Start, v.span.End = key.Start, key.End, uint32(start), uint32(end)
