@@ -57,6 +57,20 @@ func TestALinePutBetweenTwoImportsIsNew(t *testing.T) {
 	b.imports(1, 3000, "a")
 }
 
+func TestDeletedLinesStayOutOfAFileThatTookManyImports(t *testing.T) {
+	b := newBench(t)
+	for _, end := range []int{1501, 1503, 1505, 2995, 3000} {
+		b.write("a", records("a", 0, end))
+		b.append("other", records("other", end, end+1))
+		_, err := b.run(t.Context(), Options{}, "a", "other")
+		b.check(err)
+	}
+	_, err := b.store.Delete(t.Context(), engine.Filter{Query: `message:("a 1500" OR "a 1502" OR "a 2994" OR "a 2999")`})
+	b.check(err)
+	b.write("a", records("a", 0, 1501)+records("new", 1500, 1501)+records("a", 1502, 2996)+records("a", 2997, 3002))
+	b.imports(3, 2998, "a")
+}
+
 func TestShortFilesThatAreCutOrJoined(t *testing.T) {
 	b := newBench(t)
 	b.write("a", records("a", 0, 6))

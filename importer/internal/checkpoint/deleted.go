@@ -2,11 +2,12 @@ package checkpoint
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
 // A record that the store lacks is either new or was deleted. Nothing of a deleted entry remains, so where
-// the outline is too coarse to tell, the two are told apart by the room that the deleted ones have left.
+// the outline is too coarse to tell, the two are told apart by what is lacking: in a stretch, in a sum, or in the ids.
 
 // findDeletedStretches finds the stretches between landmarks that were deleted as a whole, as retention does. Such a
 // stretch has not grown, and the store holds none of it, not even the landmarks at its ends, which it is known to have held.
@@ -54,6 +55,52 @@ func (l *lookup) hasGrown(n int) bool {
 	return to.here-from.here > to.there-from.there
 }
 
+// findDeletedBySum finds the records that complete the sums of the outline, together with the entries that are left.
+func (l *lookup) findDeletedBySum() {
+	o := l.known.outline
+	from, afterID := landmark{-1, -1}, int64(0)
+	stretch := func(to landmark, beforeID int64) {
+		var sum uint32
+		for _, s := range o.segments[(int64(from.there)+1)/o.step : (int64(to.there)+o.step)/o.step] {
+			sum += s.sum
+		}
+		entries := l.entriesBetween(afterID, beforeID)
+		for _, e := range entries {
+			sum -= e.hash
+		}
+		if deleted := to.there - from.there - len(entries); deleted > 0 && l.wasAsked(from.here+1, to.here+1) {
+			l.findSummands(from.here+1, to.here+1, deleted, sum)
+		}
+	}
+	for _, to := range l.storedLandmarks() {
+		stretch(to, l.idOf(to)+1)
+		from, afterID = to, l.idOf(to)
+	}
+	if last := int(o.records) - 1; from.there < last {
+		stretch(landmark{len(l.lines) - 1, last}, math.MaxInt64)
+	}
+}
+
+// findSummands looks among some records for so many missing ones that have a sum. The other
+// missing ones, which are new, must lie together, since trying more would find a sum by chance.
+func (l *lookup) findSummands(from, to, count int, sum uint32) {
+	var missing []int
+	sums := []uint32{0} // of the hashes of the missing records before each
+	for i := from; i < to; i++ {
+		if !l.isStored(l.lines[i]) {
+			missing, sums = append(missing, i), append(sums, sums[len(missing)]+uint32(l.hashes[i]))
+		}
+	}
+	for start, end := 0, len(missing)-count; end >= start && end <= len(missing); start, end = start+1, end+1 {
+		if sums[len(missing)]-(sums[end]-sums[start]) == sum {
+			for _, i := range slices.Delete(missing, start, end) {
+				l.shared[i] = true
+			}
+			return
+		}
+	}
+}
+
 // A pin is a place in the surveyed file, with the id that the known file's record at that place was given.
 type pin struct {
 	here int
@@ -63,15 +110,14 @@ type pin struct {
 // findDeletedByID finds single deleted records by the gaps in the ids. That holds where the known file's records
 // were numbered one after another, which shows in two stored landmarks being as far apart in ids as in records.
 func (l *lookup) findDeletedByID() {
-	stored := slices.DeleteFunc(slices.Clone(l.landmarks), func(at landmark) bool { return l.byLine[l.lines[at.here]].count != 1 })
-	idOf := func(at landmark) int64 { return l.byLine[l.lines[at.here]].id }
+	stored := l.storedLandmarks()
 	for n := 1; n < len(stored); n++ {
 		a, b := stored[n-1], stored[n]
-		firstID := idOf(a) - int64(a.there)
-		if idOf(b) != firstID+int64(b.there) {
+		firstID := l.idOf(a) - int64(a.there)
+		if l.idOf(b) != firstID+int64(b.there) {
 			continue
 		}
-		from, to := pin{a.here, idOf(a)}, pin{b.here, idOf(b)}
+		from, to := pin{a.here, l.idOf(a)}, pin{b.here, l.idOf(b)}
 		l.findGaps(from, to)
 		if n == 1 {
 			l.findGaps(pin{-1, firstID - 1}, from)
@@ -110,10 +156,7 @@ func (l *lookup) findGaps(from, to pin) {
 
 // fillGap takes the missing records between two pins for deleted, if there is an unused id for each.
 func (l *lookup) fillGap(from, to pin) {
-	compareID := func(e storedEntry, id int64) int { return cmp.Compare(e.id, id) }
-	start, _ := slices.BinarySearchFunc(l.entries, from.id+1, compareID)
-	end, _ := slices.BinarySearchFunc(l.entries, to.id, compareID)
-	between := l.entries[start:end] // they are repeats, or the edit has changed or removed their lines
+	between := l.entriesBetween(from.id, to.id) // they are repeats, or the edit has changed or removed their lines
 	unusedIDs := int(to.id-from.id-1) - len(between)
 	if unusedIDs == 0 {
 		return

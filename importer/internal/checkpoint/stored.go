@@ -25,7 +25,10 @@ type storedLine struct {
 	id    int64 // of any one of them
 }
 
-type storedEntry struct{ id, nanos int64 }
+type storedEntry struct {
+	id, nanos int64
+	hash      uint32 // of its line
+}
 
 // findStored asks the store about the records that lie in no whole segment. Each entry is used once.
 func (s *survey) findStored(m *match, landmarks []landmark, mayBeShared func(i int) bool) error {
@@ -40,6 +43,7 @@ func (s *survey) findStored(m *match, landmarks []landmark, mayBeShared func(i i
 		m.shared[at.here] = true
 	}
 	l.findDeletedStretches()
+	l.findDeletedBySum()
 	l.findDeletedByID()
 	used := map[uint64]int{}
 	for i, hash := range s.lines {
@@ -109,8 +113,8 @@ func (l *lookup) ask() error {
 		if !h.hasSource(e.Source) {
 			continue
 		}
-		l.entries = append(l.entries, storedEntry{int64(e.ID), e.Nanos})
 		hash := xxhash.Sum64(e.Line)
+		l.entries = append(l.entries, storedEntry{int64(e.ID), e.Nanos, uint32(hash)})
 		if line, asked := l.byLine[hash]; asked {
 			l.byLine[hash] = storedLine{line.count + 1, int64(e.ID)}
 		}
@@ -118,6 +122,22 @@ func (l *lookup) ask() error {
 	slices.SortFunc(l.entries, func(a, b storedEntry) int { return cmp.Compare(a.id, b.id) })
 	return nil
 }
+
+// storedLandmarks returns the landmarks that the store holds once, and so have an id.
+func (l *lookup) storedLandmarks() []landmark {
+	return slices.DeleteFunc(slices.Clone(l.landmarks), func(at landmark) bool { return l.byLine[l.lines[at.here]].count != 1 })
+}
+
+func (l *lookup) idOf(at landmark) int64 { return l.byLine[l.lines[at.here]].id }
+
+// entriesBetween leaves out the entries that have the two ids themselves.
+func (l *lookup) entriesBetween(after, before int64) []storedEntry {
+	start, _ := slices.BinarySearchFunc(l.entries, after+1, compareID)
+	end, _ := slices.BinarySearchFunc(l.entries, before, compareID)
+	return l.entries[start:max(start, end)]
+}
+
+func compareID(e storedEntry, id int64) int { return cmp.Compare(e.id, id) }
 
 func (l *lookup) isStored(line uint64) bool { return l.byLine[line].count > 0 }
 
