@@ -30,14 +30,19 @@ type growingLog struct {
 	written int
 	kept    []string
 	erased  []int // users; the lines are dated in their past
+	naming  bool  // each line names a second user
 }
 
 func (g *growingLog) grow(t *testing.T, n int, user func() int) {
 	var added []string
 	for range n {
 		g.written++
+		subject := filepath.Base(g.path)
+		if g.naming {
+			subject = fmt.Sprint("for u", user())
+		}
 		added = append(added, fmt.Sprintf(`{"time":"2026-%02d-10T08:00:00Z","userId":"u%d","msg":"%s line %d"}`,
-			1+g.written%3, user(), filepath.Base(g.path), g.written))
+			1+g.written%3, user(), subject, g.written))
 	}
 	file, err := os.OpenFile(g.path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
 	must(t, err)
@@ -45,9 +50,18 @@ func (g *growingLog) grow(t *testing.T, n int, user func() int) {
 	_, err = file.WriteString(strings.Join(added, "\n") + "\n")
 	must(t, err)
 	for _, user := range g.erased {
-		added = slices.DeleteFunc(added, isOf(user))
+		added = without(added, user)
 	}
 	g.kept = append(g.kept, added...)
+}
+
+// without returns lines as the erasure of a user leaves them.
+func without(lines []string, user int) []string {
+	lines = slices.DeleteFunc(lines, isOf(user))
+	for i, line := range lines {
+		lines[i] = strings.Replace(line, fmt.Sprintf("for u%d ", user), "for redacted ", 1)
+	}
+	return lines
 }
 
 func isOf(user int) func(string) bool {
@@ -117,13 +131,13 @@ func TestKillsLoseNothingDoubleNothingAndBringNothingBack(t *testing.T) {
 	killed, committed, window := 0, 0, map[string]time.Duration{"import": 10 * time.Millisecond, "delete": 10 * time.Millisecond}
 	for attempt := 0; killed < *kills; attempt++ {
 		if attempt%50 == 0 {
-			store, log = storeWith(t), &growingLog{path: filepath.Join(t.TempDir(), "app.log")}
+			store, log = storeWith(t), &growingLog{path: filepath.Join(t.TempDir(), "app.log"), naming: true}
 		}
 		before, args := slices.Clone(log.kept), []string{"import", log.path}
 		if attempt%50%3 == 2 {
 			user := someone()
 			log.erased = append(log.erased, user)
-			args, log.kept = []string{"delete", "--user", fmt.Sprint("u", user), "--yes"}, slices.DeleteFunc(log.kept, isOf(user))
+			args, log.kept = []string{"delete", "--user", fmt.Sprint("u", user), "--yes"}, without(log.kept, user)
 		} else {
 			log.grow(t, 1+random.IntN(3000), someone)
 		}

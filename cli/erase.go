@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/remote"
 	"github.com/shardlog/shardlog/importer"
 	"github.com/shardlog/shardlog/retention"
 )
@@ -47,7 +48,7 @@ No later import stores their past again. The query user:ID takes just their entr
   shardlog delete level:debug --until 7d`,
 	})
 	cmd.Flags().BoolVar(&f.mentions, "mentions", false, "with --user: delete the entries that name them, and not just redact those")
-	cmd.Flags().Var((*singleFlag)(&f.replay), "replay", "repeat the erasures of people that this other `STORE` has recorded")
+	cmd.Flags().Var((*singleFlag)(&f.replay), "replay", "repeat the erasures of people and secrets that this other `STORE` has recorded")
 	cmd.MarkFlagsMutuallyExclusive("replay", "all")
 	return cmd
 }
@@ -131,14 +132,27 @@ func (a *app) eraseRequest(ctx context.Context, action retention.Action, f *eras
 		}
 	}
 	if r.Replay {
-		other, err := engine.Open(f.replay, engine.Options{ReadOnly: true})
-		if err != nil {
+		if r.Tombstones, err = a.tombstonesOf(ctx, f.replay); err != nil {
 			return r, fmt.Errorf("--replay: %w", err)
 		}
-		r.Tombstones, err = other.Tombstones(ctx)
-		return r, err
 	}
 	return r, nil
+}
+
+// tombstonesOf reads the erasures that a store has recorded, wherever it is.
+func (a *app) tombstonesOf(ctx context.Context, name string) ([]engine.Tombstone, error) {
+	source, err := a.openMember(name, "")
+	if err != nil {
+		return nil, err
+	}
+	if host, ok := source.(*remote.Store); ok {
+		defer host.Close()
+	}
+	eraser, ok := source.(engine.Eraser)
+	if !ok {
+		return nil, usagef("%s records no erasures", shownStore(name))
+	}
+	return eraser.Tombstones(ctx)
 }
 
 // readList returns the lines of a file that are not blank, however an editor or a spreadsheet saved it.

@@ -14,7 +14,8 @@ func (a *app) redactCommand() *cobra.Command {
 		Short: "Take a leaked secret out of every entry, and keep the entries",
 		Long: `Replace each TEXT by the word redacted, in values and in keys, in any letter case, under JSON,
 URL and HTML escapes, and in base64 and hexadecimal. The entries stay, valid and otherwise as they
-were. Use --from, so that the secret does not end up in your shell's history.
+were, and arrive redacted if they are imported again. Use --from, so that the secret
+does not end up in your shell's history.
 
 It shows its plan, asks, and leaves a receipt, as delete does. With --json: {redacted, dryRun, months, receipt}.`,
 		Example: `  shardlog redact --from leaked-keys.txt --reference SEC-31

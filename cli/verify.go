@@ -6,6 +6,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,15 +16,16 @@ import (
 
 func (a *app) verifyCommand() *cobra.Command {
 	var users []string
-	var usersFrom string
+	var usersFrom, acknowledge string
 	cmd := &cobra.Command{
 		Use:   "verify",
 		Short: "Check the chain of receipts, and that the erased are gone",
 		Long: `Check that no receipt is lost or changed, and search every entry for the past of all who were
 erased. With --user, search for that person at any time, also by the identifiers erased with them.
 
-It exits 5 if an entry names them, and 3 if the chain is broken or a shard is unreadable.
-With --json: {receipts, head, breaks, searched, erased, entries, mentions, doubtful}.`,
+It exits 5 if an entry names them, and 3 if the chain is broken or a shard is unreadable. Once a break is
+accounted for, --acknowledge puts it on record in a receipt, and only a new break exits 3 again.
+With --json: {receipts, head, breaks, acknowledged, searched, erased, entries, mentions, doubtful}.`,
 		Example: `  shardlog verify --user u_000194
   shardlog verify --json | jq -r .head`,
 		Args: cobra.NoArgs,
@@ -34,12 +36,26 @@ With --json: {receipts, head, breaks, searched, erased, entries, mentions, doubt
 					return err
 				}
 			}
+			if acknowledge != "" {
+				if err := a.acknowledgeBreaks(cmd.Context(), acknowledge); err != nil {
+					return err
+				}
+			}
 			return a.runVerify(cmd.Context(), users)
 		},
 	}
 	cmd.Flags().StringArrayVar(&users, "user", nil, "search for the user with this `ID` (repeatable)")
 	cmd.Flags().Var((*singleFlag)(&usersFrom), "users-from", "search for the users in `FILE`, one to a line")
+	cmd.Flags().Var((*singleFlag)(&acknowledge), "acknowledge", "accept the chain's breaks in a receipt with this `REFERENCE`, such as a ticket's number")
 	return cmd
+}
+
+func (a *app) acknowledgeBreaks(ctx context.Context, reference string) error {
+	store, err := a.openStore()
+	if err == nil {
+		_, err = store.AcknowledgeBreaks(ctx, reference)
+	}
+	return err
 }
 
 func (a *app) runVerify(ctx context.Context, users []string) error {
@@ -61,7 +77,7 @@ func (a *app) runVerify(ctx context.Context, users []string) error {
 	case failed(err):
 		return err
 	case len(v.Breaks) > 0:
-		return partialf("the chain of receipts is broken")
+		return partialf("the chain of receipts is broken; once that is accounted for, put it on record with verify --acknowledge REFERENCE")
 	case err == nil && v.Entries+v.Mentions > 0:
 		return errFound
 	}
@@ -73,6 +89,9 @@ func (a *app) printVerification(w io.Writer, v engine.Verification, ofUsers bool
 	say := func(text string, args ...any) {
 		lines = append(lines, retention.Line{Text: fmt.Sprintf(text, args...)})
 	}
+	for _, r := range v.Acknowledged {
+		say("Acknowledged by %s on %s (%s): %s.", r.Operator, r.Time.In(a.zone).Format(time.DateOnly), r.Reference, strings.Join(r.Scope, "; "))
+	}
 	for _, problem := range v.Breaks {
 		say("Broken: %s.", problem)
 	}
@@ -80,10 +99,12 @@ func (a *app) printVerification(w io.Writer, v engine.Verification, ofUsers bool
 	case len(v.Breaks) > 0:
 	case v.Receipts == 0:
 		say("There are no receipts.")
+	case len(v.Acknowledged) > 0:
+		say("The chain has had no break since. Its head is %s.", v.Head)
 	default:
 		say("The chain of %s is whole. Its head is %s.", counted(int64(v.Receipts), "receipt", "receipts"), v.Head)
 	}
-	whom := "the past of " + counted(int64(v.Erased), "erased person", "erased people")
+	whom := "the past of " + counted(int64(v.Erased), "erased person or secret", "erased people or secrets")
 	if ofUsers {
 		whom = "the user"
 	}

@@ -86,11 +86,16 @@ func People(ctx context.Context, eraser Eraser, users []string) ([]Person, error
 // Delete erases what a filter matches, and refuses a filter that matches everything. With Users
 // it erases those people: their entries go, their identifiers are redacted in all others, and
 // their past is never stored again. The query user:ID takes their entries alone.
+// A text in the query is taken as a word; see [SpareLongerWords].
 func (s *Store) Delete(ctx context.Context, f Filter) (Receipt, error) {
+	f, _, err := SpareLongerWords(ctx, s, f)
+	if Failed(err) {
+		return Receipt{}, err
+	}
 	change := Change{Action: ActionDelete, Delete: []Filter{f}}
 	if len(f.Users) > 0 {
 		people, err := People(ctx, s, f.Users)
-		if _, damaged := errors.AsType[*PartialError](err); err != nil && !damaged {
+		if Failed(err) {
 			return Receipt{}, err
 		}
 		change = Change{Action: ActionDelete, People: people, Within: f, Mentions: f.Mentions}
@@ -156,4 +161,10 @@ func (s *Store) Tombstones(ctx context.Context) ([]Tombstone, error) { return s.
 // Verify implements [Eraser].
 func (s *Store) Verify(ctx context.Context, people []Person) (Verification, error) {
 	return s.eraser.Verify(ctx, people)
+}
+
+// AcknowledgeBreaks issues a receipt that lists the breaks in the chain of receipts, such as a lost ledger.
+// From then on [Store.Verify] reports those as acknowledged, and only later ones as breaks.
+func (s *Store) AcknowledgeBreaks(ctx context.Context, reference string) (Receipt, error) {
+	return s.eraser.Acknowledge(ctx, reference)
 }

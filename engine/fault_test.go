@@ -11,6 +11,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/internal/kv"
@@ -202,4 +203,39 @@ func TestAFullDiskGivesUpItsReserveOnlyToDropShards(t *testing.T) {
 	w.do(t, erasing("delete a month", erasure([]engine.Filter{{Until: newYear.AddDate(0, 1, 0)}}, nil)))
 	wantOneOf(t, contentsOf(t, w.dir), w.contents)
 	wantNoLeftovers(t, w.dir)
+}
+
+func TestAFaultErasesAPersonWhollyOrNotAtAll(t *testing.T) {
+	const id, address = "u_1042", "ann.berg@example.com"
+	var past []logged
+	for month := range 3 {
+		at := newYear.AddDate(0, month-3, 0)
+		for _, l := range []logged{{user: id, line: `"email":"` + address + `"`}, {user: "bob", line: `"msg":"wrote to ` + address + `"`}, {user: "bob", line: `"by":{"` + id + `":1}`}} {
+			l.Nanos, l.instance = at.UnixNano(), "app"
+			l.line = fmt.Sprintf(`{"time":%q,"user":%q,%s}`, at.Format(time.RFC3339), l.user, l.line)
+			past = append(past, l)
+		}
+	}
+	w := newVariedWorld(t, *firstSeed)
+	w.do(t, appending(past))
+	op := operation{"erase a person", func(t *testing.T, s *engine.Store) error {
+		_, err := s.Delete(t.Context(), engine.Filter{Users: []string{id}})
+		return err
+	}, func(c contents) contents {
+		c, _ = c.erased(erasure([]engine.Filter{{Users: []string{id}}}, nil), c.lastID)
+		for i, l := range c.entries {
+			c.entries[i].line = strings.NewReplacer(id, "redacted", address, "redacted").Replace(l.line)
+		}
+		return c
+	}}
+	sweepFaults(t, w.dir, func(t *testing.T, dir string, disk *faultyDisk) {
+		w.tryWithFault(t, op, dir, disk)
+		s := w.open(t, dir, 2)
+		noError(t, appending(past).run(t, s))
+		for _, l := range contentsOf(t, dir).entries {
+			if strings.Contains(l.line, id) || strings.Contains(l.line, address) {
+				t.Fatalf("it came back: %v", l)
+			}
+		}
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/shardlog/shardlog/engine/internal/block"
 	"github.com/shardlog/shardlog/engine/internal/ingest"
 	"github.com/shardlog/shardlog/engine/internal/registry"
+	"github.com/shardlog/shardlog/engine/record"
 )
 
 // DefaultInstance takes the entries that are given no other.
@@ -54,6 +55,12 @@ func (s *Store) Prepare(b *Batch, instance string) { s.ingester.Prepare(b, insta
 func (s *Store) NewWriter(instance string) (*Writer, error) {
 	s.ingester.Expect()
 	return s.ingester.NewWriter(instance)
+}
+
+// Suppressor returns a function, for one goroutine, that reports whether an instance would leave
+// an entry out as the past of an erased person. It is nil where nobody was erased.
+func (s *Store) Suppressor(instance string) func(r *record.Record, nanos int64) bool {
+	return s.ingester.Suppressor(instance)
 }
 
 // RestoreErased makes this Store take the past of erased people in again, which is otherwise

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/record"
 	"github.com/shardlog/shardlog/engine/syntax"
 	"github.com/shardlog/shardlog/importer/internal/checkpoint"
 	"github.com/shardlog/shardlog/importer/internal/dating"
@@ -70,10 +71,13 @@ func (c *chunk) reset() {
 }
 
 // A parser finds the roles of lines, on one goroutine.
-type parser struct{ *syntax.Parser }
+type parser struct {
+	*syntax.Parser
+	suppressed func(r *record.Record, nanos int64) bool // in a dry run, where somebody was erased
+}
 
 func newParser(o *Options) *parser {
-	return &parser{syntax.NewParser(o.syntax())}
+	return &parser{Parser: syntax.NewParser(o.syntax())}
 }
 
 // record parses a record, which is a row if it has a table.
@@ -111,6 +115,9 @@ func (p *parser) parse(c *chunk, run *run, dryRun bool) {
 		res.count(r, c.lines[i])
 		if dryRun {
 			res.noteRoles(r)
+			if p.suppressed != nil && p.suppressed(&r.Record, r.Nanos) {
+				res.Imported, res.Suppressed = res.Imported-1, res.Suppressed+1
+			}
 		} else {
 			c.batch.Add(&r.Record, r.Level, r.Nanos, name)
 		}

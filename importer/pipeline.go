@@ -81,6 +81,9 @@ func (p *pipeline) stop() error {
 
 func (p *pipeline) work() {
 	parser := newParser(&p.Options)
+	if p.DryRun && p.store != nil {
+		parser.suppressed = p.store.Suppressor(p.Instance)
+	}
 	for c := range p.unpacked {
 		if !p.DryRun {
 			p.store.Prepare(&c.batch, p.Instance)

@@ -2,8 +2,10 @@ package retention
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/fleet"
@@ -71,13 +73,14 @@ func Prepare(ctx context.Context, eraser engine.Eraser, r Request) (Plan, error)
 		return Plan{}, err
 	}
 	var damaged damage
-	var spared string
+	var spared engine.Spared
 	var err error
-	if r.Filter, spared, err = spareLongerWords(ctx, eraser, r.Filter); damaged.note(err) != nil {
+	if r.Filter, spared, err = engine.SpareLongerWords(ctx, eraser, r.Filter); damaged.note(err) != nil {
 		return Plan{}, err
 	}
-	if spared != "" {
-		plan.Notes = append(plan.Notes, spared)
+	if spared.Count > 0 {
+		plan.Notes = append(plan.Notes, fmt.Sprintf("Spared: %s with %s only inside a longer word. To take those too, put stars around the text, as in *%s*.",
+			entries(spared.Count), strings.Join(quoted(spared.Texts), " or "), strings.Trim(query.Phrase(spared.Texts[0]).String(), "*")))
 	}
 	change, err := r.change(ctx, eraser)
 	if damaged.note(err) != nil {

@@ -15,7 +15,7 @@ func (r Request) Describe(zone *time.Location) string {
 	scope := Scope(r.Filter, zone)
 	switch {
 	case r.Replay:
-		return "Repeat " + english.Plural(len(r.Tombstones), "erasure", "") + " of a person"
+		return "Repeat " + english.Plural(len(r.Tombstones), "erasure", "") + " of a person or a secret"
 	case r.Action == Redact:
 		return "Redact " + english.Plural(len(r.Secrets), "value", "") + " in " + scope
 	case len(r.Filter.Users) > 0 && (!r.Filter.Mentions || r.Action == Anonymize):

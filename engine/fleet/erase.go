@@ -146,6 +146,7 @@ func (f *Fleet) Verify(ctx context.Context, people []engine.Person) (engine.Veri
 	err := eachEraser(f, func(_ string, e engine.Eraser) (engine.Verification, error) { return e.Verify(ctx, people) },
 		func(origin string, v engine.Verification) {
 			all.Receipts += v.Receipts
+			all.Acknowledged = append(all.Acknowledged, v.Acknowledged...)
 			all.Searched += v.Searched
 			all.Erased += v.Erased
 			all.Entries += v.Entries

@@ -2,6 +2,7 @@ package anonymize
 
 import (
 	"bytes"
+	"encoding/base64"
 	"strings"
 
 	"github.com/shardlog/shardlog/engine/query/freetext"
@@ -126,17 +127,24 @@ func (s *scrubber) findArguments(text []byte) {
 		switch value := text[from:max(from, to)]; {
 		case len(value) == 0 || isReplacement(value):
 		case takesP && len(value) > 2 && bytes.HasPrefix(word, []byte("-p")):
-			s.replace(start+2, end, Placeholder)
+			s.replace(start+2, start+len(bytes.TrimSuffix(word, []byte(";"))), Placeholder)
 		case value[0] == '-':
 		case takesP && string(before) == "-p",
 			len(option) < len(before) && freetext.IsAmong(option, "password", "passwd", "pass", "token", "secret", "api-key", "apikey"),
 			len(option) < len(before) && freetext.IsAmong(option, "u", "user") && bytes.IndexByte(value, ':') > 0,
 			freetext.IsAmong(before, "password:", "passwd:", "passphrase:"),
-			freetext.IsAmong(before, "bearer", "basic") && len(value) >= leastTokenBytes && bytes.ContainsAny(value, "0123456789="):
+			freetext.IsAmong(before, "bearer", "basic") && len(value) >= leastTokenBytes && bytes.ContainsAny(value, "0123456789="),
+			freetext.IsAmong(before, "basic") && isLogin(value):
 			s.replace(from, to, Placeholder)
 		}
 		program := word[bytes.LastIndexAny(word, `/="'`)+1:]
 		takesP = takesP || freetext.IsAmong(program, "mysql", "mysqldump", "mysqladmin", "mariadb", "sshpass", "mongo", "mongosh")
 		before = word
 	}
+}
+
+// isLogin reports whether a word is user:password in base64.
+func isLogin(word []byte) bool {
+	login, err := base64.StdEncoding.AppendDecode(nil, word)
+	return err == nil && bytes.IndexByte(login, ':') > 0 && freetext.RunEnd(login, 0, func(b byte) bool { return ' ' <= b && b <= '~' }) == len(login)
 }

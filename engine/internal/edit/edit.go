@@ -102,22 +102,6 @@ func byText(edits []Edit) func(yield func(int, []Edit) bool) {
 	}
 }
 
-func withKeys(shape *record.Shape, edits []Edit) *record.Shape {
-	if len(edits) == 0 {
-		return shape
-	}
-	edited := *shape
-	edited.Gaps, edited.Slots = slices.Clone(shape.Gaps), slices.Clone(shape.Slots)
-	for i, own := range byText(edits) {
-		if own[0].Part == Gap {
-			edited.Gaps[i] = string(Text(nil, []byte(shape.Gaps[i]), own))
-		} else {
-			edited.Slots[i].Path = string(Text(nil, []byte(shape.Slots[i].Path), own))
-		}
-	}
-	return &edited
-}
-
 // respell returns an edited value as its line must spell it. The escapes around the edits stay as they were.
 func respell(kind record.Kind, raw []byte, edits []Edit) []byte {
 	var scratch []byte

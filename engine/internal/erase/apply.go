@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"syscall"
 
 	"github.com/shardlog/shardlog/engine/internal/anonymize"
@@ -51,10 +50,11 @@ func (s Eraser) prepare(ctx context.Context, state *registry.State, plan Plan) (
 	if err != nil {
 		return nil, err
 	}
-	if e.key, err = s.key(); err != nil {
+	survey, err := s.surveyFor(ctx, plan)
+	if err != nil {
 		return nil, err
 	}
-	if err := e.survey(ctx, new(sync.Map)); err != nil {
+	if err := e.findVictims(ctx, survey); err != nil {
 		return nil, err
 	}
 	if err := e.makeAnonymizer(ctx); err != nil {

@@ -27,6 +27,8 @@ const (
 	ActionAnonymize = "anonymize"
 	ActionRedact    = "redact"
 	ActionRetention = "retention"
+
+	actionAcknowledge = "acknowledge" // of breaks in the chain; it changes no entry
 )
 
 // Change is an erasure. Where its parts disagree about an entry, deleting wins over anonymising, and that over redacting.
@@ -39,16 +41,16 @@ type Change struct {
 	Anonymize []query.Filter `json:"anonymize,omitempty"`
 
 	// The entries of People are deleted, or with ActionAnonymize anonymised, and their identifiers are
-	// redacted in all others. Unless Within has a query or a shard, the store then refuses their past.
+	// redacted in all others. The store then refuses their past.
 	People []mention.Person `json:"people,omitempty"`
-	// Secrets are redacted wherever they stand.
+	// Secrets are redacted wherever they stand, also when those entries are imported again.
 	Secrets []string `json:"secrets,omitempty"`
 	// Within bounds People and Secrets.
 	Within      query.Filter `json:"within,omitzero"`
 	Mentions    bool         `json:"mentions,omitempty"`    // delete the entries that name People, too
 	ReceiptEach bool         `json:"receiptEach,omitempty"` // a receipt for each of People
 
-	// Replay repeats the erasures of people that another store has recorded.
+	// Replay repeats the erasures of people and secrets that another store has recorded.
 	Replay []forget.Tombstone `json:"replay,omitempty"`
 
 	// Expire is Delete for the entries that none of Holds has tagged.
@@ -78,6 +80,8 @@ type Plan struct {
 
 	// Members has, by origin, the plan of each of several stores that are erased as one.
 	Members map[string]Plan `json:"-"`
+
+	survey *survey // nil in a plan that was made elsewhere
 }
 
 // Outcome is what a plan did. Its Receipt has the totals. It is the one that was stored, unless each person has their own.

@@ -27,7 +27,7 @@ type counts struct {
 
 	fates   map[targetFate]int64
 	doubts  map[targetField]int64
-	lines   map[int][]oddLine // by target
+	lines   map[int][]knownLine // by target
 	samples []sample
 }
 
@@ -41,10 +41,12 @@ type targetField struct {
 	field  string
 }
 
-// oddLine is an entry that its time does not mark as part of a person's past. See [forget.Tombstone].
-type oddLine struct {
+// knownLine is an entry that a tombstone is to know by its line. See [forget.Tombstone].
+type knownLine struct {
 	hash  uint64
 	nanos int64
+	odd   bool   // the tombstone's terms would miss it
+	rule  uint32 // the tag that it keeps when it is edited
 }
 
 type sample struct {
@@ -71,9 +73,9 @@ func (c *counts) count(fate forget.Fate, targets []int) {
 	}
 }
 
-func (c *counts) addLines(target int, lines ...oddLine) {
+func (c *counts) addLines(target int, lines ...knownLine) {
 	if c.lines == nil {
-		c.lines = map[int][]oddLine{}
+		c.lines = map[int][]knownLine{}
 	}
 	c.lines[target] = append(c.lines[target], lines...)
 }
@@ -116,12 +118,13 @@ func (c *counts) note(e *erasure, judge *forget.Judge, r *record.Record, meta *b
 	} else {
 		c.count(forget.Redacted, named)
 	}
-	if e.key != nil && (forget.Undated(r) || meta.Nanos > store.NanosOf(e.now)) {
+	if odd := e.narrowed() || forget.Undated(r) || meta.Nanos > store.NanosOf(e.now); odd || meta.Rule != 0 && v.Fate != forget.Deleted {
+		line := knownLine{forget.LineHash(e.key, r.Line), meta.Nanos, odd, meta.Rule}
 		for _, target := range slices.Concat(v.Owners, named) {
-			c.addLines(target, oddLine{forget.LineHash(e.key, r.Line), meta.Nanos})
+			c.addLines(target, line)
 		}
 	}
-	if e.key == nil && len(c.samples) < mostSamples && (v.Fate != forget.Deleted || len(v.Owners) == 0) {
+	if len(c.samples) < mostSamples && (v.Fate != forget.Deleted || len(v.Owners) == 0) {
 		before, after := r.Line, []byte(nil)
 		if v.Fate != forget.Deleted {
 			after = judge.Edit(r, v).Line

@@ -17,7 +17,23 @@ type trial struct {
 	*erasure
 	part  *registry.Part
 	block *block.Block
+	held  []block.Rows // by hold, once findHeld has run
 	err   error
+}
+
+// findHeld finds the rows that each hold's filter matches.
+func (t *trial) findHeld() {
+	for _, sel := range t.holds {
+		t.held = append(t.held, t.matching(sel))
+	}
+}
+
+// ruleOf returns the tag that a row has once it is edited.
+func (t *trial) ruleOf(row int, meta *block.Meta) uint32 {
+	if i := slices.IndexFunc(t.held, func(rows block.Rows) bool { return rows[row] == 1 }); i >= 0 && meta.Rule == 0 {
+		return t.Holds[i].Tag
+	}
+	return meta.Rule
 }
 
 func (t *trial) rows(rows block.Rows, err error) block.Rows {
@@ -104,7 +120,7 @@ func (t *trial) judgeTargets(doomed, edited block.Rows, found *counts) error {
 		case t.err != nil:
 		case inside[row] == 0:
 			found.remainingEntries++
-		case undated[row] == 0 && times[row] <= store.NanosOf(t.now) && judge.Deletes(owners, t.part.Instance, times[row]):
+		case undated[row] == 0 && !t.narrowed() && times[row] <= store.NanosOf(t.now) && judge.Deletes(owners, t.part.Instance, times[row]):
 			doomed[row] = 1
 			found.count(forget.Deleted, owners)
 		default:
@@ -116,7 +132,8 @@ func (t *trial) judgeTargets(doomed, edited block.Rows, found *counts) error {
 	if candidates.Add(theirs); !candidates.Any() || err != nil || t.err != nil {
 		return errors.Join(err, t.err)
 	}
-	return b.Records(candidates, func(row int, r *record.Record, meta *block.Meta) {
+	t.findHeld()
+	err = b.Records(candidates, func(row int, r *record.Record, meta *block.Meta) {
 		verdict := judge.VerdictFrom(meta.Source, r, t.part.Instance, meta.Nanos)
 		if inside[row] == 0 {
 			verdict = forget.Verdict{Named: verdict.Named || verdict.Fate != forget.Kept}
@@ -125,10 +142,11 @@ func (t *trial) judgeTargets(doomed, edited block.Rows, found *counts) error {
 		case forget.Deleted:
 			doomed[row] = 1
 		case forget.Anonymized, forget.Redacted:
-			edited[row] = 1
+			edited[row], meta.Rule = 1, t.ruleOf(row, meta)
 		}
 		found.note(t.erasure, judge, r, meta, verdict)
 	})
+	return errors.Join(err, t.err)
 }
 
 func listOf(rows block.Rows) (list []int32) {

@@ -3,7 +3,6 @@ package erase
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -62,15 +61,6 @@ func (s Eraser) book(ctx context.Context) (b book, err error) {
 		return s.Stale(state.LedgerDir(), err)
 	})
 	return b, err
-}
-
-// key returns the key of the store's hashes, or a new one for its first receipt.
-func (s Eraser) key() ([]byte, error) {
-	b, err := s.book(context.Background())
-	if b.key == nil {
-		return []byte(rand.Text()), err
-	}
-	return b.key, err
 }
 
 func (b *book) page(i int) (p page, err error) {

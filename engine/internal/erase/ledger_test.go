@@ -31,7 +31,7 @@ func TestEveryChangeToTheReceiptsBreaksTheChain(t *testing.T) {
 		state.Chain.Add(receipts[len(receipts)-1])
 	}
 	breaks := func(receipts [][]byte) []string {
-		_, breaks := (&book{state: state, stored: receipts}).follow()
+		_, breaks, _ := (&book{state: state, stored: receipts}).follow()
 		return breaks
 	}
 	if found := breaks(receipts); len(found) > 0 {

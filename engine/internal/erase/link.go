@@ -137,7 +137,7 @@ func (l *linker) gather(ctx context.Context, v *read.View) (Links, error) {
 					return
 				}
 				for _, h := range finder.Text(user) {
-					if h.Sure && mention.IsLookalike(user, h) {
+					if mention.IsLookalike(user, h) {
 						all[worker].lookalikes[Lookalike{l.users[h.Person], string(user)}] = true
 					}
 				}

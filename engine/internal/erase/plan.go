@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 
 	"github.com/shardlog/shardlog/engine/internal/registry"
 	"github.com/shardlog/shardlog/engine/internal/store"
@@ -27,13 +26,17 @@ func (s Eraser) Plan(ctx context.Context, c Change) (Plan, error) {
 func (s Eraser) count(ctx context.Context, c Change) (Plan, error) {
 	var plan Plan
 	var e *erasure
-	var examined sync.Map
+	var kept *survey
 	err := s.Snapshot(ctx, func(state *registry.State) (err error) {
 		plan = Plan{Change: c, MaxID: state.LastID}
 		if e, err = s.newErasure(state, plan); err != nil {
 			return err
 		}
-		return e.survey(ctx, &examined)
+		if kept == nil {
+			kept, _ = s.surveyFor(ctx, plan) // a plan needs no ledger, and Apply reports what is wrong with it
+		}
+		plan.survey = kept
+		return e.findVictims(ctx, kept)
 	})
 	if err != nil {
 		return Plan{}, err

@@ -1,8 +1,10 @@
 package erase
 
 import (
+	"cmp"
 	"encoding/hex"
 	"fmt"
+	"math"
 	"os"
 	"os/user"
 	"slices"
@@ -59,9 +61,8 @@ func (e *erasure) outcome(victims []*victim, incomplete bool) (Outcome, []page, 
 	e.tombstones = nil
 	for i, p := range e.People {
 		own, t := page{Receipt: o.Receipt}, &o.Findings.Users[i]
-		if stone, ok := e.tombstone(p, found.lines[i]); ok {
-			own.Tombstones, e.tombstones = []forget.Tombstone{stone}, append(e.tombstones, stone)
-		}
+		own.Tombstones = e.tombstone(p.Hash(e.key), found.lines[i])
+		e.tombstones = append(e.tombstones, own.Tombstones...)
 		if e.ReceiptEach {
 			own.ID, own.Scope, own.UserHashes, own.Linked = registry.NewID(), e.scope(1), []string{hashUser(e.key, p.ID)}, len(p.Linked)
 			own.Tally, own.Shards, own.Doubtful = Tally{Deleted: t.Deleted, Anonymized: t.Anonymized, Redacted: t.Redacted}, nil, t.Doubtful
@@ -72,29 +73,46 @@ func (e *erasure) outcome(victims []*victim, incomplete bool) (Outcome, []page, 
 	if pages != nil {
 		return o, pages, nil
 	}
+	for i, secret := range e.Secrets {
+		e.tombstones = append(e.tombstones, e.tombstone(mention.HashSecret(e.key, secret), found.lines[len(e.People)+i])...)
+	}
 	news, err := e.store.unknown(e.Replay)
 	pages = []page{{o.Receipt, slices.Concat(e.tombstones, news)}}
 	e.tombstones = append(e.tombstones, e.Replay...)
 	return o, pages, err
 }
 
-// tombstone fails where a query or a shard bounds the erasure: no import could tell what that took.
-func (e *erasure) tombstone(p mention.Person, lines []oddLine) (forget.Tombstone, bool) {
-	if e.Within.Query != "" || e.Within.Shard != "" || e.Within.Level != entry.NoLevel || e.Within.AfterID != 0 || e.Within.MaxID != 0 ||
-		e.Within.After != "" || e.Within.Through != "" {
-		return forget.Tombstone{}, false
-	}
+// narrowed reports that more than an instance and a time bound the erasure, so that an import
+// can tell what it took only by the lines.
+func (c *Change) narrowed() bool {
+	f := &c.Within
+	return f.Query != "" || f.Shard != "" || f.Level != entry.NoLevel || f.AfterID != 0 || f.MaxID != 0 || f.After != "" || f.Through != ""
+}
+
+// tombstone returns one, or none for a narrowed erasure that took nothing.
+func (e *erasure) tombstone(whom mention.Hashed, lines []knownLine) []forget.Tombstone {
 	bounds := read.BoundsOf(e.Within)
-	stone := forget.Tombstone{ID: registry.NewID(), Key: e.key, Person: p.Hash(e.key), Terms: forget.Terms{
+	stone := forget.Tombstone{ID: registry.NewID(), Key: e.key, Person: whom, Held: map[uint32][]uint64{}, Terms: forget.Terms{
 		Anonymize: e.Action == ActionAnonymize, Mentions: e.Mentions, Instance: e.Within.Instance,
 		From: bounds.MinNanos, Through: min(bounds.MaxNanos, store.NanosOf(e.now)),
 	}}
-	for _, line := range lines {
-		stone.Lines, stone.Latest = append(stone.Lines, line.hash), max(stone.Latest, line.nanos)
+	if e.narrowed() {
+		if len(lines) == 0 {
+			return nil
+		}
+		stone.From, stone.Through = math.MaxInt64, math.MinInt64
 	}
-	slices.Sort(stone.Lines)
+	slices.SortFunc(lines, func(a, b knownLine) int { return cmp.Compare(a.hash, b.hash) })
+	for _, line := range slices.Compact(lines) {
+		if line.odd {
+			stone.Lines, stone.Latest = append(stone.Lines, line.hash), max(stone.Latest, line.nanos)
+		}
+		if line.rule != 0 {
+			stone.Held[line.rule] = append(stone.Held[line.rule], line.hash)
+		}
+	}
 	stone.Lines = slices.Compact(stone.Lines)
-	return stone, true
+	return []forget.Tombstone{stone}
 }
 
 // scope describes the change, as far as it is about so many people.
@@ -113,7 +131,7 @@ func (e *erasure) scope(people int) (lines []string) {
 		lines = append(lines, "redact "+counted(n, "value")+" in "+masked(e.Within))
 	}
 	if n := len(e.Replay); n > 0 {
-		lines = append(lines, "repeat the erasure of "+counted(n, "user"))
+		lines = append(lines, "repeat "+counted(n, "erasure"))
 	}
 	return lines
 }

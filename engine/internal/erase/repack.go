@@ -74,10 +74,7 @@ func (e *erasure) repack(entries *block.Builder, p *registry.Part, b *block.Bloc
 // editor returns a function that gives a block's rows their new records, and changes their traits to match.
 func (e *erasure) editor(p *registry.Part, b *block.Block, fate *blockFate) (func(int, *record.Record, *block.Meta) *record.Record, error) {
 	t := trial{erasure: e, part: p, block: b}
-	held := make([]block.Rows, len(e.holds))
-	for i, sel := range e.holds {
-		held[i] = t.matching(sel)
-	}
+	t.findHeld()
 	edited, anonymized, judge := rowsOf(b, fate.edited), rowsOf(b, fate.anonymized), e.targets.Judge()
 	return func(row int, r *record.Record, meta *block.Meta) *record.Record {
 		if edited[row] == 1 {
@@ -89,10 +86,8 @@ func (e *erasure) editor(p *registry.Part, b *block.Block, fate *blockFate) (fun
 			r = new(e.anonymizer.Record(r))
 			r.Roles.User, meta.Anonymized = record.NoSlot, true
 		}
-		if edited[row]|anonymized[row] == 1 && meta.Rule == 0 {
-			if i := slices.IndexFunc(held, func(rows block.Rows) bool { return rows[row] == 1 }); i >= 0 {
-				meta.Rule = e.Holds[i].Tag
-			}
+		if edited[row]|anonymized[row] == 1 {
+			meta.Rule = t.ruleOf(row, meta)
 		}
 		return r
 	}, t.err

@@ -1,7 +1,10 @@
 package erase
 
 import (
+	"bytes"
 	"context"
+	"crypto/rand"
+	"encoding/json"
 	"slices"
 	"sync"
 	"time"
@@ -28,7 +31,7 @@ type erasure struct {
 	targets                     *forget.Targets
 
 	anonymizer *anonymize.Anonymizer // for the Anonymize filters
-	key        []byte                // of the tombstones, once the plan is applied
+	key        []byte                // of the tombstones
 	userIDs    []string              // for the receipt
 	tombstones []forget.Tombstone    // that the commit stored or replayed
 
@@ -37,11 +40,39 @@ type erasure struct {
 	damage    store.DamageLog
 }
 
+// survey is what an erasure found in each part. Parts never change, so what a plan found
+// holds when it is applied, and a long survey beside a busy writer comes to an end.
+type survey struct {
+	of    []byte // all else that the findings depend on, in JSON
+	key   []byte
+	parts sync.Map // of *victim, by the part's id
+}
+
+// surveyFor returns a plan's own survey if that still answers it, and otherwise an empty one.
+func (s Eraser) surveyFor(ctx context.Context, plan Plan) (*survey, error) {
+	b, err := s.book(ctx)
+	key := b.key
+	if key == nil && plan.survey != nil {
+		key = plan.survey.key
+	} else if key == nil {
+		key = []byte(rand.Text()) // the first receipt makes it the store's
+	}
+	of, jsonErr := json.Marshal(struct {
+		Change
+		Dir   string
+		MaxID uint64
+		Key   []byte
+	}{plan.Change, s.Dir, plan.MaxID, key})
+	if jsonErr == nil && plan.survey != nil && bytes.Equal(plan.survey.of, of) {
+		return plan.survey, err
+	}
+	return &survey{of: of, key: key}, err
+}
+
 // victim is a part that an erasure examines.
 type victim struct {
 	part *registry.Part
 	counts
-	mutex sync.Mutex
 	fates []blockFate // nil when the part is dropped unread
 }
 
@@ -91,20 +122,20 @@ func (e *erasure) selectors() []*read.Selector {
 	return slices.DeleteFunc(all, func(sel *read.Selector) bool { return sel == nil })
 }
 
-// survey finds the victims. A part that is damaged is none, unless it is dropped unread.
-// examined keeps each part's result by id, or a long survey beside a busy writer would never end.
-func (e *erasure) survey(ctx context.Context, examined *sync.Map) error {
+// findVictims completes a survey. A part that is damaged is no victim, unless it is dropped unread.
+func (e *erasure) findVictims(ctx context.Context, s *survey) error {
+	e.key = s.key
 	all := make([]*victim, len(e.state.Parts))
 	err := store.Parallel(ctx, len(all), store.Workers(), func(_, i int) error {
 		p := &e.state.Parts[i]
-		if known, ok := examined.Load(p.ID); ok {
-			all[i] = known.(*victim)
+		if known, ok := s.parts.Load(p.ID); ok {
+			all[i] = &victim{p, known.(*victim).counts, known.(*victim).fates}
 			return nil
 		}
 		all[i] = &victim{part: p}
 		err := e.examine(ctx, all[i])
 		if err == nil {
-			examined.Store(p.ID, all[i])
+			s.parts.Store(p.ID, all[i])
 		} else if len(e.reaching(e.selectors(), p)) == 0 && store.IsDamage(err) {
 			all[i], err = nil, nil // it was read only to count what remains
 		}
@@ -160,6 +191,7 @@ func (e *erasure) examine(ctx context.Context, v *victim) error {
 			possible[c.Number] = true
 		}
 	}
+	var mutex sync.Mutex
 	return store.Parallel(ctx, len(possible), store.Workers(), func(_, number int) (err error) {
 		var found counts
 		switch info := &p.Reader.Blocks[number]; {
@@ -173,8 +205,8 @@ func (e *erasure) examine(ctx context.Context, v *victim) error {
 				return err
 			})
 		}
-		v.mutex.Lock()
-		defer v.mutex.Unlock()
+		mutex.Lock()
+		defer mutex.Unlock()
 		v.add(&found)
 		return err
 	})

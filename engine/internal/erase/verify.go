@@ -3,10 +3,8 @@ package erase
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/shardlog/shardlog/engine/internal/mention"
-	"github.com/shardlog/shardlog/engine/internal/registry"
 	"github.com/shardlog/shardlog/engine/internal/store"
 )
 
@@ -15,9 +13,11 @@ type Verification struct {
 	Receipts int      `json:"receipts"`
 	Head     string   `json:"head,omitempty"` // the hash of the newest receipt
 	Breaks   []string `json:"breaks"`         // where the chain is broken, a sentence each
+	// Acknowledged are the receipts that accept earlier breaks, which their scopes list.
+	Acknowledged []Receipt `json:"acknowledged,omitempty"`
 
 	Searched int64   `json:"searched"` // entries
-	Erased   int     `json:"erased"`   // recorded erasures of a person that were searched for
+	Erased   int     `json:"erased"`   // recorded erasures of a person or a secret that were searched for
 	Entries  int64   `json:"entries"`  // of the people
 	Mentions int64   `json:"mentions"` // other entries that name them
 	Doubtful []Doubt `json:"doubtful,omitempty"`
@@ -36,7 +36,7 @@ func (s Eraser) Verify(ctx context.Context, people []mention.Person) (Verificati
 		v.Breaks = append(v.Breaks, err.Error())
 	} else {
 		v.Receipts = len(b.stored)
-		v.Head, v.Breaks = b.follow()
+		v.Head, v.Breaks, v.Acknowledged = b.follow()
 	}
 	search := Search(people, stones)
 	plan, err := s.count(ctx, search)
@@ -45,30 +45,4 @@ func (s Eraser) Verify(ctx context.Context, people []mention.Person) (Verificati
 	}
 	v.Erased, v.Entries, v.Mentions, v.Doubtful = len(search.Replay), plan.Deleted, plan.Redacted, plan.Doubtful
 	return v, err
-}
-
-// follow follows the chain from the first receipt to the head that the registry has.
-func (b *book) follow() (head string, breaks []string) {
-	breaks = []string{}
-	var chain registry.Chain
-	for i, stored := range b.stored {
-		p, err := b.page(i)
-		if err != nil {
-			breaks = append(breaks, err.Error())
-		} else if p.Previous != "" && p.Previous != chain.Last() {
-			breaks = append(breaks, fmt.Sprintf("a receipt before %s is missing or was changed", p.ID))
-			chain.Head = p.Previous
-		}
-		chain.Add(stored)
-	}
-	if b.state.Chain.Unknown {
-		breaks = append(breaks, "the ledger was once lost or damaged with nothing to say how many receipts it had")
-	}
-	switch want := b.state.Chain; {
-	case want.Count > chain.Count:
-		breaks = append(breaks, fmt.Sprintf("%d of the %d receipts that the store has issued are lost", want.Count-chain.Count, want.Count))
-	case want.Count > 0 && want.Head != chain.Head:
-		breaks = append(breaks, "the newest receipt is not the one that the store issued")
-	}
-	return chain.Head, breaks
 }

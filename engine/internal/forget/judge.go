@@ -1,6 +1,7 @@
 package forget
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -59,6 +60,10 @@ func (t *Targets) MayCover(r *record.Record, nanos int64) bool {
 
 // MayCoverFrom is MayCover for any number of entries, of which the oldest has this time.
 func (t *Targets) MayCoverFrom(nanos int64) bool { return nanos <= t.latest || t.undated }
+
+// KnowsLines reports whether some entries are known by their lines. An erasure knows a line as it was stored,
+// which is as those before it left it, so an entry that was edited must be judged again.
+func (t *Targets) KnowsLines() bool { return t.undated }
 
 // Deletes reports whether the entries that some people own at a time are surely deleted, whatever their lines are.
 func (t *Targets) Deletes(owners []int, instance string, nanos int64) bool {
@@ -163,6 +168,18 @@ func (j *Judge) VerdictFrom(source string, r *record.Record, instance string, na
 		v.Source = string(edit.Text(nil, []byte(source), edits))
 	}
 	return v
+}
+
+// RuleOf returns the tag of the retention rule that an entry kept when an erasure first edited it, or 0.
+func (j *Judge) RuleOf(r *record.Record, v Verdict) (tag uint32) {
+	people := slices.Concat(v.Owners, v.InSource)
+	for _, h := range v.Hits {
+		people = append(people, h.Person)
+	}
+	for _, person := range slices.Compact(people) {
+		tag = cmp.Or(tag, j.tombstones[person].ruleOf(r.Line))
+	}
+	return tag
 }
 
 // Edit returns the new record of an entry that is redacted or anonymised, in memory of its own.

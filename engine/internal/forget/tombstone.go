@@ -25,7 +25,7 @@ type Terms struct {
 // Always returns terms that take entries of any time.
 func Always() Terms { return Terms{From: math.MinInt64, Through: math.MaxInt64} }
 
-// Tombstone is what a store keeps of an erased person, so that their past is not stored again.
+// Tombstone is what a store keeps of an erased person or a redacted secret, so that their past is not stored again.
 type Tombstone struct {
 	ID     string         `json:"id"`
 	Key    []byte         `json:"key,omitempty"` // of the hashes
@@ -34,8 +34,12 @@ type Tombstone struct {
 
 	// An entry with no time of its own, or one from a clock that ran ahead, would come back dated
 	// after its erasure. Lines has the sorted LineHash of each, and Latest the last time among them.
+	// An erasure that a query narrowed has every line there, and terms that take no time.
 	Lines  []uint64 `json:"lines,omitempty"`
 	Latest int64    `json:"latest,omitempty"`
+
+	// Held has, by the tag of a retention rule, the sorted LineHash of the edited entries that the rule kept.
+	Held map[uint32][]uint64 `json:"held,omitempty"`
 }
 
 // LineHash is how a tombstone knows a line.
@@ -57,6 +61,16 @@ func (t *Tombstone) covers(r *record.Record, instance string, nanos int64) bool 
 	}
 	_, known := slices.BinarySearch(t.Lines, LineHash(t.Key, r.Line))
 	return known
+}
+
+// ruleOf returns the tag that a line was given when it was edited, or 0.
+func (t *Tombstone) ruleOf(line []byte) uint32 {
+	for tag, lines := range t.Held {
+		if _, known := slices.BinarySearch(lines, LineHash(t.Key, line)); known {
+			return tag
+		}
+	}
+	return 0
 }
 
 // IsOf reports whether the tombstone is that of a user.

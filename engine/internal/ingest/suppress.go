@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -81,16 +82,36 @@ func (s *sieve) pass(r *record.Record, meta *block.Meta) *record.Record {
 	if !s.MayCover(r, meta.Nanos) {
 		return r
 	}
-	verdict := s.VerdictFrom(meta.Source, r, s.instance, meta.Nanos)
-	switch verdict.Fate {
-	case forget.Kept:
-		return r
-	case forget.Deleted:
-		s.dropped[meta.Source]++
+	// An id that is the word which replaces it would be found for ever.
+	const mostRounds = 16
+	for range mostRounds {
+		verdict := s.VerdictFrom(meta.Source, r, s.instance, meta.Nanos)
+		switch verdict.Fate {
+		case forget.Kept:
+			return r
+		case forget.Deleted:
+			s.dropped[meta.Source]++
+			return nil
+		}
+		meta.Source, meta.Anonymized = verdict.Source, meta.Anonymized || verdict.Fate == forget.Anonymized
+		meta.Rule = cmp.Or(meta.Rule, s.RuleOf(r, verdict))
+		if r = new(s.Edit(r, verdict)); !s.KnowsLines() {
+			break
+		}
+	}
+	return r
+}
+
+// Suppressor returns a function, for one goroutine, that reports whether an instance would leave an entry out.
+// It is nil where nobody was erased.
+func (s *Ingester) Suppressor(instance string) func(r *record.Record, nanos int64) bool {
+	s.Expect()
+	targets := s.erasures.current()
+	if targets == nil {
 		return nil
 	}
-	meta.Source, meta.Anonymized = verdict.Source, meta.Anonymized || verdict.Fate == forget.Anonymized
-	return new(s.Edit(r, verdict))
+	sieve := newSieve(targets, cmp.Or(instance, DefaultInstance))
+	return func(r *record.Record, nanos int64) bool { return sieve.pass(r, &block.Meta{Nanos: nanos}) == nil }
 }
 
 // sift passes the entries that some months already hold.

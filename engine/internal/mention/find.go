@@ -93,11 +93,7 @@ func (f *Finder) hasAnchor(text []byte) bool {
 			return true
 		}
 	}
-	if len(f.set.fragments) == 0 {
-		return false
-	}
-	f.folded = appendFolded(f.folded[:0], text)
-	return slices.ContainsFunc(f.set.fragments, func(part fragment) bool { return bytes.Contains(f.folded, part.text) })
+	return len(f.appendFragments(nil, text)) > 0
 }
 
 // anyLayer shows a text as it is and then under each level of its escapes, from the level first on, until visit is content.
@@ -154,18 +150,7 @@ func (f *Finder) searchLayer(text []byte) {
 			}
 		}
 	}
-	if len(f.set.fragments) > 0 {
-		f.folded = appendFolded(f.folded[:0], text)
-	}
-	for _, part := range f.set.fragments {
-		for start := 0; ; start += len(part.text) {
-			gap := bytes.Index(f.folded[start:], part.text)
-			if start += gap; gap < 0 {
-				break
-			}
-			f.hits = append(f.hits, Hit{Place: edit.Place{Start: start, End: start + len(part.text)}, Person: part.person, Sure: true})
-		}
-	}
+	f.hits = f.appendFragments(f.hits, text)
 }
 
 // compare adds a hit for each person whose spelling fills a frame.
@@ -180,7 +165,7 @@ func (f *Finder) compare(x *index, text []byte, start int, around frame) {
 		name = f.folded
 	}
 	people := x.named[around.strength][string(f.nameIn(x, name))]
-	if len(people) == 0 {
+	if len(people) == 0 || around.strength == ambiguous && x.named[namesake] != nil && x.named[namesake][string(f.nameIn(x, text[start:end]))] != nil {
 		return
 	}
 	h := Hit{Place: edit.Place{Start: start, End: end}, strength: around.strength, number: isNumber(text[start:end])}
@@ -215,10 +200,7 @@ func weigh(text []byte, h Hit) (sure, counts bool) {
 		return false, true
 	case distinct:
 		if bytes.IndexByte(text[h.Start:h.End], '@') > 0 {
-			// Neither jo.ann@example.com nor ann@example.com.au is ann@example.com.
-			longer := joinedBefore(text, h.Start, ".-_+") && !followsPerson(text, h) ||
-				joinedAfter(text, h.End, ".-") && !hasFileEnding(text[h.End:])
-			return !longer, !longer || joinedBefore(text, h.Start, "_+")
+			return weighEmail(text, h)
 		}
 		return true, !h.number || !freetext.IsOtherNumber(text, h.Start, h.End)
 	case short:
@@ -231,9 +213,30 @@ func weigh(text []byte, h Hit) (sure, counts bool) {
 	return followsPerson(text, h), true
 }
 
+// weighEmail spares jo.ann@example.com and ann@example.com.au, of which neither is ann@example.com.
+func weighEmail(text []byte, h Hit) (sure, counts bool) {
+	rest := text[h.End:]
+	rest = rest[:freetext.RunEnd(rest, 0, func(b byte) bool { return freetext.IsAlnum(b) || b == '.' || b == '-' })]
+	rest = bytes.TrimRight(rest, ".-")
+	// A domain ends in a dot and letters.
+	ending := rest[max(bytes.LastIndexByte(rest, '.'), 0):]
+	if freetext.At(ending, 0) == '.' && freetext.IsLetter(freetext.At(ending, 1)) && !hasFileEnding(ending) {
+		return false, ending[1]-'A' < 26 // it may be the next sentence
+	}
+	inFileName := len(rest) > 0 || joinedAfter(text, h.End, "_")
+	switch {
+	case followsPerson(text, h), inFileName && joinedBefore(text, h.Start, "_-"):
+		return true, true
+	case joinedBefore(text, h.Start, "'"):
+		// An apostrophe is a quote, as in b'ann@example.com', but for names such as o'brien.
+		return freetext.At(text, h.End) == '\'' || !isOneOf(text[h.Start-2]|freetext.CaseBit, "od"), true
+	}
+	return !joinedBefore(text, h.Start, ".-_+"), !joinedBefore(text, h.Start, ".-")
+}
+
 func hasFileEnding(text []byte) bool {
-	return text[0] == '.' && freetext.IsAmong(text[1:freetext.RunEnd(text, 1, freetext.IsAlnum)],
-		"pdf", "csv", "json", "txt", "log", "html", "xml", "png", "jpg", "gz", "tar", "eml", "tmp", "bak")
+	return freetext.At(text, 0) == '.' && freetext.IsAmong(text[1:freetext.RunEnd(text, 1, freetext.IsAlnum)],
+		"pdf", "csv", "json", "txt", "log", "html", "xml", "png", "jpg", "gz", "tar", "eml", "tmp", "bak", "zip", "xlsx", "docx", "jpeg")
 }
 
 // settle sorts the hits of one text. It drops the lookalikes with what lies inside them, and the repeats of several layers.

@@ -17,7 +17,7 @@ const digestBytes = 16
 // Hashed is a person as a store remembers them after their erasure. With the key, it
 // recognises their identifiers in a text, but it cannot spell them.
 type Hashed struct {
-	Owner     []byte           `json:"owner"` // the digest of their id
+	Owner     []byte           `json:"owner,omitempty"` // the digest of their id; a secret has none
 	Spellings []HashedSpelling `json:"spellings,omitempty"`
 	// ByWords has a person without spellings looked for by the hash of every word that could be an id, which is slow.
 	ByWords bool `json:"byWords,omitempty"`
@@ -45,15 +45,27 @@ func appendDigest(dst []byte, mac hash.Hash, text []byte) []byte {
 
 // Hash returns the person as keyed hashes.
 func (p Person) Hash(key []byte) Hashed {
+	return Hashed{Owner: Digest(key, []byte(OwnerText(p.ID))), Spellings: hashSpellings(key, p.spellings())}
+}
+
+// HashSecret returns a secret as keyed hashes.
+func HashSecret(key []byte, secret string) Hashed {
+	return Hashed{Spellings: hashSpellings(key, secretSpellings(secret))}
+}
+
+func hashSpellings(key []byte, spellings []spelling) (hashed []HashedSpelling) {
 	x, mac := newIndex(key), newMAC(key)
-	h := Hashed{Owner: appendDigest(nil, mac, []byte(OwnerText(p.ID)))}
-	for _, spelled := range p.spellings() {
-		if anchor, f, ok := x.frameOf(spelled); ok && spelled.strength != shared {
-			digest := appendDigest(nil, mac, []byte(spelled.compared()))
-			h.Spellings = append(h.Spellings, HashedSpelling{digest, anchor, f.offset, f.length, uint8(f.strength)})
+	for _, spelled := range spellings {
+		text := []byte(spelled.compared())
+		anchor, f, ok := x.frameOf(spelled)
+		if spelled.strength == inside {
+			anchor, f.offset, ok = shortened(x.windowHash(text)), 0, true
+		}
+		if ok && spelled.strength != shared {
+			hashed = append(hashed, HashedSpelling{appendDigest(nil, mac, text), anchor, f.offset, f.length, uint8(f.strength)})
 		}
 	}
-	return h
+	return hashed
 }
 
 // AddHashed puts a person in the set who is known only by hashes under a key, which is not empty.
@@ -71,10 +83,17 @@ func (s *Set) AddHashed(key []byte, h Hashed) {
 		addPerson(x.byWords, string(h.Owner), s.count)
 	}
 	for _, spelled := range h.Spellings {
-		if f := (frame{spelled.Offset, spelled.Length, strength(spelled.Strength)}); f.strength < strengths && 0 <= f.offset && f.offset < f.length {
+		f := frame{spelled.Offset, spelled.Length, strength(spelled.Strength)}
+		switch {
+		case f.strength >= strengths || f.offset < 0 || f.offset >= f.length:
+			continue
+		case f.strength == inside:
+			x.addWindow(spelled.Anchor, f.length, string(spelled.Digest), s.count)
+			s.hasFragments = true
+		default:
 			x.add(spelled.Anchor, f, string(spelled.Digest), s.count)
-			s.note("", f.length)
 		}
+		s.note("", f.length)
 	}
 	s.count++
 }

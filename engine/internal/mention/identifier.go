@@ -14,6 +14,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/shardlog/shardlog/engine/query/freetext"
 	"github.com/shardlog/shardlog/engine/record"
 )
@@ -41,7 +43,7 @@ type Person struct {
 	Linked []Identifier `json:"linked,omitempty"`
 	// Shared are identifiers that others have too. They never count, but are reported as doubtful.
 	Shared []Identifier `json:"shared,omitempty"`
-	// Lookalikes are other users whose ids have this one in them, such as ann.berg.jr. They are spared.
+	// Lookalikes are other users whose ids have this one in them, such as ann.berg.jr, or Bob beside bob. They are spared.
 	Lookalikes []string `json:"lookalikes,omitempty"`
 }
 
@@ -55,6 +57,8 @@ const (
 	alias                     // an ambiguous name that is linked to an id
 	lookalike                 // somebody else's id, which hides the identifiers inside it
 	shared                    // it is always doubtful
+	namesake                  // somebody else's id that differs from an ambiguous one in its letter case alone
+	inside                    // a secret that counts inside a word too
 	strengths
 )
 
@@ -135,7 +139,11 @@ func (p Person) spellings() []spelling {
 		all = append(all, spelling{id.Text, shared})
 	}
 	for _, other := range p.Lookalikes {
-		all = append(all, spelling{other, lookalike})
+		if folded(other) == folded(p.ID) {
+			all = append(all, spelling{other, namesake})
+		} else {
+			all = append(all, spelling{other, lookalike})
+		}
 	}
 	return all
 }
@@ -143,6 +151,12 @@ func (p Person) spellings() []spelling {
 // spellingsOf adds to a text the forms that no unescaping leads back from.
 func spellingsOf(text string, s strength) []spelling {
 	all := []spelling{{text, s}}
+	// An accent may be part of its letter or follow it, as it does in a file's name on macOS.
+	for _, form := range []norm.Form{norm.NFC, norm.NFD} {
+		if !form.IsNormalString(text) {
+			all = append(all, spelling{form.String(text), s})
+		}
+	}
 	if strings.Contains(text, " ") {
 		all = append(all, spelling{strings.ReplaceAll(text, " ", "+"), s})
 	}

@@ -20,10 +20,11 @@ type frame struct {
 
 // index is the part of a set whose hashes have one key. Without a key it holds the texts themselves.
 type index struct {
-	key    []byte
-	seed   uint64
-	filter []uint64 // a bit for each anchor, modulo its size
-	frames map[uint32][]frame
+	key     []byte
+	seed    uint64
+	filter  []uint64 // a bit for each anchor, modulo its size
+	frames  map[uint32][]frame
+	windows []*window
 
 	named  [strengths]map[string][]int // the people that a spelling names
 	owners map[string][]int            // the people that a user's id is
@@ -38,10 +39,10 @@ func newIndex(key []byte) *index {
 }
 
 func (x *index) add(anchor uint32, f frame, name string, person int) {
-	if x.named[f.strength] == nil {
-		x.named[f.strength] = map[string][]int{}
+	x.name(f.strength, name, person)
+	if f.strength == namesake {
+		return // it is looked up where the id itself is found
 	}
-	addPerson(x.named[f.strength], name, person)
 	if !slices.Contains(x.frames[anchor], f) {
 		x.frames[anchor] = append(x.frames[anchor], f)
 	}
@@ -54,6 +55,13 @@ func (x *index) add(anchor uint32, f frame, name string, person int) {
 		}
 	}
 	x.mark(anchor)
+}
+
+func (x *index) name(s strength, name string, person int) {
+	if x.named[s] == nil {
+		x.named[s] = map[string][]int{}
+	}
+	addPerson(x.named[s], name, person)
 }
 
 func addPerson(people map[string][]int, name string, person int) {

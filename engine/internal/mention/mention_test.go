@@ -137,3 +137,40 @@ func TestRepetitiveTextTakesLinearTime(t *testing.T) {
 		}
 	}
 }
+
+func TestANumberBesideAPersonMayBeAnAmount(t *testing.T) {
+	check(t, mention.Person{ID: "4711"},
+		`{"cpu":{"user":4711},"maxPerUser":4711,"msg":"per user 4711 ms","m":"role=user id=4711","timeUserId":«4711→null»}`,
+		`{"a":"User(id=«4711», n=4711)","b":"userIds=[12, «4711»] sizes=[12, 4711]","c":"{\"user\":{\"id\":«4711→null»}}","d":"user «4711» bytes=3"}`)
+}
+
+func TestAUserWhoseIDDiffersInItsCaseIsSpared(t *testing.T) {
+	check(t, mention.Person{ID: "mark", Lookalikes: []string{"Mark"}}, `{"owner":"Mark","author":"«mark»","sender":"«MARK»","msg":"user=Mark"}`)
+}
+
+func TestWhereAnAddressEnds(t *testing.T) {
+	check(t, mention.Person{ID: "ann@example.com"},
+		`{"a":"export_«ann@example.com»_2026.csv","b":"«ann@example.com»-1","c":"«ann@example.com».2026.zip","d":"b'«ann@example.com»'"}`,
+		`{"a":"o'ann@example.com jo_ann@example.com ann@example.com-mail.net ann@example.com.au"}`)
+}
+
+func TestAnAccentMayFollowItsLetter(t *testing.T) {
+	check(t, mention.Person{ID: "j\u00fcrgen.k"}, "{\"file\":\"/tmp/«ju\u0308rgen.k».pdf\"}")
+}
+
+func TestRedactedKeysStayApart(t *testing.T) {
+	linked := []mention.Identifier{{mention.Email, "ann@example.com"}}
+	check(t, mention.Person{ID: "u_1042", Linked: linked},
+		`{"n":{"«u_1042→redacted-1»":{"a":1},"«ann@example.com→redacted-2»":{"b":2}}}`,
+		`{"n":{"redacted":1,"redacted-1":2,"«u\u005f1042→redacted-2»":3}}`,
+		`{"a":{"«u_1042»":1},"b":{"«ann@example.com»":2}}`)
+}
+
+func TestASecretIsKnownByItsHashes(t *testing.T) {
+	var hashed mention.Set
+	for _, secret := range []string{"key_Ab3/x+Yz9==", "correct horse battery", "hunter2"} {
+		hashed.AddHashed([]byte("key"), mention.HashSecret([]byte("key"), secret))
+	}
+	redacts(t, &hashed, `{"a":"x«KEY_Ab3/x+Yz9==»y","b":"«key_Ab3%2Fx%2BYz9%3D%3D»","c":"«a2V5X0FiMy94K1l6OT09»","d":"key_Ab3/x+Yz8=="}`,
+		`{"a":"«correct horse battery»","b":"q=«correct+horse+battery»","c":"«hunter2» hunter22"}`)
+}

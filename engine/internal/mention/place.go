@@ -2,6 +2,7 @@ package mention
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/shardlog/shardlog/engine/query/freetext"
@@ -42,7 +43,9 @@ func HasSuffix(key string, suffixes ...string) bool {
 func IsPerson(key string) bool {
 	return key == "usr" || HasSuffix(key, "user", "useridentity", "userinfo", "userprofile", "principal", "customer",
 		"member", "person", "owner", "author", "sender", "recipient", "assignee", "buyer", "seller", "payer", "payee",
-		"employee", "patient", "student", "subscriber", "reviewer", "approver", "requester", "creator", "invitee", "follower", "friend") ||
+		"employee", "patient", "student", "subscriber", "reviewer", "approver", "requester", "creator", "invitee", "follower", "friend",
+		"followee", "inviter", "requestor", "reporter", "commenter", "moderator", "passenger", "applicant") ||
+		key == "player" || key == "rider" ||
 		strings.HasSuffix(key, "actor") && !HasSuffix(key, "factor", "reactor", "tractor", "compactor")
 }
 
@@ -62,6 +65,8 @@ func holdingOf(path string) holding {
 		}
 	}
 	switch {
+	case IsPerson(key) && slices.ContainsFunc(wordsOf(parent+"."+last), isMeasure):
+		return holdsName
 	case IsPerson(noun), key == "uid", key == "sub", key == "login", HasSuffix(key, "phone", "mobile", "msisdn", "phonenumber"),
 		HasSuffix(noun, "edby") && !HasSuffix(noun, "sortedby", "groupedby", "orderedby", "increasedby", "decreasedby", "exceededby", "delayedby"):
 		return holdsPerson
@@ -70,6 +75,18 @@ func holdingOf(path string) holding {
 		return holdsName
 	}
 	return holdsAnything
+}
+
+// isMeasure knows the words that make a number beside a person an amount, as in cpu.user and maxPerUser.
+func isMeasure(word string) bool {
+	return freetext.IsAmong([]byte(word), "per", "cpu", "max", "min", "avg", "total", "num", "count", "is", "has", "time", "times", "usage", "rusage")
+}
+
+// hasUnit reports whether a unit follows a number.
+func hasUnit(text []byte, end int) bool {
+	start := end + 1
+	return freetext.At(text, end) == ' ' && freetext.At(text, freetext.RunEnd(text, start, freetext.IsAlnum)) != '=' &&
+		freetext.IsAmong(text[start:freetext.RunEnd(text, start, freetext.IsAlnum)], "ms", "ns", "sec", "seconds", "bytes", "kb", "mb", "gb", "times")
 }
 
 // cutKey parts a path's last key from those before it.
@@ -86,7 +103,7 @@ const longestKey = 64
 // keyBefore returns the word that leads up to a place, and what stands between them.
 func keyBefore(text []byte, start int) (key, between []byte) {
 	text = text[max(start-longestKey, 0):start]
-	end := freetext.RunStart(text, len(text), func(b byte) bool { return isOneOf(b, " =:\"'\\/#_-[(<>") })
+	end := freetext.RunStart(text, len(text), func(b byte) bool { return isOneOf(b, " =:\"'\\/#_-[({<>") })
 	inKey := func(b byte) bool { return freetext.IsAlnum(b) || isOneOf(b, "_-.") }
 	return text[freetext.RunStart(text, end, inKey):end], text[end:]
 }
@@ -94,19 +111,27 @@ func keyBefore(text []byte, start int) (key, between []byte) {
 // followsPerson reports whether the text around a hit says that a person stands there:
 // user 200, customerId=200, /users/200, user_200.pdf, /home/ann, or "for ann from".
 func followsPerson(text []byte, h Hit) bool {
-	if h.number && isOneOf(freetext.At(text, h.End), ".-") && freetext.IsDigit(freetext.At(text, h.End+1)) ||
+	if h.number && isOneOf(freetext.At(text, h.End), ".-") && freetext.IsDigit(freetext.At(text, h.End+1)) || h.number && hasUnit(text, h.End) ||
 		!h.number && h.strength >= ambiguous && (joinedAfter(text, h.End, "._-") || joinedBefore(text, h.Start, "._-")) {
 		return false
 	}
 	key, between := keyBefore(text, h.Start)
 	name := string(key)
 	switch {
+	case len(key) == 0 && isListed(text, h.Start):
+		return true
 	case len(between) == 0:
 		return !h.number && isOneOf(freetext.At(text, h.Start-1), "@~") && !freetext.IsAlnum(freetext.At(text, h.Start-2))
 	case bytes.IndexByte(between, '/') >= 0 || string(between) == `\`:
 		return len(between) == 1 && (IsPerson(strings.TrimSuffix(FoldKey(name), "s")) || freetext.IsAmong(key, "u", "people", "profile", "profiles") ||
 			!h.number && freetext.IsAmong(key, "home", "accounts"))
 	case bytes.ContainsAny(between, "=:>"):
+		// The id of User(id=200) and of "user":{"id":200} is a person's, but not that of role=user id=200.
+		keyStart := h.Start - len(between) - len(key)
+		if noun, opening := keyBefore(text, keyStart); freetext.IsAmong(key, "id", "name") && (bytes.ContainsAny(opening, "({[") ||
+			string(opening) == " " && freetext.At(text, keyStart-len(noun)-2) != '=') {
+			name = string(noun) + "." + name
+		}
 		return holdingOf(name).takes(h)
 	case freetext.IsAmong(key, "id"):
 		noun, _ := keyBefore(text, h.Start-len(between)-len(key))
@@ -118,6 +143,15 @@ func followsPerson(text []byte, h Hit) bool {
 		return holdingOf(string(verb)+"by") == holdsPerson
 	}
 	return holdingOf(name) == holdsPerson && !freetext.IsAmong(key, "sub", "login", "mobile")
+}
+
+// isListed reports whether a place is a later item of a list of people's ids, as in userIds=[12, 200].
+func isListed(text []byte, start int) bool {
+	const longestList = 1 << 10 // it bounds the look back
+	text = text[max(start-longestList, 0):start]
+	first := freetext.RunStart(text, len(text), func(b byte) bool { return freetext.IsDigit(b) || isOneOf(b, ", ") })
+	key, _ := keyBefore(text, first)
+	return bytes.IndexByte(text[first:], ',') > 0 && HasSuffix(FoldKey(string(key)), "ids") && holdingOf(string(key)) == holdsPerson
 }
 
 // fillsValue reports whether a hit is all of a value, or one item of a list.

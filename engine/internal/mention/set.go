@@ -19,12 +19,8 @@ type Set struct {
 	shortest  int
 	texts     []string // of the spellings, up to fewNeedles and one
 	outlines  map[string]bool
-}
 
-// fragment is a secret that is long enough to count inside a word too.
-type fragment struct {
-	text   []byte // folded
-	person int
+	hasFragments bool // in the clear or hashed
 }
 
 // fewNeedles is how many texts a column can search for in the time that it takes to read all its words.
@@ -67,21 +63,13 @@ func (s *Set) Add(p Person) {
 
 // AddSecret puts a value in the set that counts wherever it stands, whatever it looks like.
 func (s *Set) AddSecret(secret string) {
-	const unlikelyBytes, encodedBytes = 12, 8
-	var texts []string
-	if len(secret) >= encodedBytes {
-		texts = encodingsOf(secret)
-	}
-	for _, spelled := range spellingsOf(secret, distinct) {
-		if start, end := anchorOf([]byte(secret)); start < end && (len(secret) < unlikelyBytes || isEmail(secret)) {
+	for _, spelled := range secretSpellings(secret) {
+		if spelled.strength != inside {
 			s.addSpelling(spelled)
-		} else {
-			texts = append(texts, spelled.text)
+			continue
 		}
-	}
-	for _, text := range texts {
-		s.fragments = append(s.fragments, fragment{[]byte(folded(text)), s.count})
-		s.note(text, len(text))
+		s.fragments, s.hasFragments = append(s.fragments, fragment{[]byte(spelled.compared()), s.count}), true
+		s.note(spelled.text, len(spelled.text))
 	}
 	s.count++
 }
@@ -96,7 +84,7 @@ func (s *Set) addSpelling(spelled spelling) {
 	x := s.index(nil)
 	if anchor, f, ok := x.frameOf(spelled); ok {
 		x.add(anchor, f, spelled.compared(), s.count)
-		if spelled.strength != lookalike {
+		if spelled.strength != lookalike && spelled.strength != namesake {
 			s.note(spelled.text, len(spelled.text))
 		}
 	}
@@ -111,7 +99,7 @@ func (x *index) frameOf(spelled spelling) (anchor uint32, f frame, ok bool) {
 
 // compared returns a spelling as a text must be to equal it.
 func (s spelling) compared() string {
-	if s.strength == short {
+	if s.strength == short || s.strength == namesake {
 		return s.text
 	}
 	return folded(s.text)
@@ -181,5 +169,6 @@ func (s *Set) Needles() []string {
 
 // ByWord reports that a text is a candidate only if one of its parts between spaces is.
 func (s *Set) ByWord() bool {
-	return !slices.ContainsFunc(s.fragments, func(f fragment) bool { return bytes.ContainsAny(f.text, " \n") })
+	return !slices.ContainsFunc(s.fragments, func(f fragment) bool { return bytes.ContainsAny(f.text, " \n") }) &&
+		!slices.ContainsFunc(s.indexes, func(x *index) bool { return x.windows != nil })
 }

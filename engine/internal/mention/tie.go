@@ -95,12 +95,15 @@ func kindOf(path string) Kind {
 	default:
 		return ""
 	}
-	for word := range strings.FieldsFuncSeq(spaced(path), func(r rune) bool { return r >= 0x80 || asciiWord[r] == 0 }) {
-		if isOtherParty(strings.TrimSuffix(strings.ToLower(word), "s")) {
-			return ""
-		}
+	if slices.ContainsFunc(wordsOf(path), isOtherParty) {
+		return ""
 	}
 	return kind
+}
+
+// wordsOf returns the words of a path, in lower case.
+func wordsOf(path string) []string {
+	return strings.FieldsFunc(strings.ToLower(spaced(path)), func(r rune) bool { return r >= 0x80 || asciiWord[r] == 0 })
 }
 
 // spaced puts a space before each word of a name in camel case.
@@ -116,7 +119,7 @@ func spaced(name string) string {
 }
 
 func isOtherParty(word string) bool {
-	return freetext.IsAmong([]byte(word), "to", "from", "cc", "bcc", "reply", "target", "recipient", "receiver", "sender", "other", "invitee", "invited",
+	return freetext.IsAmong([]byte(strings.TrimSuffix(word, "s")), "to", "from", "cc", "bcc", "reply", "target", "recipient", "receiver", "sender", "other", "invitee", "invited",
 		"invite", "friend", "assignee", "support", "owner", "author", "admin", "seller", "merchant", "vendor", "shop", "store", "company", "org",
 		"impersonated", "impersonator", "reviewer", "approver", "manager", "referrer", "referred", "payee", "member", "agent", "subject", "peer",
 		"shared", "db", "database", "smtp", "proxy", "service", "query", "search", "filter", "result", "affected", "created", "deleted")
@@ -151,8 +154,9 @@ func (id Identifier) Same() string {
 	return folded(id.Text)
 }
 
-// IsLookalike reports whether a hit in another user's id makes that id a longer one of the same sort,
-// as ann.berg.jr is to ann.berg. An id such as tenant/ann.berg names the person.
+// IsLookalike reports whether a hit in another user's id makes that id one of the same sort,
+// as ann.berg.jr is to ann.berg, and Bob to bob. An id such as tenant/ann.berg names the person.
 func IsLookalike(user []byte, h Hit) bool {
-	return joinedBefore(user, h.Start, "._-+") || joinedAfter(user, h.End, "._-")
+	return h.End-h.Start == len(user) && h.strength == ambiguous ||
+		h.Sure && (joinedBefore(user, h.Start, "._-+") || joinedAfter(user, h.End, "._-"))
 }

@@ -1,12 +1,10 @@
-package retention
+package engine
 
 import (
 	"context"
-	"fmt"
 	"regexp"
 	"strings"
 
-	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/query"
 )
 
@@ -16,12 +14,18 @@ import (
 // wordClass leaves out the scripts that are written without spaces.
 const wordClass = `0-9\p{Latin}\p{Greek}\p{Cyrillic}`
 
-// spareLongerWords narrows a filter to the entries that have its texts as words, if that
-// makes a difference, and returns a note that says so. A text with a star beside it is meant as a part.
-func spareLongerWords(ctx context.Context, source engine.Source, f engine.Filter) (_ engine.Filter, note string, _ error) {
-	tree, err := engine.ParseDestructive(f.Query)
+// Spared counts the entries that have one of a query's texts only inside a longer word.
+type Spared struct {
+	Count int64
+	Texts []string
+}
+
+// SpareLongerWords narrows a filter to the entries that have its texts as words, if that
+// makes a difference. A text with a star beside it is meant as a part.
+func SpareLongerWords(ctx context.Context, source Source, f Filter) (Filter, Spared, error) {
+	tree, err := ParseDestructive(f.Query)
 	if err != nil {
-		return f, "", err
+		return f, Spared{}, err
 	}
 	var texts []string
 	narrow := narrowTexts(tree, func(text string) *query.Node {
@@ -32,15 +36,14 @@ func spareLongerWords(ctx context.Context, source engine.Source, f engine.Filter
 		return onlyInsideWords(text)
 	})
 	if len(texts) == 0 {
-		return f, "", nil
+		return f, Spared{}, nil
 	}
-	spared, err := engine.Count(ctx, source, f.And(query.Negate(narrow)))
+	spared, err := Count(ctx, source, f.And(query.Negate(narrow)))
 	if spared == 0 {
-		return f, "", err
+		return f, Spared{}, err
 	}
 	f.Query = narrow.String()
-	return f, fmt.Sprintf("Spared: %s with %s only inside a longer word. To take those too, put stars around the text, as in *%s*.",
-		entries(spared), strings.Join(quoted(texts), " or "), strings.Trim(query.Phrase(texts[0]).String(), "*")), err
+	return f, Spared{spared, texts}, err
 }
 
 // narrowTexts takes from each search for a text what except returns, unless that is nil or the search is negated.
