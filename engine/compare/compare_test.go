@@ -154,6 +154,11 @@ func TestTheCauseIsInTheFirstThreeRows(t *testing.T) {
 				r.Bytes *= 3
 			}
 		}, period, "host=web-6"},
+		{"one kind of work is slow, and only its message tells which", changing(1, func(r *request) {
+			if strings.HasPrefix(r.Message, "cache") {
+				r.Took *= 5
+			}
+		}), period, "pattern=cache filled"},
 		{"replies grow", changing(0.3, func(r *request) { r.Bytes += 20000 }), period, "bytes=>="},
 		{"a message becomes frequent", changing(0.1, func(r *request) { r.Message = "upstream failed after 3 tries" }), period, "pattern=upstream failed"},
 		{"one new line, then errors", func(r *request, chance func(float64) bool) {

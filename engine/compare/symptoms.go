@@ -71,7 +71,14 @@ func (c *comparison) trace(ctx context.Context, symptom Finding) (causes []clue,
 	if err != nil {
 		return nil, err
 	}
-	axes = slices.DeleteFunc(axes, func(a *axis) bool { return a.topic != aboutCircumstances || a.field == symptom.Field })
+	for _, a := range axes {
+		if a.measure == messageForms && symptom.Field != PatternField { // a message may say where, as an access log's path does
+			a.topic = aboutCircumstances
+		}
+	}
+	axes = slices.DeleteFunc(axes, func(a *axis) bool {
+		return a.topic != aboutCircumstances || a.field == symptom.Field || a.measure == messageForms && len(a.heavy) == 0
+	})
 	if len(axes) == 0 {
 		return nil, nil
 	}
@@ -81,8 +88,11 @@ func (c *comparison) trace(ctx context.Context, symptom Finding) (causes []clue,
 	for _, a := range axes {
 		growth, rates := s.tables(a, c.others.total)
 		for _, found := range append(valueClues(a, growth), valueClues(a, rates)...) {
-			if !found.fell() && found.topic == aboutCircumstances {
-				found.BaselineCount, found.Change = s.before.countsOf(a)[found.Value], More
+			before := s.before.countsOf(a)[found.Value]
+			// A message that never came without the symptom is a part of it.
+			isSymptom := a.measure == messageForms && before >= c.others.countsOf(a)[found.Value]
+			if !found.fell() && found.topic == aboutCircumstances && !isSymptom {
+				found.BaselineCount, found.Change = before, More
 				found.Among, found.Query = symptom.Query, symptom.Query+" "+found.Query
 				causes = append(causes, found)
 			}

@@ -133,7 +133,11 @@ func appendEachAlone(patterns []Pattern, forms []string, chosen []int) []Pattern
 
 // tidy returns a form with one space between its words, and none around them.
 func tidy(form string) string {
-	if strings.Contains(form, "  ") || strings.Trim(form, " ") != form {
+	untidy := strings.Trim(form, " ") != form
+	for i := 1; i < len(form) && !untidy; i++ { // strings.Contains would stop at every space
+		untidy = (form[i-1]^' ')|(form[i]^' ') == 0
+	}
+	if untidy {
 		return strings.Join(words(form), " ")
 	}
 	return form

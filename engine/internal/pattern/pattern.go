@@ -65,23 +65,24 @@ func mask(dst, message []byte, variables *[]masked) []byte {
 	return dst
 }
 
-// plainWords measures the words of letters, each with a space after it, that text starts with. None of
-// them varies. It gives what token would, but most of a message is such words, and this loop is tighter.
-func plainWords(text []byte) (length int) {
-	var hexLetters uint // a bit for each of the last letters
-	for i, c := range text {
-		if c == ' ' {
-			length, hexLetters = i+1, 0
-			continue
+// plainWords measures the words of letters, each with a space after it, that text starts with. None of them
+// varies. Token would say the same, but most of a message is such words, and this loop has no branch to mispredict.
+func plainWords(text []byte) int {
+	var end, letters, hexLetters int
+	for ; end < len(text); end++ {
+		c := uint(text[end])
+		letter := (c | 0x20) - 'a'
+		if letters++; c == ' ' {
+			letter, letters = 0, 0
 		}
-		if hexLetters <<= 1; c-'a' <= 'f'-'a' {
-			hexLetters |= 1
+		if hexLetters++; c-'a' > 'f'-'a' {
+			hexLetters = 0
 		}
-		if (c|0x20)-'a' > 'z'-'a' || ^hexLetters&(1<<minHexWord-1) == 0 || i-length >= maxWordBytes {
+		if letter > 'z'-'a' || hexLetters >= minHexWord || letters > maxWordBytes {
 			break
 		}
 	}
-	return length
+	return bytes.LastIndexByte(text[:end], ' ') + 1
 }
 
 // token measures the word, or else the one character, that text starts with.
