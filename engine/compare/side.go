@@ -36,8 +36,15 @@ type axis struct {
 	role  query.Role // that the field plays
 	topic topic
 
-	wide  bool     // it has too many values, so only the heavy ones are counted
-	heavy []string // the values that are common in the sample
+	wide       bool   // it has too many values, so only the heavy ones are counted
+	sampled    counts // of the values in the sample
+	sampleSize int64
+	heavy      []string // the values that are common in the sample
+}
+
+// sampledAxis returns an axis with what a sample of some size has of its values.
+func sampledAxis(m measure, about topic, sampled counts, size int64) *axis {
+	return &axis{measure: m, topic: about, sampled: sampled, sampleSize: size, heavy: sampled.heavy(size)}
 }
 
 // term returns the query for one of the axis's values.

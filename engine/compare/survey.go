@@ -65,7 +65,7 @@ func (s *sample) addValue(key query.Field, role query.Role, value string) {
 }
 
 func (s *sample) axes() (axes []*axis) {
-	axes = append(axes, &axis{measure: messageForms, topic: aboutMessages, heavy: s.forms.heavy(int64(s.entries))})
+	axes = append(axes, sampledAxis(messageForms, aboutMessages, s.forms, int64(s.entries)))
 	commonest := slices.SortedFunc(maps.Values(s.fields), func(a, b *sampledField) int {
 		return cmp.Or(cmp.Compare(len(b.values), len(a.values)), strings.Compare(a.name, b.name))
 	})
@@ -203,9 +203,10 @@ func (f *sampledField) axes(sampled int64) (axes []*axis) {
 	}
 	// Paths with ids in them are many, but the routes that they spell are few.
 	if varied && !f.isArray && len(byValues)*10 > len(f.values) && len(byForms) > 0 && len(byForms)*2 <= len(byValues) {
-		axes = append(axes, &axis{measure: measure{f.name, byForm}, topic: about, heavy: byForms.heavy(sampled)})
+		axes = append(axes, sampledAxis(measure{f.name, byForm}, about, byForms, sampled))
 	}
-	values := &axis{measure: measure{f.name, byValue}, role: f.role, topic: about, heavy: byValues.heavy(sampled)}
+	values := sampledAxis(measure{f.name, byValue}, about, byValues, sampled)
+	values.role = f.role
 	values.wide = measured || len(byValues)*3 > sampleRuns*runLength || len(byValues) == len(f.values) && len(byValues) > fewNumbers
 	if measured {
 		values.topic = aboutNumbers

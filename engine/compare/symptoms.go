@@ -38,7 +38,7 @@ func (c *comparison) traceSymptoms(ctx context.Context, clues []clue) ([]clue, e
 
 // symptomsOf returns the clearest outcome and the numbers that moved most, the clearest first. Where no outcome
 // grew, the errors stand in for one, since a small part of a system can fail and hardly add to them.
-func symptomsOf(clues []clue) (symptoms []Finding) {
+func symptomsOf(clues []clue) (symptoms []clue) {
 	outcomes, numbers := 0, 0
 	for _, found := range slices.SortedStableFunc(slices.Values(clues), func(a, b clue) int { return cmp.Compare(b.evidence, a.evidence) }) {
 		switch {
@@ -46,22 +46,22 @@ func symptomsOf(clues []clue) (symptoms []Finding) {
 		case found.topic == aboutCircumstances, found.topic == aboutGauges, found.topic == aboutRareMessages:
 		case found.topic == aboutNumbers:
 			if numbers++; numbers <= mostNumbers {
-				symptoms = append(symptoms, found.Finding)
+				symptoms = append(symptoms, found)
 			}
 		default:
 			if outcomes++; outcomes == 1 {
-				symptoms = append(symptoms, found.Finding)
+				symptoms = append(symptoms, found)
 			}
 		}
 	}
 	if outcomes == 0 {
-		symptoms = append(symptoms, Finding{Field: "level", Query: query.AtLeast(entry.Error).String()})
+		symptoms = append(symptoms, clue{Finding: Finding{Field: "level", Query: query.AtLeast(entry.Error).String()}, faint: true})
 	}
 	return symptoms
 }
 
 // trace returns the circumstances in which a symptom grew more than elsewhere.
-func (c *comparison) trace(ctx context.Context, symptom Finding) (causes []clue, _ error) {
+func (c *comparison) trace(ctx context.Context, symptom clue) (causes []clue, _ error) {
 	term, err := query.Parse(symptom.Query)
 	if err != nil {
 		return nil, err
@@ -79,6 +79,9 @@ func (c *comparison) trace(ctx context.Context, symptom Finding) (causes []clue,
 	axes = slices.DeleteFunc(axes, func(a *axis) bool {
 		return a.topic != aboutCircumstances || a.field == symptom.Field || a.measure == messageForms && len(a.heavy) == 0
 	})
+	if symptom.faint { // it is mostly chance, and not worth a scan of every field
+		axes = slices.DeleteFunc(axes, func(a *axis) bool { return !c.mayStandOut(a) })
+	}
 	if len(axes) == 0 {
 		return nil, nil
 	}
@@ -100,6 +103,20 @@ func (c *comparison) trace(ctx context.Context, symptom Finding) (causes []clue,
 	}
 	slices.SortStableFunc(causes, func(a, b clue) int { return cmp.Compare(b.evidence, a.evidence) })
 	return causes, nil
+}
+
+// mayStandOut reports whether a value is commoner in the sample of a symptom than among all the matches.
+func (c *comparison) mayStandOut(a *axis) bool {
+	all := c.matches.all[a.measure]
+	if all == nil {
+		return len(a.heavy) > 0
+	}
+	for value, count := range a.sampled {
+		if d := test(row{pair: pair{count, all[value]}}, pair{a.sampleSize, c.matches.total}); d.rose && d.evidence >= needed(int64(len(all))) {
+			return true
+		}
+	}
+	return false
 }
 
 // A spread is the matches, those of them that have a symptom, and those that had it in the period before.
