@@ -28,6 +28,7 @@ type Partial struct {
 	depth   int       // how many bytes of the hashes have been used to partition
 
 	counter column.Counter // holds back some counts of a single key, as numbers
+	batch   keyBatch       // empty between calls
 	grouper grouper
 	gaveUp  bool
 	err     error
@@ -139,6 +140,12 @@ func (p *Partial) Merge(other *Partial) error {
 		other.budget = p.budget
 		p.table = other.table
 		p.fit()
+	case len(p.Measures) == 0:
+		other.eachGroup(func(from *table, number int) bool {
+			p.addCounted(from.key(number), from.groups[number].count)
+			return !p.stopped()
+		})
+		p.flushBatch()
 	default:
 		other.eachGroup(func(from *table, number int) bool {
 			p.take(from.key(number), from, number)
@@ -173,16 +180,34 @@ func (p *Partial) fit() bool {
 
 // addValue counts entries under their last key's value. The grouper holds the keys before it.
 func (p *Partial) addValue(value []byte, count int64) {
-	if g := &p.grouper; !p.stopped() {
-		g.key = appendValue(g.key[:g.prefix], value)
-		p.add(g.key, count)
-		p.fit()
+	g, start := &p.grouper, len(p.batch.text)
+	p.batch.text = appendValue(append(p.batch.text, g.key[:g.prefix]...), value)
+	if p.batch.closeKey(start, count) {
+		p.flushBatch()
 	}
+}
+
+// addCounted counts entries under a key. Like addValue, it needs a flushBatch in the end.
+func (p *Partial) addCounted(key []byte, count int64) {
+	start := len(p.batch.text)
+	if p.batch.text = append(p.batch.text, key...); p.batch.closeKey(start, count) {
+		p.flushBatch()
+	}
+}
+
+func (p *Partial) flushBatch() {
+	if p.stopped() {
+		p.batch = keyBatch{}
+		return
+	}
+	p.addBatch(&p.batch)
+	p.fit()
 }
 
 func (p *Partial) flushCounter() {
 	if !p.counter.Empty() {
 		p.reserve(min(p.counter.Held(), p.budget/groupBytes/2))
 		p.counter.Flush()
+		p.flushBatch()
 	}
 }

@@ -58,6 +58,7 @@ func (p *Partial) onlyLastKeyVaries(b *block.Block) bool {
 // countPacked lets the last key's columns count their own values, without a step for each row.
 func (p *Partial) countPacked(b *block.Block, rows block.Rows) error {
 	g, last := &p.grouper, len(p.Keys)-1
+	defer p.flushBatch()
 	g.key = g.key[:0]
 	for _, key := range p.Keys[:last] {
 		g.key = appendValue(g.key, timeValue(g.stepAt(key, b.MinNanos).start))

@@ -20,6 +20,7 @@ import (
 const (
 	partitions = 256
 	maxDepth   = 4 // the low bytes of a hash are the index's
+	chunkBytes = 16 << 10
 )
 
 // chunk is some encoded groups of one partition.
@@ -30,22 +31,24 @@ func (p *Partial) spill() {
 	if p.spilled == nil {
 		p.spilled = make([][]chunk, partitions)
 	}
-	var numbers [partitions][]uint32
-	for number := range p.groups {
-		partition := byte(p.groups[number].hash >> (56 - 8*p.depth))
-		numbers[partition] = append(numbers[partition], uint32(number))
-	}
-	var w wire.Writer
-	for partition := 0; partition < partitions && p.err == nil; partition++ {
-		w = w[:0]
-		for _, number := range numbers[partition] {
-			p.writeGroup(&w, int(number))
-		}
-		if len(w) > 0 {
+	// The table is read in its own order, since jumping about in it would miss the cache at every group.
+	var pending [partitions]wire.Writer
+	write := func(partition int) {
+		if len(pending[partition]) > 0 && p.err == nil {
 			var written chunk
-			written, p.err = p.file.write(w)
+			written, p.err = p.file.write(pending[partition])
 			p.spilled[partition] = append(p.spilled[partition], written)
 		}
+		pending[partition] = pending[partition][:0]
+	}
+	for number := range p.groups {
+		partition := int(byte(p.groups[number].hash >> (56 - 8*p.depth)))
+		if p.writeGroup(&pending[partition], number); len(pending[partition]) >= chunkBytes {
+			write(partition)
+		}
+	}
+	for partition := range pending {
+		write(partition)
 	}
 	p.reset()
 }

@@ -80,10 +80,14 @@ func (t *table) distinctOf(number int) []int64 {
 
 // add counts entries into the group with a key, which it makes if need be, and returns the group's number.
 func (t *table) add(key []byte, count int64) int {
+	return t.addHashed(key, maphash.Bytes(seed, key), count)
+}
+
+func (t *table) addHashed(key []byte, hash uint64, count int64) int {
 	if 2*len(t.groups) >= len(t.index) {
 		t.reserve(max(len(t.groups), 64))
 	}
-	hash, mask := maphash.Bytes(seed, key), uint64(len(t.index)-1)
+	mask := uint64(len(t.index) - 1)
 	at := hash & mask
 	for ; t.index[at] != 0; at = (at + 1) & mask {
 		if number := int(t.index[at] - 1); t.groups[number].hash == hash && bytes.Equal(t.key(number), key) {

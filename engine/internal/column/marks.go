@@ -65,8 +65,11 @@ func (m Marks) Add(other Marks) {
 
 // Keep unmarks what other does not mark.
 func (m Marks) Keep(other Marks) {
-	for i, mark := range other[:len(m)] {
-		m[i] &= mark
+	for ; len(m) >= 8; m, other = m[8:], other[8:] {
+		binary.LittleEndian.PutUint64(m, binary.LittleEndian.Uint64(m)&binary.LittleEndian.Uint64(other))
+	}
+	for i := range m {
+		m[i] &= other[i]
 	}
 }
 

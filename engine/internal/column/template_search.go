@@ -103,8 +103,7 @@ func (c *template) candidates(marks Marks, code int, variables []variable) Marks
 // narrowByNumber leaves to Match the numbers that are too large, or too rough and near a bound, to compare.
 func (c *template) narrowByNumber(marks Marks, probe *Probe) {
 	const exactLimit, roughness = 1 << 53, 1e-14
-	if least, most := Range(c); most < probe.Least || least > probe.Most {
-		clear(marks)
+	if c.narrowByWholePart(marks, probe) {
 		return
 	}
 	numbers, rough := c.numbers(true)
