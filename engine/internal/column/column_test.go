@@ -206,7 +206,7 @@ func probeFrom(random *rand.Rand, text string) *column.Probe {
 			return ok && number >= bound
 		}}
 	}
-	letters := []rune(strings.ToLower(text))
+	letters := []rune(folded([]byte(text)))
 	if random.IntN(3) > 0 {
 		letters = letters[random.IntN(len(letters)+1):]
 		letters = letters[:random.IntN(len(letters)+1)]
@@ -215,8 +215,10 @@ func probeFrom(random *rand.Rand, text string) *column.Probe {
 		letters = letters[max(len(letters)-1-random.IntN(3), 0):]
 	}
 	needle := string(letters)
-	return &column.Probe{Needle: needle, Sufficient: true, Match: func(v []byte) bool { return strings.Contains(strings.ToLower(string(v)), needle) }}
+	return &column.Probe{Needle: needle, Sufficient: true, Match: func(v []byte) bool { return strings.Contains(folded(v), needle) }}
 }
+
+func folded(text []byte) string { return string(query.AppendFolded(nil, text)) }
 
 // compareProbe takes a probe that some value passes, so no summary or filter may rule it out.
 func compareProbe(t rapid.TB, c column.Column, summary *column.Summary, d *column.Decoder, texts []string, probe *column.Probe) {

@@ -47,6 +47,7 @@ type rankedCodes struct {
 	heads, tails []byte
 	picks        int
 	picked, all  []uint64
+	before       []uint32 // for each stretch of heads, how many first uses and how many tails come before it
 }
 
 const (
@@ -120,20 +121,36 @@ func (s *rankedCodes) unpack() {
 
 // between counts its way to a few places, until that has been asked often enough to decode them all.
 func (s *rankedCodes) between(from, to int) []uint64 {
-	const fewPicks = 24
+	const fewPicks = 200
 	if s.all != nil {
 		return s.all[from:to]
 	}
 	s.unpack()
-	if s.picks++; s.picks > fewPicks || to-from > len(s.heads)/2 {
+	if s.picks++; s.picks > fewPicks && !s.decoder.Sparse || to-from > len(s.heads)/2 {
 		s.all = s.decoder.words.take(len(s.heads))
 		decodeRanked(s.all, s.heads, s.tails, s.common)
 		return s.all[from:to]
 	}
 	s.picked = slices.Grow(s.picked[:0], to-from)[:to-from]
-	next := s.common + uint64(bytes.Count(s.heads[:from], []byte{firstUse}))
-	decodeRanked(s.picked, s.heads[from:to], s.tails[countTails(s.heads[:from]):], next)
+	used, tailed := s.countBefore(from)
+	decodeRanked(s.picked, s.heads[from:to], s.tails[tailed:], s.common+uint64(used))
 	return s.picked
+}
+
+// countBefore returns how many first uses and how many tails come before a place. It counts each stretch once.
+func (s *rankedCodes) countBefore(place int) (used, tailed int) {
+	const stretch = 512
+	if s.before == nil {
+		s.before = s.decoder.indexes.zeros(2 * (len(s.heads)/stretch + 1))[:2]
+	}
+	for n := min(len(s.before)/2-1, place/stretch); ; n++ {
+		heads := s.heads[n*stretch : min((n+1)*stretch, place)]
+		used, tailed = int(s.before[2*n])+bytes.Count(heads, []byte{firstUse}), int(s.before[2*n+1])+countTails(heads)
+		if len(heads) < stretch {
+			return used, tailed
+		}
+		s.before = append(s.before, uint32(used), uint32(tailed))
+	}
 }
 
 // decodeRanked fills codes. next is the code of the first word that has not been used.
