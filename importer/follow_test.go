@@ -127,18 +127,22 @@ func (b *bench) heldUp(names ...string) (while func(change func()), stop func() 
 }
 
 func TestFollowThroughRotationsToUnusualNames(t *testing.T) {
-	b := newBench(t)
-	b.write("app.log", records("a", 0, 1))
-	while, stop := b.heldUp("app.log")
-	b.comesToHold(records("a", 0, 1))
-	while(func() {
-		b.rename("app.log", "app-1.log")
-		b.write("app-2.log", records("a", 1, 2))
-		b.write("app-worker1.log", records("other", 1, 2))
-		b.write("app.log", records("a", 2, 3))
-	})
-	b.comesToHoldInAnyOrder(records("a", 0, 3))
-	stop()
+	for first, second := range map[string]string{"app-1.log": "app-2.log", "app.log.a": "app.log.b"} {
+		t.Run(first, func(t *testing.T) {
+			b := newBench(t)
+			b.write("app.log", records("a", 0, 1))
+			while, stop := b.heldUp("app.log")
+			b.comesToHold(records("a", 0, 1))
+			while(func() {
+				b.rename("app.log", first)
+				b.write(second, records("a", 1, 2))
+				b.write("app-worker1.log", records("other", 1, 2))
+				b.write("app.log", records("a", 2, 3))
+			})
+			b.comesToHoldInAnyOrder(records("a", 0, 3))
+			stop()
+		})
+	}
 }
 
 func TestFollowThroughSeveralRotationsAtOnce(t *testing.T) {

@@ -123,7 +123,7 @@ func (w *follower) rotatedIn(folder string, l *log) []input {
 	children := w.folders.startingWith(folder, disk.Stem(name))
 	l.learnName(folder, children)
 	for _, child := range children {
-		isRotation := disk.IsRotationOf(child.Name(), name) || l.oddName != "" && child.Name() != name && disk.IsNumberedLike(child.Name(), l.oddName)
+		isRotation := disk.IsRotationOf(child.Name(), name) || l.isLikeOddName(child.Name())
 		if !isRotation && (l.missing == nil || child.Name() == name) {
 			continue
 		}
@@ -151,6 +151,14 @@ func (l *log) learnName(folder string, children []os.DirEntry) {
 			l.oddName = child.Name()
 		}
 	}
+}
+
+// isLikeOddName reports whether a name differs from the log's unusual one only in its numbers, or in a last letter that counts.
+func (l *log) isLikeOddName(name string) bool {
+	if l.oddName == "" || name == filepath.Base(l.target) {
+		return false
+	}
+	return disk.IsNumberedLike(name, l.oddName) || name[:len(name)-1] == l.oddName[:len(l.oddName)-1]
 }
 
 // isRecent reports whether a file was written since a log has been followed. Packing keeps
