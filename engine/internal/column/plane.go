@@ -49,14 +49,14 @@ func longRun(plane []byte) (from, to int) {
 
 // plane reads a plane of so many bytes.
 func (d *Decoder) plane(r *wire.Reader, size int) []byte {
-	first := d.unpack(readBlob(r))
-	if len(first) >= size {
-		return first[:size]
+	part := d.unpack(readBlob(r))
+	if len(part) >= size {
+		return part[:size]
 	}
-	plane := append(d.bytes.take(size)[:0], first...)
-	for len(plane) < size {
-		plane = append(plane, d.unpack(readBlob(r))...)
+	plane := d.bytes.take(size)
+	for filled := copy(plane, part); filled < size; {
+		filled += copy(plane[filled:], d.unpack(readBlob(r)))
 		must(r.Err())
 	}
-	return plane[:size]
+	return plane
 }
