@@ -103,7 +103,7 @@ func TestFrames(t *testing.T) {
 	after(full, "rows-over-time", "/", "| stats count by level, 7d", "enter", "j")
 	after(full, "slowest", "/", "| sort -ms | head 5", "enter")
 	after(full, "stage-completion", "/", "cart | ")
-	after(full, "stage-error", "/", "cart | stats median(ms)", "enter")
+	after(full, "stage-error", "/", "cart | stats middle(ms)", "enter")
 	after(full, "hint", "/", "http.status:5xx", "enter")
 	after(full, "compare", "!", "=")
 	after(full, "pattern-values", "3", "jjj", "v")

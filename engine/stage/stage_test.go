@@ -456,3 +456,13 @@ func TestNoStageHidesThatAResultIsPartial(t *testing.T) {
 		t.Errorf("counting rows as entries: %v", err)
 	}
 }
+
+func TestAHistogramRefusesStagesThatItsBoundsWouldChange(t *testing.T) {
+	lines, _ := sampleItems(20)
+	store, _ := enginetest.StoreOf(t, engine.Options{}, lines)
+	for _, text := range []string{"| head 3", "| sort id | head 3"} {
+		if _, err := engine.HistogramOf(t.Context(), stage.Over(store), engine.Filter{Query: text}, engine.HistogramOptions{}); !errors.Is(err, engine.ErrInvalid) {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}
