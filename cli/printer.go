@@ -3,8 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"iter"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -71,17 +73,18 @@ func (p *printer) print(ctx context.Context, r engine.Request, neighbours int, p
 func (p *printer) follow(ctx context.Context, r engine.Request, warnf func(string, ...any)) error {
 	live := r.Filter
 	var err error
-	if r.Filter, err = engine.Pin(ctx, p.store, r.Filter); !failed(err) {
-		err = p.printNewest(ctx, r)
+	if r.Filter, err = engine.Pin(ctx, p.store, r.Filter); !failed(err) && r.Limit > 0 {
+		live.After, err = r.Through, p.printNewest(ctx, r)
 	}
 	if failed(err) {
 		return err
-	} else if err != nil {
+	} else if err != nil && r.Limit > 0 {
 		warnf("%v", err)
 	}
-	live.After = r.Through
 	for entries, err := range engine.Follow(ctx, p.store, live) {
-		if err := cmp.Or(p.writeAll(entries), err); failed(err) {
+		if err := cmp.Or(p.writeAll(entries), err); errors.Is(err, engine.ErrUnreachable) {
+			warnf("%v; trying again", strings.ReplaceAll(err.Error(), "\n", "; "))
+		} else if failed(err) {
 			return err
 		} else if err != nil {
 			warnf("%v", err)
@@ -91,10 +94,7 @@ func (p *printer) follow(ctx context.Context, r engine.Request, warnf func(strin
 }
 
 func (p *printer) printNewest(ctx context.Context, r engine.Request) error {
-	if r.OldestFirst = r.Limit == 0; r.OldestFirst {
-		_, err := p.print(ctx, r, 0, false)
-		return err
-	}
+	r.OldestFirst = false
 	entries, err := collect(p.store.Entries(ctx, r))
 	slices.Reverse(entries)
 	return cmp.Or(p.writeAll(entries), err)

@@ -31,7 +31,8 @@ func isMissing(path string) bool {
 
 // openRemoteFiles connects to the hosts among some paths, and returns their files for [importer.Options.Streams].
 // One that cannot be opened fails when it is read, so that the others are still shown.
-func (a *app) openRemoteFiles(ctx context.Context, paths []string, follow bool) map[string]io.Reader {
+// Warn hears when the connection to a followed file breaks.
+func (a *app) openRemoteFiles(ctx context.Context, paths []string, follow bool, warn func(string)) map[string]io.Reader {
 	streams := map[string]io.Reader{}
 	var mutex sync.Mutex
 	var opening sync.WaitGroup
@@ -41,7 +42,13 @@ func (a *app) openRemoteFiles(ctx context.Context, paths []string, follow bool) 
 			continue
 		}
 		opening.Go(func() {
-			file, err := ssh().OpenFile(ctx, address, follow)
+			var file io.ReadCloser
+			var err error
+			if follow {
+				file, err = ssh().FollowFile(ctx, address, func(text string) { warn(path + ": " + text) })
+			} else {
+				file, err = ssh().OpenFile(ctx, address)
+			}
 			mutex.Lock()
 			defer mutex.Unlock()
 			if streams[path] = (unreadable{err}); err == nil {

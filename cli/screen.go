@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -213,9 +214,15 @@ func (a *app) browseFiles(ctx context.Context, screen tui.Options, paths []strin
 	defer func() { err = errors.Join(err, store.Remove()) }()
 	screen.Source = store.Store
 	o.Instance, o.Zone, o.Stdin, o.Eager = screen.Filter.Instance, a.zone, a.stdin, true
-	o.Streams = a.openRemoteFiles(ctx, paths, o.Follow)
+	var tell atomic.Pointer[func(tui.Loading)] // set once the screen is open, which is after ssh's prompts
+	o.Streams = a.openRemoteFiles(ctx, paths, o.Follow, func(text string) {
+		if report := tell.Load(); report != nil {
+			(*report)(tui.Loading{Status: "connecting…", Warning: text})
+		}
+	})
 	screen.Temporary, screen.Title = true, title(paths)
 	screen.Load = func(ctx context.Context, report func(tui.Loading)) error {
+		tell.Store(&report)
 		return load(ctx, store.Store, paths, o, report)
 	}
 	return tui.Run(ctx, screen)

@@ -147,7 +147,7 @@ func (a *app) loadFiles(ctx context.Context, store *engine.Store, o sourceOption
 		bar.clear()
 		a.warnf("%s", p)
 	}
-	imports.Streams = a.openRemoteFiles(ctx, o.files, imports.Follow)
+	imports.Streams = a.openRemoteFiles(ctx, o.files, imports.Follow, func(text string) { a.warnf("%s", text) })
 	summary, err := importer.Import(ctx, store, o.files, imports)
 	bar.clear()
 	a.warnOfEncoding(summary)

@@ -89,14 +89,14 @@ func (a *app) openSource(ctx context.Context) (engine.Source, error) {
 	members := make([]fleet.Member, len(names))
 	for i, name := range names {
 		source, err := a.openMember(name, origins[i])
-		if err != nil {
+		if err != nil && !isLocal(name) {
 			return nil, err
 		}
 		if host, ok := source.(*remote.Store); ok {
 			a.closers = append(a.closers, host)
 			connecting.Go(func() { _ = host.Connect(ctx) }) // the first call meets the failure
 		}
-		members[i] = fleet.Member{Origin: origins[i], Source: source}
+		members[i] = fleet.Member{Origin: origins[i], Source: source, Err: err}
 	}
 	if len(members) == 1 {
 		return members[0].Source, nil
@@ -157,13 +157,13 @@ func parseHost(name string) (remote.Address, error) {
 	return address, nil
 }
 
-// ssh lets ssh prompt wherever there is a terminal to prompt on.
+// ssh lets ssh prompt wherever there is a terminal, or a program, to prompt with.
 func ssh() remote.SSH {
 	terminal, err := os.Open("/dev/tty")
 	if err == nil {
 		terminal.Close()
 	}
-	return remote.SSH{Command: os.Getenv("SHARDLOG_SSH"), Prompts: err == nil}
+	return remote.SSH{Command: os.Getenv("SHARDLOG_SSH"), Prompts: err == nil || os.Getenv("SSH_ASKPASS") != ""}
 }
 
 // originsOf names each of several stores as briefly as tells them apart: a host by its name, if it has only one.

@@ -21,6 +21,8 @@ var (
 	ErrUnsynced = kv.ErrUnsynced
 	// ErrConflict means that a checkpoint was not what a [CheckpointChange] expected.
 	ErrConflict = store.ErrConflict
+	// ErrUnreachable means that a host or a cluster does not answer just now, and may do so later.
+	ErrUnreachable = errors.New("the store cannot be reached")
 )
 
 // Damage names a shard that could not be read: its Shard, the times From and To that it covers, and the Problem.

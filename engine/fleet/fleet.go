@@ -21,14 +21,13 @@ import (
 type Member struct {
 	Origin string
 	Source engine.Source
+	Err    error // why the store is left out of every call, as when it could not be opened
 }
 
 // Fleet is safe for concurrent use.
 type Fleet struct{ members []Member }
 
-var (
-	_ engine.Source = (*Fleet)(nil)
-)
+var _ engine.Source = (*Fleet)(nil)
 
 // New returns the members as one. Their origins must differ.
 func New(members ...Member) *Fleet { return &Fleet{members} }
@@ -36,12 +35,27 @@ func New(members ...Member) *Fleet { return &Fleet{members} }
 // Members returns the stores, for what each keeps on its own, such as retention rules.
 func (f *Fleet) Members() []Member { return f.members }
 
+// Without returns the fleet with the hosts that an error names left out, even if they answer again.
+func (f *Fleet) Without(err error) *Fleet {
+	members := slices.Clone(f.members)
+	if partial, ok := errors.AsType[*engine.PartialError](err); ok {
+		for _, host := range partial.Hosts {
+			if i := slices.IndexFunc(members, func(m Member) bool { return m.Origin == host.Origin }); i >= 0 {
+				members[i].Err = errors.New(host.Problem)
+			}
+		}
+	}
+	return New(members...)
+}
+
 // each calls ask for every member at once, and then use for each usable answer, one at a time and in the members' order.
 func each[Answer any](f *Fleet, ask func(Member) (Answer, error), use func(Member, Answer)) error {
 	answers, errs := make([]Answer, len(f.members)), make([]error, len(f.members))
 	done := make([]sync.WaitGroup, len(f.members))
 	for i, m := range f.members {
-		done[i].Go(func() { answers[i], errs[i] = ask(m) })
+		if errs[i] = m.Err; m.Err == nil {
+			done[i].Go(func() { answers[i], errs[i] = ask(m) })
+		}
 	}
 	for i, m := range f.members {
 		if done[i].Wait(); !engine.Failed(errs[i]) {
@@ -98,6 +112,9 @@ var errUnpinned = errors.New("it did not answer when this read began")
 
 // filterFor gives a member its own share of a filter's watermarks.
 func filterFor(m Member, f engine.Filter) (engine.Filter, error) {
+	if m.Err != nil {
+		return f, m.Err
+	}
 	pinned := f.Through != ""
 	after, afterErr := f.After.ByOrigin()
 	through, throughErr := f.Through.ByOrigin()

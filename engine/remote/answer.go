@@ -26,7 +26,7 @@ type answer struct {
 	outcome  *outcome // nil until it has come
 }
 
-var errLost = errors.New("the connection was lost, or the host stopped answering")
+var errLost error = farError{"the connection was lost, or the host stopped answering", engine.ErrUnreachable}
 
 // send makes a call. Close its answer's body.
 func send[Arguments any](ctx context.Context, s *Store, name string, arguments Arguments) (*answer, error) {
@@ -77,7 +77,7 @@ func (a *answer) next() error {
 		default:
 			a.outcome = new(outcome)
 			if kind != outcomeFrame || json.Unmarshal(a.data.Next(a.data.Len()), a.outcome) != nil {
-				a.outcome.Problem = errMalformed.Error()
+				*a.outcome = outcome{Problem: errMalformed.Error()}
 			}
 		}
 	}

@@ -10,10 +10,14 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/shardlog/shardlog/engine"
 )
 
-// Reconnecting waits this long after a failure at first, and twice as long each time up to the last.
-const firstBackoff, lastBackoff = 250 * time.Millisecond, 8 * time.Second
+// longer returns how long to wait before connecting again, given the wait before the attempt that failed.
+func longer(backoff time.Duration) time.Duration {
+	return min(max(2*backoff, 250*time.Millisecond), 8*time.Second)
+}
 
 // Connect makes the first connection, for which alone ssh may prompt. Calls do that as needed,
 // so it matters only before something else takes the terminal.
@@ -25,7 +29,7 @@ func (s *Store) Connect(ctx context.Context) error {
 // connection returns the live one. Once one has failed, callers do not wait for the next: they
 // get the failure while it is made in the background, so a host that is down slows nobody.
 func (s *Store) connection(ctx context.Context) (*http.ClientConn, error) {
-	s.first.Do(func() { go s.dial(s.options.SSH) })
+	s.first.Do(func() { s.dials.Go(func() { s.dial(s.options.SSH) }) })
 	select {
 	case <-s.tried:
 	case <-ctx.Done():
@@ -35,12 +39,12 @@ func (s *Store) connection(ctx context.Context) (*http.ClientConn, error) {
 	defer s.mutex.Unlock()
 	if s.live != nil && s.live.Err() != nil {
 		s.live.Close()
-		s.live, s.failure = nil, errors.New("the connection was lost")
+		s.live, s.failure = nil, errLost
 	}
 	if s.live == nil && !s.dialing && time.Now().After(s.retryAt) && s.life.Err() == nil {
 		quiet := s.options.SSH
 		quiet.Prompts, s.dialing = false, true
-		go s.dial(quiet)
+		s.dials.Go(func() { s.dial(quiet) })
 	}
 	return s.live, s.failure
 }
@@ -49,9 +53,11 @@ func (s *Store) dial(ssh SSH) {
 	live, err := s.newConnection(ssh)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.live, s.failure, s.dialing = live, err, false
-	if s.backoff = min(max(2*s.backoff, firstBackoff), lastBackoff); err == nil {
-		s.backoff = 0
+	s.live, s.dialing = live, false
+	if err == nil {
+		s.failure, s.backoff = nil, 0
+	} else {
+		s.failure, s.backoff = farError{err.Error(), engine.ErrUnreachable}, longer(s.backoff)
 	}
 	s.retryAt = time.Now().Add(s.backoff)
 	select {
@@ -74,7 +80,7 @@ func (s *Store) newConnection(ssh SSH) (*http.ClientConn, error) {
 	if exit, ok := errors.AsType[*exitError](err); ok && exit.code == exitNotFound {
 		return nil, fmt.Errorf("%s is not installed there, or not on the PATH that ssh gives; install it, or set SHARDLOG_REMOTE to its path", program)
 	} else if ok && exit.code == exitUsage {
-		return nil, fmt.Errorf("its shardlog cannot serve a store; install this version there (it said: %w)", err)
+		return nil, fmt.Errorf("its shardlog cannot serve a store; install this version there. It said: %w", err)
 	} else if err != nil {
 		return nil, err
 	}
@@ -96,9 +102,12 @@ func (s *Store) newConnection(ssh SSH) (*http.ClientConn, error) {
 	return conn, nil
 }
 
-// Close ends the connection, and with it the far side's process.
+// Close ends the connection, or the attempt at one, and with it the far side's process.
 func (s *Store) Close() error {
+	s.mutex.Lock()
 	s.end()
+	s.mutex.Unlock()
+	s.dials.Wait()
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.live != nil {

@@ -123,7 +123,12 @@ func (o *outcome) setError(err error) {
 func (o *outcome) error() error {
 	const longestProblem = 2000
 	switch {
+	case o.Partial != nil && (len(o.Partial.Hosts) > 0 || len(o.Partial.Shards) == 0): // a host speaks only for its own shards
+		return errMalformed
 	case o.Partial != nil:
+		for i, shard := range o.Partial.Shards {
+			o.Partial.Shards[i].Problem = fmt.Sprintf("%.*s", longestProblem, shard.Problem)
+		}
 		return o.Partial
 	case o.Problem == "":
 		return nil
@@ -135,7 +140,7 @@ func (o *outcome) error() error {
 	return far
 }
 
-// farError is an error as the far side worded it.
+// farError is an error in words of its own, such as the far side's, whose cause callers can still tell.
 type farError struct {
 	text  string
 	cause error

@@ -19,7 +19,7 @@ import (
 )
 
 // localSSH stands in for ssh: it hands the command to a shell, as sshd would.
-const localSSH = `sh -c 'eval "exec $4"' ssh`
+const localSSH = `sh -c 'shift $(($# - 1)); eval "exec $1"' ssh`
 
 // testSSH reaches a host named "host" on which this binary and its files lie at the same paths.
 // SHARDLOG_TEST_SSH names a real ssh for that, as .ci/run does.
@@ -106,7 +106,7 @@ func TestWhatIsWrongWithAHostIsSaid(t *testing.T) {
 
 func TestABannerIsPassedOver(t *testing.T) {
 	store, _ := enginetest.StoreOf(t, engine.Options{}, []string{"one"})
-	chatty := remote.SSH{Command: `sh -c 'printf "Welcome\nno newline"; eval "exec $4"' ssh`}
+	chatty := remote.SSH{Command: `sh -c 'printf "Welcome\nno newline"; shift $(($# - 1)); eval "exec $1"' ssh`}
 	if count, err := engine.Count(t.Context(), open(t, store.Dir(), remote.Options{SSH: chatty}), engine.Filter{}); count != 1 || err != nil {
 		t.Errorf("%d, %v", count, err)
 	}
@@ -114,7 +114,7 @@ func TestABannerIsPassedOver(t *testing.T) {
 
 func TestReadOnlyHoldsOnTheFarSide(t *testing.T) {
 	store, _ := enginetest.StoreOf(t, engine.Options{}, []string{`{"userId":"u_1"}`})
-	forced := remote.SSH{Command: `sh -c 'eval "exec $4 --read-only"' ssh`}
+	forced := remote.SSH{Command: `sh -c 'shift $(($# - 1)); eval "exec $1 --read-only"' ssh`}
 	far := open(t, store.Dir(), remote.Options{SSH: forced})
 	plan, err := far.Plan(t.Context(), engine.Change{Action: engine.ActionDelete, People: []engine.Person{{ID: "u_1"}}})
 	if err != nil || plan.Deleted != 1 {
@@ -129,7 +129,7 @@ func TestAFollowerMissesNothingOfAHostThatWasDown(t *testing.T) {
 	near, addNear := enginetest.StoreOf(t, engine.Options{Origin: "near"}, []string{"near 1"})
 	far, addFar := enginetest.StoreOf(t, engine.Options{}, []string{"far 1"})
 	up := filepath.Join(t.TempDir(), "up")
-	flaky := remote.SSH{Command: `sh -c 'test -e ` + up + ` || exit 255; eval "exec $4"' ssh`}
+	flaky := remote.SSH{Command: `sh -c 'test -e ` + up + ` || exit 255; shift $(($# - 1)); eval "exec $1"' ssh`}
 	both := fleet.New(fleet.Member{Origin: "near", Source: near}, fleet.Member{Origin: "far", Source: open(t, far.Dir(), remote.Options{SSH: flaky, Origin: "far"})})
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
@@ -159,7 +159,7 @@ func TestAFileIsReadAndFollowedWhateverItsName(t *testing.T) {
 		t.Fatal(err)
 	}
 	address := remote.Address{Host: "host", Path: path}
-	file, err := testSSH().OpenFile(t.Context(), address, false)
+	file, err := testSSH().OpenFile(t.Context(), address)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -168,7 +168,7 @@ func TestAFileIsReadAndFollowedWhateverItsName(t *testing.T) {
 		t.Errorf("%q, %v", text, err)
 	}
 
-	followed, err := testSSH().OpenFile(t.Context(), address, true)
+	followed, err := testSSH().FollowFile(t.Context(), address, func(string) {})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -181,7 +181,7 @@ func TestAFileIsReadAndFollowedWhateverItsName(t *testing.T) {
 	}
 
 	address.Path += ".missing"
-	if _, err := testSSH().OpenFile(t.Context(), address, true); err == nil || !strings.Contains(err.Error(), "No such file") {
+	if _, err := testSSH().FollowFile(t.Context(), address, func(string) {}); err == nil || !strings.Contains(err.Error(), "No such file") {
 		t.Errorf("got %v", err)
 	}
 }

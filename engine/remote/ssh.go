@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -44,8 +45,8 @@ var prompting sync.Mutex
 // start runs a command on a host, and returns the rest of the first line of its output that starts with
 // a greeting. What comes before, such as a login script's banner, is passed over.
 //
-// Hosts are first tried without a terminal, so that any number can connect at once.
-// Only those that need an answer are then tried with it, in turn.
+// Hosts are first tried with no prompts, so that any number can connect at once.
+// Only those that need an answer are then tried with the terminal, in turn.
 func (s SSH) start(ctx context.Context, a Address, command, input, greeting string) (*session, string, error) {
 	quiet, cancel := context.WithTimeoutCause(ctx, s.patience(), fmt.Errorf("it did not answer within %v", s.patience()))
 	defer cancel()
@@ -62,6 +63,9 @@ func (s SSH) try(ctx context.Context, a Address, command, input, greeting string
 	arguments := []string{"-T", "--", a.destination(), command}
 	if a.Port != "" {
 		arguments = append([]string{"-p", a.Port}, arguments...)
+	}
+	if !terminal { // ssh would try an empty password three times, which can lock the account
+		arguments = append([]string{"-oBatchMode=yes"}, arguments...)
 	}
 	process := exec.Command("ssh", arguments...)
 	if s.Command != "" {
@@ -143,7 +147,7 @@ func (s *session) failure() error {
 	select {
 	case <-s.ended:
 	case <-time.After(time.Second):
-		return errors.New("the connection was lost")
+		return errLost
 	}
 	if exit, ok := errors.AsType[*exec.ExitError](s.status); ok {
 		return &exitError{exit.ExitCode(), s.stderr.String()}
@@ -177,10 +181,14 @@ func (e *exitError) wantsAnswer() bool {
 }
 
 // lastLine keeps the end of what a process writes.
-type lastLine struct{ text []byte }
+type lastLine struct {
+	text  []byte
+	wrote atomic.Bool // since somebody last cleared it
+}
 
 func (l *lastLine) Write(p []byte) (int, error) {
 	const keep = 1000
+	l.wrote.Store(true)
 	l.text = append(l.text, p[max(len(p)-keep, 0):]...)
 	l.text = l.text[max(len(l.text)-keep, 0):]
 	return len(p), nil

@@ -32,6 +32,7 @@ type Store struct {
 	life    context.Context
 	end     context.CancelFunc
 
+	dials sync.WaitGroup
 	first sync.Once
 	tried chan struct{} // closed once the first connection has been made, or has failed
 
