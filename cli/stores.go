@@ -134,7 +134,8 @@ func (a *app) openCluster(name, origin string) (*cluster.Cluster, error) {
 		return nil, err
 	}
 	credentials := cluster.Credentials{
-		Token: os.Getenv("SHARDLOG_CLUSTER_TOKEN"), User: os.Getenv("SHARDLOG_CLUSTER_USER"), Password: os.Getenv("SHARDLOG_CLUSTER_PASSWORD"),
+		Token: strings.TrimSpace(os.Getenv("SHARDLOG_CLUSTER_TOKEN")), // a secret's file often ends in a newline
+		User:  os.Getenv("SHARDLOG_CLUSTER_USER"), Password: os.Getenv("SHARDLOG_CLUSTER_PASSWORD"),
 	}
 	scratch := func() (*engine.Store, func() error, error) {
 		temporary, err := tempstore.Open()

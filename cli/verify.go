@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -25,7 +26,8 @@ erased. With --user, search for that person at any time, also by the identifiers
 
 It exits 5 if an entry names them, and 3 if the chain is broken or a shard is unreadable. Once a break is
 accounted for, --acknowledge puts it on record in a receipt, and only a new break exits 3 again.
-With --json: {receipts, head, breaks, acknowledged, searched, erased, entries, mentions, doubtful}.`,
+With --json: {receipts, head, breaks, acknowledged, searched, erased, entries, mentions, doubtful}.
+Several stores have heads, by origin, in place of head.`,
 		Example: `  shardlog verify --user u_000194
   shardlog verify --json | jq -r .head`,
 		Args: cobra.NoArgs,
@@ -67,13 +69,14 @@ func (a *app) runVerify(ctx context.Context, users []string) error {
 		return err
 	}
 	var people []engine.Person
+	var linkErr error
 	if len(users) > 0 {
-		if people, err = engine.People(ctx, eraser, users); failed(err) {
-			return err
+		if people, linkErr = engine.People(ctx, eraser, users); failed(linkErr) {
+			return linkErr
 		}
 	}
 	v, err := eraser.Verify(ctx, people)
-	switch err = a.report(v, err, func(w io.Writer) { a.printVerification(w, v, len(users) > 0) }); {
+	switch err = a.report(v, engine.JoinErrors(err, linkErr), func(w io.Writer) { a.printVerification(w, v, len(users) > 0) }); {
 	case failed(err):
 		return err
 	case len(v.Breaks) > 0:
@@ -99,6 +102,10 @@ func (a *app) printVerification(w io.Writer, v engine.Verification, ofUsers bool
 	case len(v.Breaks) > 0:
 	case v.Receipts == 0:
 		say("There are no receipts.")
+	case len(v.Heads) > 0:
+		for _, origin := range slices.Sorted(maps.Keys(v.Heads)) {
+			say("%s: the chain of receipts holds. Its head is %s.", origin, v.Heads[origin])
+		}
 	case len(v.Acknowledged) > 0:
 		say("The chain has had no break since. Its head is %s.", v.Head)
 	default:

@@ -18,6 +18,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/internal/store"
 )
 
@@ -30,6 +31,11 @@ type callError struct {
 }
 
 func (e *callError) Error() string { return e.text }
+
+// Is tells a follower that the cluster is worth waiting for. A 400 may be about the query.
+func (e *callError) Is(target error) bool {
+	return target == engine.ErrUnreachable && mayPass(e) && e.status != http.StatusBadRequest
+}
 
 // mayPass reports whether trying again later could help. VictoriaLogs answers 400 to some of its own troubles.
 func mayPass(err error) bool {
@@ -63,15 +69,8 @@ func (c *Cluster) post(ctx context.Context, path string, header http.Header, bod
 		return nil, err
 	}
 	request.Header = header
-	for name := range c.address.tenant {
-		header.Set(name, c.address.tenant.Get(name))
-	}
-	if o := c.options; o.Token != "" {
-		header.Set("Authorization", "Bearer "+o.Token)
-	} else if o.User+o.Password != "" {
-		request.SetBasicAuth(o.User, o.Password)
-	}
-	answer, err := c.client.Do(request)
+	c.identify(request)
+	answer, err := c.do(request)
 	if err != nil {
 		return nil, c.failure(ctx, 0, cmp.Or(errors.Unwrap(err), err).Error())
 	}
@@ -85,6 +84,18 @@ func (c *Cluster) post(ctx context.Context, path string, header http.Header, bod
 		said = said[end+len("]: "):] // the LogsQL is not what the user wrote
 	}
 	return nil, c.failure(ctx, answer.StatusCode, answer.Status+hintFor(answer.StatusCode)+": "+string(said))
+}
+
+// identify adds the tenant and the credentials.
+func (c *Cluster) identify(request *http.Request) {
+	for name := range c.address.tenant {
+		request.Header.Set(name, c.address.tenant.Get(name))
+	}
+	if o := c.options; o.Token != "" {
+		request.Header.Set("Authorization", "Bearer "+o.Token)
+	} else if o.User+o.Password != "" {
+		request.SetBasicAuth(o.User, o.Password)
+	}
 }
 
 func hintFor(status int) string {

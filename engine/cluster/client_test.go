@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/shardlog/shardlog/engine"
 )
@@ -76,5 +77,30 @@ func TestAnAnswerThatIsNotWholeIsAFailure(t *testing.T) {
 		if err := countAt(t, Credentials{}, "", answer); !engine.Failed(err) {
 			t.Errorf("%s gives %v", name, err)
 		}
+	}
+}
+
+func TestAFrozenClusterIsToldFromASlowOne(t *testing.T) {
+	for frozen, want := range map[bool]string{true: "stopped answering", false: "<nil>"} {
+		probed := make(chan struct{}, 100)
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			_ = r.ParseForm() // only a request that was read hears of a hang-up
+			switch {
+			case frozen:
+				<-r.Context().Done()
+			case r.URL.Path == "/health":
+				probed <- struct{}{}
+			default:
+				<-probed
+				<-probed
+				fmt.Fprintln(w, `{"n":"1"}`)
+			}
+		}))
+		address, _ := ParseAddress(server.URL)
+		_, err := Open(address, Options{Patience: 2 * time.Second}).count(t.Context(), everything)
+		if !strings.Contains(fmt.Sprint(err), want) || errors.Is(err, engine.ErrUnreachable) != frozen {
+			t.Errorf("got %v, want %s", err, want)
+		}
+		server.Close()
 	}
 }

@@ -19,6 +19,8 @@ type Options struct {
 	Credentials
 	Origin   string // as in [engine.Options]; when it is "", an entry's origin is the host that shipped it
 	ReadOnly bool
+	// Patience is how long the cluster may be silent, even about its health, before it counts as down. 0 is ten seconds.
+	Patience time.Duration
 	// Scratch makes an empty temporary store, and a function that removes it. Erasing needs it.
 	Scratch func() (store *engine.Store, remove func() error, err error)
 }

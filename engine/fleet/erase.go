@@ -39,7 +39,7 @@ func (f *Fleet) ReadOnly() bool {
 func (f *Fleet) Link(ctx context.Context, users []string, known engine.Links) (links engine.Links, err error) {
 	for round := 0; round < 2 && !engine.Failed(err); round++ {
 		links = engine.Links{}
-		err = eachEraser(f, func(_ string, e engine.Eraser) (engine.Links, error) { return e.Link(ctx, users, known) },
+		err = eachEraser(f.Without(err), func(_ string, e engine.Eraser) (engine.Links, error) { return e.Link(ctx, users, known) },
 			func(_ string, found engine.Links) { links.Merge(found) })
 		known = links
 	}
@@ -140,18 +140,21 @@ func (f *Fleet) Tombstones(ctx context.Context) (all []engine.Tombstone, _ error
 	return all, err
 }
 
-// Verify implements [engine.Eraser]. Each member has a chain of its own, so the whole has no head.
+// Verify implements [engine.Eraser]. Each member has a chain of its own, so the whole has several heads.
 func (f *Fleet) Verify(ctx context.Context, people []engine.Person) (engine.Verification, error) {
-	all := engine.Verification{Breaks: []string{}}
+	all := engine.Verification{Breaks: []string{}, Heads: map[string]string{}}
 	err := eachEraser(f, func(_ string, e engine.Eraser) (engine.Verification, error) { return e.Verify(ctx, people) },
 		func(origin string, v engine.Verification) {
 			all.Receipts += v.Receipts
 			all.Acknowledged = append(all.Acknowledged, v.Acknowledged...)
 			all.Searched += v.Searched
-			all.Erased += v.Erased
+			all.Erased = max(all.Erased, v.Erased) // an erasure is recorded on each
 			all.Entries += v.Entries
 			all.Mentions += v.Mentions
 			all.Doubtful = addDoubts(all.Doubtful, v.Doubtful)
+			if v.Head != "" {
+				all.Heads[origin] = v.Head
+			}
 			for _, sentence := range v.Breaks {
 				all.Breaks = append(all.Breaks, origin+": "+sentence)
 			}

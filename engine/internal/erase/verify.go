@@ -13,6 +13,8 @@ type Verification struct {
 	Receipts int      `json:"receipts"`
 	Head     string   `json:"head,omitempty"` // the hash of the newest receipt
 	Breaks   []string `json:"breaks"`         // where the chain is broken, a sentence each
+	// Heads takes the place of Head where several stores are verified. It is by origin.
+	Heads map[string]string `json:"heads,omitempty"`
 	// Acknowledged are the receipts that accept earlier breaks, which their scopes list.
 	Acknowledged []Receipt `json:"acknowledged,omitempty"`
 
