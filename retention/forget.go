@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/shardlog/shardlog/engine"
 	"github.com/shardlog/shardlog/engine/query"
 )
 
@@ -17,7 +16,7 @@ const erasedUser = "erased-user"
 func ruleNotes(rules []Rule, p *Plan) (notes []string) {
 	traces := p.Traces()
 	for _, rule := range rules {
-		switch where, needed := forget(rule.Where, p.aim); {
+		switch where, needed := p.forget(rule.Where); {
 		case !needed:
 			notes = append(notes, fmt.Sprintf("The retention rule for %s goes with the user.", rule.Key))
 		case traces.Names(where):
@@ -29,12 +28,12 @@ func ruleNotes(rules []Rule, p *Plan) (notes []string) {
 	return notes
 }
 
-// forgetInRules takes f's users out of the rules, once the matches of f are erased.
-func forgetInRules(ctx context.Context, store Keeper, f engine.Filter) error {
+// forgetInRules takes a plan's users out of the rules, once it is applied.
+func (p *Plan) forgetInRules(ctx context.Context, store Keeper) error {
 	without := func(rules []Rule) ([]Rule, error) {
 		var kept []Rule
 		for _, rule := range rules {
-			where, needed := forget(rule.Where, f)
+			where, needed := p.forget(rule.Where)
 			if where != rule.Where {
 				rule.Tag, rule.Where = rule.tag(), where
 			}
@@ -51,17 +50,24 @@ func forgetInRules(ctx context.Context, store Keeper, f engine.Filter) error {
 	return updateRules(ctx, store, without)
 }
 
-// forget returns a rule's query without f's users, and whether the rule is still needed. The new query selects
-// the same of the entries that remain: only user: terms change, and only if f takes all that the users have.
-func forget(where string, f engine.Filter) (_ string, needed bool) {
-	if narrowed(f) {
+// forget returns a rule's query without the plan's users, and whether the rule is still needed. The new query selects
+// the same of the entries that remain: only user: terms change, and only if the plan takes all that the users have.
+func (p *Plan) forget(where string) (_ string, needed bool) {
+	if narrowed(p.aim) {
 		return where, true
 	}
-	after := query.ReplaceUsers(where, f.Users, erasedUser)
+	after := query.ReplaceUsers(where, p.aim.Users, erasedUser)
 	tree, err := query.Parse(after)
 	if err != nil || after == where {
 		return where, true
 	}
 	users, only := tree.NamedUsers()
-	return after, !only || !slices.Equal(users, []string{erasedUser})
+	switch {
+	case !only || !slices.Equal(users, []string{erasedUser}):
+		return after, true
+	case Action(p.Action) != Anonymize:
+		return after, false
+	}
+	// The anonymised entries still go by the rule. Its tag tells it from those of other such users.
+	return query.ReplaceUsers(where, p.aim.Users, fmt.Sprint(erasedUser, "-", Rule{Key: Key{Where: where}}.tag())), true
 }

@@ -197,7 +197,7 @@ func (p Plan) Apply(ctx context.Context, eraser engine.Eraser, progress engine.P
 	// The erasure is committed: an interrupt must not leave the rest undone.
 	for origin, keeper := range p.keepers(eraser) {
 		if slices.ContainsFunc(applied.Receipts, func(r engine.Receipt) bool { return r.Origin == origin }) {
-			err = engine.JoinErrors(forgetInRules(context.WithoutCancel(ctx), keeper, p.aim), err)
+			err = engine.JoinErrors(p.forgetInRules(context.WithoutCancel(ctx), keeper), err)
 		}
 	}
 	return Outcome{applied}, err

@@ -78,7 +78,7 @@ func (p Plan) Details() (lines []Line) {
 		lines = append(lines, Line{Text: "For example:"})
 	}
 	for _, s := range p.Samples {
-		if len(p.Secrets) == 0 {
+		if s.Before != "" {
 			lines = append(lines, Line{Text: "  - " + s.Before, Excerpt: true})
 		}
 		if s.After != "" {

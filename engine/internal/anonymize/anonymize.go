@@ -182,7 +182,7 @@ func (w *worker) editValue(line fields, slot int, own *ownPerson) {
 			}
 			return
 		}
-		for _, e := range w.find(value, c) {
+		for _, e := range w.findUnlessClean(value, c) {
 			e.Index = slot
 			w.all = append(w.all, e)
 		}

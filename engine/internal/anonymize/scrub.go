@@ -2,6 +2,7 @@ package anonymize
 
 import (
 	"bytes"
+	"hash/maphash"
 	"strings"
 
 	"github.com/shardlog/shardlog/engine/internal/edit"
@@ -14,6 +15,9 @@ import (
 type scrubber struct {
 	edits  []edit.Edit
 	layers [freetext.MaxLayers]freetext.Layer
+
+	clean []uint64 // the hashes of some texts that need no edit
+	seed  maphash.Seed
 }
 
 // hints are the bytes of a text that some finder needs. Most texts have none.
@@ -56,6 +60,23 @@ func (s *scrubber) findInKeys(shape *record.Shape) (edits []edit.Edit) {
 	}
 	for i, slot := range shape.Slots {
 		add(edit.Path, i, slot.Path)
+	}
+	return edits
+}
+
+// findUnlessClean is find, and quick for a text that it has seen to need nothing. Most values repeat.
+func (s *scrubber) findUnlessClean(raw []byte, c class) []edit.Edit {
+	const remembered = 1 << 12
+	if s.clean == nil {
+		s.clean, s.seed = make([]uint64, remembered), maphash.MakeSeed()
+	}
+	hash := maphash.Bytes(s.seed, raw) + uint64(c)
+	if s.clean[hash%remembered] == hash {
+		return nil
+	}
+	edits := s.find(raw, c)
+	if len(edits) == 0 {
+		s.clean[hash%remembered] = hash
 	}
 	return edits
 }

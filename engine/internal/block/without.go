@@ -1,6 +1,8 @@
 package block
 
 import (
+	"slices"
+
 	"github.com/shardlog/shardlog/engine/internal/column"
 	"github.com/shardlog/shardlog/engine/query"
 	"github.com/shardlog/shardlog/engine/record"
@@ -61,7 +63,7 @@ func (p *packer) keepRows(b *Block, kept Rows) (info Info) {
 	for row := range kept.All() {
 		info.Include(Extent{1, 0, times[row], times[row], ids[row], ids[row]})
 	}
-	p.times, p.ids = p.times[:0], p.ids[:0]
+	p.times, p.ids = slices.Grow(p.times[:0], len(kept)), slices.Grow(p.ids[:0], len(kept))
 	for row := range kept.All() {
 		p.times, p.ids = append(p.times, uint64(times[row]-info.MinNanos)), append(p.ids, ids[row]-info.MinID)
 	}

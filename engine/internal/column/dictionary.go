@@ -12,6 +12,7 @@ type dictionary struct {
 	common
 	size     int
 	distinct Column
+	stored   []byte // the distinct values
 	codes    ints
 }
 
@@ -46,7 +47,9 @@ func openDictionary(r *wire.Reader, shared common) *dictionary {
 	if rest := r.Rest(); len(rest) > 0 && rest[0] == dictionaryEncoding {
 		r.Fail() // no encoder nests them, and a crafted file must not exhaust the stack
 	}
+	rest := r.Rest()
 	c.distinct = c.decoder.Column(r, c.size, c.kind, nil)
+	c.stored = rest[:len(rest)-len(r.Rest())]
 	return c
 }
 

@@ -88,6 +88,7 @@ type ints struct {
 	delta    bool
 	balanced bool
 	width    int    // how many planes there are
+	stored   []byte // the whole stream
 	packed   []byte // the planes as stored, until they are unpacked
 	planes   [][]byte
 	values   []uint64
@@ -95,6 +96,7 @@ type ints struct {
 }
 
 func (d *Decoder) openInts(r *wire.Reader, count int) ints {
+	stored := r.Rest()
 	head := r.Byte()
 	s := ints{decoder: d, count: count, width: int(head &^ balancedFlag >> 1), base: r.Uint()}
 	s.delta, s.balanced = head&deltaFlag != 0, head&balancedFlag != 0
@@ -104,6 +106,7 @@ func (d *Decoder) openInts(r *wire.Reader, count int) ints {
 			missing -= readBlob(r).size
 		}
 	}
+	s.stored = stored[:len(stored)-len(r.Rest())]
 	if s.width > 0 {
 		s.packed = rest[:len(rest)-len(r.Rest())]
 	}

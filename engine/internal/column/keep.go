@@ -1,6 +1,12 @@
 package column
 
-import "github.com/shardlog/shardlog/engine/wire"
+import (
+	"bytes"
+	"iter"
+	"slices"
+
+	"github.com/shardlog/shardlog/engine/wire"
+)
 
 // Keep packs some of a column's values, at least one, in the encoding that they have.
 // That is several times faster than spelling them out and taking them apart again, and a
@@ -9,7 +15,7 @@ import "github.com/shardlog/shardlog/engine/wire"
 //
 // The summary's lengths stay as they were, since they need only be upper bounds.
 func (e *Encoder) Keep(w *wire.Writer, c Column, marks Marks, old Summary) Summary {
-	summary := Summary{Alphabet: old.Alphabet, Longest: old.Longest, Word: old.Word, keepsFilter: old.Filter != nil}
+	summary := Summary{Alphabet: old.Alphabet, Longest: old.Longest, Word: old.Word, oldFilter: old.Filter}
 	c.keep(e, w, marks, &summary)
 	return summary
 }
@@ -31,7 +37,7 @@ func (c *paged) keep(e *Encoder, w *wire.Writer, marks Marks, summary *Summary) 
 	for n := range c.pages {
 		p := &c.pages[n]
 		kept, from := p.of(marks), len(e.values)
-		if summary.keepsFilter || !kept.Full() {
+		if summary.oldFilter != nil || !kept.Full() {
 			e.values = p.marked(e.values, kept)
 		}
 		switch {
@@ -43,7 +49,7 @@ func (c *paged) keep(e *Encoder, w *wire.Writer, marks Marks, summary *Summary) 
 			e.page(w, e.values[from:], p.blob.method, summary)
 		}
 	}
-	if summary.keepsFilter {
+	if summary.oldFilter != nil {
 		summary.addFilter(e.values, textFilterBits)
 	}
 }
@@ -57,19 +63,26 @@ func (p *plain) marked(values [][]byte, marks Marks) [][]byte {
 }
 
 func (c *dictionary) keep(e *Encoder, w *wire.Writer, marks Marks, summary *Summary) {
-	codes, used := c.codes.renumbered(marks, c.size)
+	used := c.codes.used(marks, c.size)
 	w.Byte(dictionaryEncoding)
 	w.Len(used.Count())
-	e.Ints(w, codes)
+	c.codes.keepRenumbered(e, w, marks, used)
+	if used.Full() {
+		*w, summary.Filter = append(*w, c.stored...), summary.oldFilter
+		return
+	}
 	c.distinct.keep(e, w, used, summary)
 }
 
 func (c *prose) keep(e *Encoder, w *wire.Writer, marks Marks, summary *Summary) {
 	all, codes := c.codes.between(0, c.words), e.words.codes[:0]
-	for i := range marks.All() {
-		from, to := c.span(i)
-		for _, code := range all[from:to] {
-			codes = append(codes, uint32(code))
+	for first, end := range stretches(marks) {
+		from, _ := c.span(first)
+		_, to := c.span(end - 1)
+		codes = slices.Grow(codes, to-from)[:len(codes)+to-from]
+		added := codes[len(codes)-(to-from):]
+		for i, code := range all[from:to] {
+			added[i] = uint32(code)
 		}
 	}
 	e.words.codes, e.values = codes, c.vocabulary.marked(e.values[:0], c.decoder.AllMarks(c.vocabulary.count))
@@ -77,13 +90,13 @@ func (c *prose) keep(e *Encoder, w *wire.Writer, marks Marks, summary *Summary) 
 }
 
 func (c *template) keep(e *Encoder, w *wire.Writer, marks Marks, summary *Summary) {
-	codes, used := c.codes.renumbered(marks, len(c.forms))
+	used := c.codes.used(marks, len(c.forms))
 	var texts [][]byte
 	for code := range used.All() {
 		texts = append(texts, c.forms[code].text)
 	}
 	e.forms(w, texts, summary)
-	e.Ints(w, codes)
+	c.codes.keepRenumbered(e, w, marks, used)
 
 	ofForm := make([]Marks, len(c.forms))
 	for code := range c.forms {
@@ -109,14 +122,14 @@ func (c *template) keep(e *Encoder, w *wire.Writer, marks Marks, summary *Summar
 			}
 		}
 	}
-	if summary.keepsFilter {
-		summary.addFilter(spellOut(c, marks, c.decoder.Bytes(marks.Count()*summary.Longest+8)), templateFilterBits)
+	if summary.oldFilter != nil {
+		e.values = spellOut(slices.Grow(e.values[:0], len(marks)), c, marks, c.decoder.Bytes(marks.Count()*summary.Longest+8))
+		summary.addFilter(e.values, templateFilterBits)
 	}
 }
 
-// spellOut returns the marked values, in memory that is large enough for them.
-func spellOut(c Column, marks Marks, memory []byte) [][]byte {
-	values := make([][]byte, 0, marks.Count())
+// spellOut appends the marked values, in memory that is large enough for them.
+func spellOut(values [][]byte, c Column, marks Marks, memory []byte) [][]byte {
 	for i := range marks.All() {
 		value := c.Append(memory[:0], i)
 		values, memory = append(values, value), memory[len(value):]
@@ -126,10 +139,48 @@ func spellOut(c Column, marks Marks, memory []byte) [][]byte {
 
 // keepInto appends a stream of the marked integers.
 func (s *ints) keepInto(e *Encoder, w *wire.Writer, marks Marks) {
-	if s.constant() {
-		e.Ints(w, []uint64{s.base})
-	} else {
+	switch {
+	case s.constant() || marks.Full():
+		*w = append(*w, s.stored...)
+	case s.delta || !s.keepsBase(marks):
 		e.Ints(w, s.marked(marks))
+	default:
+		// The planes lose some bytes, and are never joined.
+		w.Byte(byte(s.width) << 1)
+		w.Uint(s.base)
+		for _, plane := range s.planes {
+			e.plane = e.plane[:0]
+			for from, to := range stretches(marks) {
+				e.plane = append(e.plane, plane[from:to]...)
+			}
+			e.writePlane(w, e.plane)
+		}
+	}
+}
+
+// keepsBase reports whether the least integer is a marked one. If it is not, the base would give it away.
+func (s *ints) keepsBase(marks Marks) bool {
+	for place := range s.places(s.base) {
+		if marks[place] == 1 {
+			return true
+		}
+	}
+	return false
+}
+
+// stretches yields the start and the end of each run of marked places.
+func stretches(marks Marks) iter.Seq2[int, int] {
+	return func(yield func(int, int) bool) {
+		for from := 0; from < len(marks); {
+			length := bytes.IndexByte(marks[from:], 0)
+			if length < 0 {
+				length = len(marks) - from
+			}
+			if length > 0 && !yield(from, from+length) {
+				return
+			}
+			from += length + 1
+		}
 	}
 }
 
@@ -143,23 +194,29 @@ func (s *ints) marked(marks Marks) []uint64 {
 	return kept[:n]
 }
 
-// renumbered returns the marked codes, which are below limit, with no number left unused;
-// and which of the old numbers they use.
-func (s *ints) renumbered(marks Marks, limit int) (codes []uint64, used Marks) {
-	codes, used = s.marked(marks), s.decoder.NoMarks(limit)
-	for _, code := range codes {
-		used[code] = 1
+// used returns which codes, of those below limit, a marked place has.
+func (s *ints) used(marks Marks, limit int) Marks {
+	used := s.decoder.NoMarks(limit)
+	for code, count := range s.histogram(marks, limit) {
+		used[code] = byte(min(count, 1))
 	}
+	return used
+}
+
+// keepRenumbered appends a stream of the marked codes, with no number left unused.
+func (s *ints) keepRenumbered(e *Encoder, w *wire.Writer, marks, used Marks) {
 	if used.Full() {
-		return codes, used
+		s.keepInto(e, w, marks)
+		return
 	}
-	numbers, next := s.decoder.indexes.take(limit), uint32(0)
+	numbers, next := s.decoder.indexes.take(len(used)), uint32(0)
 	for code, mark := range used {
 		numbers[code] = next
 		next += uint32(mark)
 	}
+	codes := s.marked(marks)
 	for i, code := range codes {
 		codes[i] = uint64(numbers[code])
 	}
-	return codes, used
+	e.Ints(w, codes)
 }

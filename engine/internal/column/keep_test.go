@@ -118,3 +118,14 @@ func TestNumbersAreReadAsStrconvWould(t *testing.T) {
 		}
 	})
 }
+
+func TestKeepLeavesNoBaseOfTheOthers(t *testing.T) {
+	var before, after wire.Writer
+	new(Encoder).Ints(&before, []uint64{90, 17, 95, 92})
+	d := new(Decoder)
+	stream := d.openInts(wire.NewReader(before), 4)
+	stream.keepInto(new(Encoder), &after, Marks{1, 0, 1, 1})
+	if kept := d.openInts(wire.NewReader(after), 3); kept.base != 90 || fmt.Sprint(kept.all()) != "[90 95 92]" {
+		t.Errorf("it keeps %v on the base %d", kept.all(), kept.base)
+	}
+}

@@ -52,7 +52,7 @@ type Summary struct {
 	Word     int    // no stretch between spaces is longer
 	Filter   Filter // nil unless the values look like ids
 
-	keepsFilter bool // for Keep: the column had one
+	oldFilter Filter // for Keep: the one that the column had
 }
 
 // Unsummarized returns the summary that rules nothing out.

@@ -35,6 +35,9 @@ type Edit struct {
 	With string
 }
 
+// usualSlots is how many values a record can have without the edit allocating for them.
+const usualSlots = 48
+
 // Record returns r with the edits made, in memory of its own. It sorts the edits.
 // A JSON number becomes null, unless another number replaces all of it.
 func Record(r *record.Record, edits []Edit) record.Record {
@@ -43,7 +46,7 @@ func Record(r *record.Record, edits []Edit) record.Record {
 	if keys := slices.IndexFunc(edits, func(e Edit) bool { return e.Part != Value }); keys >= 0 {
 		values = keys
 	}
-	changed := make([][]byte, len(r.Spans)) // nil where a value stays
+	changed := append(make([][]byte, 0, usualSlots), make([][]byte, len(r.Spans))...) // nil where a value stays
 	for slot, own := range byText(edits[:values]) {
 		changed[slot] = respell(r.Shape.Slots[slot].Kind, r.Raw(slot), own)
 		for _, list := range byteLists(r, slot) {

@@ -143,7 +143,7 @@ type Doubt struct {
 	Count int64  `json:"count"`
 }
 
-// Sample is the part of an entry that changes. After is "" for one that is deleted.
+// Sample is the part of an entry that changes. After is "" for one that is deleted, and Before for one that has a secret.
 type Sample struct {
 	Before string `json:"before"`
 	After  string `json:"after"`

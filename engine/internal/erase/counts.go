@@ -132,7 +132,11 @@ func (c *counts) note(e *erasure, judge *forget.Judge, r *record.Record, meta *b
 		if bytes.Equal(before, after) {
 			before, after = []byte(meta.Source), []byte(v.Source)
 		}
-		c.samples = append(c.samples, sample{meta.ID, sampleOf(before, after)})
+		shown := sampleOf(before, after)
+		if len(e.Secrets) > 0 {
+			shown.Before = ""
+		}
+		c.samples = append(c.samples, sample{meta.ID, shown})
 	}
 }
 

@@ -2,6 +2,7 @@ package mention
 
 import (
 	"bytes"
+	"encoding/binary"
 	"unicode"
 	"unicode/utf8"
 
@@ -48,7 +49,15 @@ func splitsWord(text []byte, at int) bool {
 // appendFolded appends text in lower case. It keeps every byte's offset, so the few letters
 // whose lower case has another length stay as they are.
 func appendFolded(dst, text []byte) []byte {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
 	for i := 0; i < len(text); {
+		if i+8 <= len(text) {
+			if eight := binary.LittleEndian.Uint64(text[i:]); eight&highs == 0 {
+				capitals := (eight + ones*(0x80-'A')) &^ (eight + ones*(0x7f-'Z')) & highs
+				dst, i = binary.LittleEndian.AppendUint64(dst, eight|capitals>>2), i+8
+				continue
+			}
+		}
 		if b := text[i]; b < utf8.RuneSelf {
 			if freetext.IsLetter(b) {
 				b |= freetext.CaseBit
