@@ -24,15 +24,10 @@ type trimmer struct {
 	fields  []query.Field      // of the question and of its filter
 	orText  []string           // the paths without which a record is searched as text
 
-	plans   map[splitKey]*trimPlan
+	plans   map[*record.Shape]*trimPlan
 	lower   []byte
 	values  []byte // the lines of the trimmed records
 	trimmed record.Record
-}
-
-type splitKey struct {
-	shape *record.Shape
-	roles record.Roles
 }
 
 // trimPlan says how to trim the records of one shape. Without a shape they stay whole.
@@ -40,10 +35,13 @@ type trimPlan struct {
 	shape *record.Shape
 	roles record.Roles
 	slots []int
+
+	given record.Roles // of the records that it is for
+	next  *trimPlan    // for the same shape with other roles
 }
 
 func newTrimmer(q *Question) *trimmer {
-	t := &trimmer{fields: slices.Clone(q.Fields), plans: map[splitKey]*trimPlan{}}
+	t := &trimmer{fields: slices.Clone(q.Fields), plans: map[*record.Shape]*trimPlan{}}
 	if q.Filter != nil {
 		t.learn(q.Filter, true)
 	}
@@ -77,14 +75,17 @@ func (t *trimmer) learn(n *query.Node, required bool) {
 // trim returns what to store of a record, or nil. That is valid until the next call, and its line until reset.
 func (t *trimmer) trim(r *record.Record, level entry.Level) *record.Record {
 	const maxPlans = 1 << 12
-	key := splitKey{r.Shape, r.Roles}
-	plan := t.plans[key]
+	plan := t.plans[r.Shape]
+	for plan != nil && plan.given != r.Roles {
+		plan = plan.next
+	}
 	if plan == nil {
 		if len(t.plans) == maxPlans {
 			clear(t.plans)
 		}
 		// The first of each shape stays whole, so that the store can tell a mistyped field from one that was left out.
-		t.plans[key] = t.plan(r)
+		plan = t.plan(r)
+		plan.given, plan.next, t.plans[r.Shape] = r.Roles, t.plans[r.Shape], plan
 		return r
 	}
 	if t.levels[level] || t.lacksNeedle(r) {
@@ -99,7 +100,7 @@ func (t *trimmer) trim(r *record.Record, level entry.Level) *record.Record {
 		t.values = append(t.values, r.Raw(slot)...)
 		spans = append(spans, record.Span{Start: uint32(from - start), End: uint32(len(t.values) - start)})
 	}
-	t.trimmed = record.Record{Line: t.values[start:], Split: record.Split{Shape: plan.shape, Spans: spans, Roles: plan.roles}}
+	t.trimmed.Line, t.trimmed.Shape, t.trimmed.Spans, t.trimmed.Roles = t.values[start:], plan.shape, spans, plan.roles
 	return &t.trimmed
 }
 
