@@ -49,19 +49,30 @@ func (p *Partial) countSteps(b *block.Block, rows block.Rows) error {
 	}
 	counts := make([]int64, len(edges)-1)
 	for s := range b.Stretches() {
-		step := 0
-		for row := s.From; row < s.To; row++ {
-			if nanos := times[row]; rows[row] == 1 && (nanos < edges[step] || nanos >= edges[step+1]) {
-				step = sort.Search(len(counts)-1, func(i int) bool { return nanos < edges[i+1] })
-			}
-			counts[step] += int64(rows[row])
-		}
+		countInSteps(counts, edges, times[s.From:s.To], rows[s.From:s.To])
 		for step, count := range counts {
 			p.addLevel(edges[step], s.Level, count)
 		}
 		clear(counts)
 	}
 	return nil
+}
+
+// countInSteps takes the rows in runs that lie in one step, as most adjacent rows do.
+func countInSteps(counts, edges, times []int64, rows block.Rows) {
+	for at := 0; at < len(times); {
+		if rows[at] == 0 {
+			at++
+			continue
+		}
+		first := times[at]
+		step := sort.Search(len(counts)-1, func(i int) bool { return first < edges[i+1] })
+		start, length, count := edges[step], uint64(edges[step+1]-edges[step]), int64(1)
+		for at++; at < len(times) && uint64(times[at]-start) < length; at++ {
+			count += int64(rows[at])
+		}
+		counts[step] += count
+	}
 }
 
 // addLevel counts entries of one level, in the step that starts then.

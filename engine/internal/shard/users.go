@@ -3,6 +3,7 @@ package shard
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/shardlog/shardlog/engine/internal/block"
 	"github.com/shardlog/shardlog/engine/internal/column"
@@ -73,18 +74,25 @@ func sortedPostings(blocks []block.Packed) []uint32 {
 	return postings
 }
 
-func (r *Reader) postings(bucket int) (list []uint64, err error) {
+// decoders spare a look-up in many shards fresh memory for each, which would cost more than the work.
+var decoders = sync.Pool{New: func() any { return new(column.Decoder) }}
+
+// postings returns a bucket's list, which lives until the decoder is reset.
+func (r *Reader) postings(d *column.Decoder, bucket int) (list []uint64, err error) {
 	value, err := r.table.Get(bucketKey(bucket))
 	if value == nil {
 		return nil, err
 	}
 	defer column.Catch(&err)
 	in := wire.NewReader(value)
-	return new(column.Decoder).Ints(in, in.Below(int(r.Count)+1)), nil
+	return d.Ints(in, in.Below(int(r.Count)+1)), nil
 }
 
 // markPackedUsers reads each bucket once at most, and no more once every block is marked.
 func (r *Reader) markPackedUsers(users []string, holds []bool) (err error) {
+	d := decoders.Get().(*column.Decoder)
+	defer decoders.Put(d)
+	defer d.Reset()
 	var lists [buckets][]uint64
 	var loaded [buckets]bool
 	for i := 0; err == nil && i < len(users) && slices.Contains(holds, false); i++ {
@@ -92,7 +100,7 @@ func (r *Reader) markPackedUsers(users []string, holds []bool) (err error) {
 		bucket := bucketOf(hash)
 		if !loaded[bucket] {
 			loaded[bucket] = true
-			lists[bucket], err = r.postings(bucket)
+			lists[bucket], err = r.postings(d, bucket)
 		}
 		first, _ := slices.BinarySearch(lists[bucket], uint64(hash)<<blockBits)
 		for _, posting := range lists[bucket][first:] {
@@ -108,8 +116,10 @@ func (r *Reader) markPackedUsers(users []string, holds []bool) (err error) {
 // UsersByBlock returns the sorted user hashes of each block of a sealed shard.
 func (r *Reader) UsersByBlock() ([][]uint32, error) {
 	users := make([][]uint32, MaxBlocks)
+	var d column.Decoder
 	for bucket := range buckets {
-		list, err := r.postings(bucket)
+		d.Reset()
+		list, err := r.postings(&d, bucket)
 		if err != nil {
 			return nil, err
 		}
