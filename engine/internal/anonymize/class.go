@@ -3,8 +3,6 @@ package anonymize
 import (
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/shardlog/shardlog/engine/internal/mention"
 	"github.com/shardlog/shardlog/engine/record"
@@ -57,7 +55,7 @@ func (f fields) class(slot int) class {
 		_, key := cutKey(f.Shape.Slots[slot].Path)
 		return classInPerson(strings.ToLower(key))
 	}
-	if c == title && f.roles.User != record.NoSlot && f.besideUser(slot) && isPersonalName(string(f.Value(new([]byte), slot))) {
+	if c == title && f.roles.User != record.NoSlot && f.besideUser(slot) && mention.IsPersonalName(string(f.Value(new([]byte), slot))) {
 		return identity
 	}
 	return c
@@ -67,21 +65,6 @@ func (f fields) besideUser(slot int) bool {
 	parent, _ := cutKey(f.Shape.Slots[slot].Path)
 	users, _ := cutKey(f.Shape.Slots[f.roles.User].Path)
 	return parent == users
-}
-
-// isPersonalName tells Ann Berg and Ludwig van Beethoven from web, OrderService and GET /cart.
-func isPersonalName(name string) bool {
-	const mostWords = 5
-	words := strings.Fields(name)
-	if len(words) == 0 || len(words) > mostWords || strings.ContainsAny(name, "0123456789/_:=@") {
-		return false
-	}
-	isLower := func(word string) bool {
-		first, _ := utf8.DecodeRuneInString(word)
-		return unicode.IsLower(first)
-	}
-	_, initial := utf8.DecodeRuneInString(name)
-	return !isLower(words[0]) && !isLower(words[len(words)-1]) && (len(words) > 1 || !strings.ContainsFunc(name[initial:], unicode.IsUpper))
 }
 
 // classInPerson judges a key of a person's object that says nothing by itself.

@@ -44,7 +44,7 @@ func (l *Links) Merge(other Links) {
 		k := key{tie.User, tie.Same()}
 		if known, ok := ties[k]; ok {
 			tie.Shared = tie.Shared || known.Shared
-			if len(known.Text) > len(tie.Text) || len(known.Text) == len(tie.Text) && known.Text > tie.Text {
+			if isFuller(known.Identifier, tie.Identifier) {
 				tie.Identifier = known.Identifier
 			}
 		}
@@ -56,6 +56,14 @@ func (l *Links) Merge(other Links) {
 	l.Lookalikes = slices.Concat(l.Lookalikes, other.Lookalikes)
 	slices.SortFunc(l.Lookalikes, func(a, b Lookalike) int { return cmp.Or(cmp.Compare(a.User, b.User), cmp.Compare(a.Other, b.Other)) })
 	l.Lookalikes = slices.Compact(l.Lookalikes)
+}
+
+// isFuller chooses between two spellings of one identifier, in whatever order they were found.
+func isFuller(a, b mention.Identifier) bool {
+	if (a.Kind == mention.PossibleName) != (b.Kind == mention.PossibleName) {
+		return b.Kind == mention.PossibleName
+	}
+	return cmp.Or(len(a.Text)-len(b.Text), cmp.Compare(a.Text, b.Text)) > 0
 }
 
 // mostOfAKind is how many addresses, phone numbers or names can be one person's own.
@@ -79,9 +87,11 @@ func (l *Links) People(users []string) []mention.Person {
 		people[i].ID, byID[id] = id, &people[i]
 	}
 	for _, tie := range l.Ties {
+		others := tie.Shared || tie.Kind != mention.Session && counts[userKind{tie.User, tie.Kind}] > mostOfAKind
 		switch p := byID[tie.User]; {
 		case p == nil || strings.EqualFold(tie.Text, tie.User) || byID[tie.Text] != nil:
-		case tie.Shared || tie.Kind != mention.Session && counts[userKind{tie.User, tie.Kind}] > mostOfAKind:
+		case tie.Kind == mention.PossibleName && others: // so it is the name of a thing
+		case others, tie.Kind == mention.PossibleName:
 			p.Shared = append(p.Shared, tie.Identifier)
 		default:
 			p.Linked = append(p.Linked, tie.Identifier)

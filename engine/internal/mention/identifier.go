@@ -29,6 +29,8 @@ const (
 	Phone   Kind = "phone"
 	Name    Kind = "name"
 	Session Kind = "session"
+	// PossibleName looks like a person's name and stands beside their id, but may be a product's or an event's.
+	PossibleName Kind = "possible name"
 )
 
 // Identifier is a text that stands for one person, besides their id.
@@ -125,7 +127,7 @@ func (p Person) spellings() []spelling {
 	for _, linked := range p.Linked {
 		s := strengthOf(linked.Text)
 		switch {
-		case linked.Kind == Phone && len(digitsOf(linked.Text)) < len(linked.Text):
+		case linked.Kind == Phone && len(digitsOf(linked.Text)) < len(linked.Text), linked.Kind == Session && !isNumber([]byte(linked.Text)):
 			s = distinct
 		case s == ambiguous:
 			s = alias
@@ -184,6 +186,9 @@ func regrouped(phone string) (all []spelling) {
 			if number := (spelling{strings.Join(form, separator), distinct}); len(digitsOf(number.text)) >= unlikelyDigits && !slices.Contains(all, number) {
 				all = append(all, number)
 			}
+		}
+		if len(form) == 3 && len(strings.Join(form, "")) >= unlikelyDigits {
+			all = append(all, spelling{"(" + form[0] + ") " + form[1] + "-" + form[2], distinct})
 		}
 	}
 	return all

@@ -174,3 +174,7 @@ func TestASecretIsKnownByItsHashes(t *testing.T) {
 	redacts(t, &hashed, `{"a":"x«KEY_Ab3/x+Yz9==»y","b":"«key_Ab3%2Fx%2BYz9%3D%3D»","c":"«a2V5X0FiMy94K1l6OT09»","d":"key_Ab3/x+Yz8=="}`,
 		`{"a":"«correct horse battery»","b":"q=«correct+horse+battery»","c":"«hunter2» hunter22"}`)
 }
+
+func TestAStatusAfterAPathIsNoPerson(t *testing.T) {
+	check(t, mention.Person{ID: "200"}, `{"a":"GET /user 200 12ms","b":"POST /login: 200","c":"GET /user -> 200","d":"GET /user/«200» 200","sessionId":200}`)
+}

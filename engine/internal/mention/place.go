@@ -14,10 +14,13 @@ type holding uint8
 const (
 	holdsAnything holding = iota
 	holdsName             // a word there is a person, but a number may be a count or another thing's id
+	holdsSession          // a session that is linked to a person, but no id of theirs
 	holdsPerson
 )
 
-func (h holding) takes(hit Hit) bool { return h == holdsPerson || h == holdsName && !hit.number }
+func (h holding) takes(hit Hit) bool {
+	return h == holdsPerson || h == holdsName && !hit.number || h == holdsSession && hit.strength == alias
+}
 
 // FoldKey spells user_id, userId and User-ID alike.
 func FoldKey(key string) string {
@@ -67,12 +70,14 @@ func holdingOf(path string) holding {
 	switch {
 	case IsPerson(key) && slices.ContainsFunc(wordsOf(parent+"."+last), isMeasure):
 		return holdsName
-	case IsPerson(noun), key == "uid", key == "sub", key == "login", HasSuffix(key, "phone", "mobile", "msisdn", "phonenumber"),
+	case IsPerson(noun), key == "uid", key == "sub", HasSuffix(key, "phone", "mobile", "msisdn", "phonenumber"),
 		HasSuffix(noun, "edby") && !HasSuffix(noun, "sortedby", "groupedby", "orderedby", "increasedby", "decreasedby", "exceededby", "delayedby"):
 		return holdsPerson
 	case IsPerson(strings.TrimSuffix(noun, "s")), HasSuffix(noun, "account", "target", "subject", "nick", "handle"),
-		key == "to", key == "from", key == "cc", key == "who":
+		key == "login", key == "to", key == "from", key == "cc", key == "who":
 		return holdsName
+	case kindOf(path) == Session:
+		return holdsSession
 	}
 	return holdsAnything
 }
@@ -125,6 +130,8 @@ func followsPerson(text []byte, h Hit) bool {
 	case bytes.IndexByte(between, '/') >= 0 || string(between) == `\`:
 		return len(between) == 1 && (IsPerson(strings.TrimSuffix(FoldKey(name), "s")) || freetext.IsAmong(key, "u", "people", "profile", "profiles") ||
 			!h.number && freetext.IsAmong(key, "home", "accounts"))
+	case freetext.At(text, h.Start-len(between)-len(key)-1) == '/' && bytes.IndexByte(between, ' ') >= 0:
+		return false // what follows a path, as in GET /user 200, is no part of it
 	case bytes.ContainsAny(between, "=:>"):
 		// The id of User(id=200) and of "user":{"id":200} is a person's, but not that of role=user id=200.
 		keyStart := h.Start - len(between) - len(key)

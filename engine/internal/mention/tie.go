@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/shardlog/shardlog/engine/query/freetext"
 	"github.com/shardlog/shardlog/engine/record"
@@ -11,6 +13,13 @@ import (
 
 // longestIdentifier is the length of the longest e-mail address.
 const longestIdentifier = 254
+
+// The kinds of field that give an identifier only together, or in a part of their value.
+const (
+	firstName Kind = "first name"
+	lastName  Kind = "last name"
+	cookies   Kind = "cookies"
+)
 
 // TieFinder finds the identifiers that records tie to their own user. The zero value is ready, for one goroutine.
 type TieFinder struct {
@@ -27,6 +36,7 @@ func (t *TieFinder) Ties(r *record.Record) (ties []Identifier) {
 	// A record with more such fields is a list of people, and no description of one.
 	const mostFields = 64
 	fields := 0
+	var first, last string
 	tie := func(kind Kind, value []byte) {
 		if id, ok := identifierOf(kind, string(bytes.TrimSpace(value))); ok && len(ties) < mostFields && !slices.Contains(ties, id) {
 			ties = append(ties, id)
@@ -38,13 +48,27 @@ func (t *TieFinder) Ties(r *record.Record) (ties []Identifier) {
 		}
 		switch {
 		case int32(slot) == r.Roles.User, fields > mostFields:
-		case kind != "" && !t.besideOtherID(r, slot):
+		case kind != "" && t.besideOtherID(r, slot):
+		case kind == firstName:
+			first = string(r.Value(&t.decoded, slot))
+		case kind == lastName:
+			last = string(r.Value(&t.decoded, slot))
+		case kind == cookies:
+			for cookie := range strings.SplitSeq(string(r.Value(&t.decoded, slot)), ";") {
+				if key, value, _ := strings.Cut(cookie, "="); kindOf(key) == Session {
+					tie(Session, []byte(value))
+				}
+			}
+		case kind != "":
 			tie(kind, r.Value(&t.decoded, slot))
 		case isSentence(r, slot) && slot < r.Shape.Inline():
 			for key, value := range freetext.Pairs(r.Value(&t.decoded, slot)) {
 				tie(kindOf(string(key)), value)
 			}
 		}
+	}
+	if name := first + " " + last; isFullName(name) {
+		tie(Name, []byte(name))
 	}
 	return ties
 }
@@ -92,6 +116,14 @@ func kindOf(path string) Kind {
 	case key == "user" || key == "login" || key == "name" && parent == "user" ||
 		HasSuffix(key, "username", "userlogin", "nickname", "screenname", "fullname", "realname") && !HasSuffix(parent, "repo", "repository"):
 		kind = Name
+	case path == "name" || key == "displayname" || key == "name" && IsPerson(parent) || key == "customername":
+		kind = PossibleName
+	case key == "firstname" || key == "givenname":
+		kind = firstName
+	case key == "lastname" || key == "familyname" || key == "surname":
+		kind = lastName
+	case key == "cookie":
+		kind = cookies
 	default:
 		return ""
 	}
@@ -127,7 +159,7 @@ func isOtherParty(word string) bool {
 
 // identifierOf takes a value that has the form of its kind. So "unknown" is no session, and 0 no phone number.
 func identifierOf(kind Kind, text string) (Identifier, bool) {
-	const leastPhoneDigits, leastSessionBytes, leastNameBytes = 7, 6, 3
+	const leastPhoneDigits, leastSessionBytes, leastSessionLetters, leastNameBytes = 7, 6, 12, 3
 	if kind == Name && isEmail(text) {
 		kind = Email
 	}
@@ -138,13 +170,35 @@ func identifierOf(kind Kind, text string) (Identifier, bool) {
 	case Phone:
 		fits = len(digits) >= leastPhoneDigits && strings.Trim(digits, digits[:1]) != "" && strings.Trim(text, "0123456789+-(). ") == ""
 	case Session:
-		fits = len(text) >= leastSessionBytes && strings.Trim(digits, "0") != "" && strengthOf(text) == distinct && !strings.Contains(text, " ")
+		// Without a digit it must be too long, and have the wrong ending, for a state such as "authenticated".
+		random := len(text) >= leastSessionLetters && freetext.RunEnd([]byte(text), 0, freetext.IsLetter) == len(text) && !HasSuffix(folded(text), "ed", "ing", "ion", "ent", "ble", "ive")
+		fits = len(text) >= leastSessionBytes && !strings.Contains(text, " ") &&
+			(random || strings.Trim(digits, "0") != "" && (strengthOf(text) == distinct || digits == text))
+	case PossibleName:
+		fits = isFullName(text)
 	case Name:
 		fits = len(text) >= leastNameBytes && len(digits) < len(text) && !freetext.IsAmong([]byte(text),
 			Redacted, "anonymized", "anonymous", "unknown", "guest", "null", "nil", "none", "n/a", "undefined", "true", "false", "system", "root", "admin")
 	}
 	return Identifier{kind, text}, fits && len(text) <= longestIdentifier && !record.LooksLikeAddress([]byte(text))
 }
+
+// IsPersonalName tells Ann Berg and Ludwig van Beethoven from web, OrderService and GET /cart.
+func IsPersonalName(name string) bool {
+	const mostWords = 5
+	words := strings.Fields(name)
+	if len(words) == 0 || len(words) > mostWords || strings.ContainsAny(name, "0123456789/_:=@") {
+		return false
+	}
+	isLower := func(word string) bool {
+		first, _ := utf8.DecodeRuneInString(word)
+		return unicode.IsLower(first)
+	}
+	_, initial := utf8.DecodeRuneInString(name)
+	return !isLower(words[0]) && !isLower(words[len(words)-1]) && (len(words) > 1 || !strings.ContainsFunc(name[initial:], unicode.IsUpper))
+}
+
+func isFullName(name string) bool { return len(strings.Fields(name)) > 1 && IsPersonalName(name) }
 
 // Same returns what two spellings of one identifier have in common.
 func (id Identifier) Same() string {
