@@ -238,3 +238,10 @@ func TestAListFindsWhatItsItemsDo(t *testing.T) {
 		}
 	})
 }
+
+func TestAlternativesInParenthesesPrintOneWay(t *testing.T) {
+	tree, err := query.Parse("user:a OR (user:b OR x)")
+	if err != nil || tree.String() != "user:(a OR b) OR x" {
+		t.Errorf("got %s, %v", tree, err)
+	}
+}

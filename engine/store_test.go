@@ -78,7 +78,7 @@ func TestStockBadgerOpensARegistryAndBothKindsOfShard(t *testing.T) {
 			t.Errorf("%s has keys %q, want %q", dir, got, want)
 		}
 	}
-	check("registry", "format", "registry:app:2026-01", "state")
+	check("registry", "format", "numbering", "registry:app:2026-01", "state")
 	check("shards/2026-01/"+r.Shards[0].ID, "block:000", "meta", "users:")
 	const place = "1767225600000000000:00000000000000001001"
 	check("shards/2026-01/"+r.ActiveShardID, "log:"+place, "meta", "user:3:ann:"+place)

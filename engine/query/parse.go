@@ -85,7 +85,7 @@ func (p *parser) or(set *subject) (*Node, error) {
 		}
 		children = append(children, child)
 		if !p.takeKeyword("OR") {
-			return join(Or, mergeExact(children)), nil
+			return Any(children...), nil
 		}
 	}
 }
