@@ -218,11 +218,11 @@ func (a *app) runErase(ctx context.Context, request retention.Request, c consent
 		a.printLines(a.stderr, plan.Unmatched())
 		a.printNotes(plan)
 	}
+	if planErr != nil {
+		a.warnf("%v", planErr)
+	}
 	// Even with no entry to take, a person's past is refused from now on.
 	if !c.yes && (!plan.Empty() || len(plan.AllNotes())+len(plan.People)+len(plan.Replay) > 0) {
-		if planErr != nil {
-			a.warnf("%v", planErr)
-		}
 		if err := a.confirm(ctx, string(request.Action)); err != nil {
 			return err
 		}

@@ -86,6 +86,10 @@ func Prepare(ctx context.Context, eraser engine.Eraser, r Request) (Plan, error)
 	if damaged.note(err) != nil {
 		return Plan{}, err
 	}
+	if several, ok := eraser.(*fleet.Fleet); ok {
+		// A host that gave no identifiers must keep the entries that tie them, for the next run to learn.
+		eraser = several.Without(err)
+	}
 	if err := checkReference(&change); err != nil {
 		return Plan{}, err
 	}

@@ -234,7 +234,11 @@ func (o Outcome) Details() []Line {
 	for _, r := range o.Receipts {
 		marked, unconfirmed = marked || r.Incomplete && r.Unconfirmed == "", cmp.Or(unconfirmed, r.Unconfirmed)
 		if r.Origin != "" {
-			lines = append(lines, Line{Text: On(r.Origin, fmt.Sprintf("%s. Receipt %s.", Effect(r.Tally), r.ID))})
+			done := Effect(r.Tally)
+			if r.Entries() == 0 {
+				done = "no entry was affected"
+			}
+			lines = append(lines, Line{Text: On(r.Origin, fmt.Sprintf("%s. Receipt %s.", done, r.ID))})
 		}
 	}
 	if marked {
@@ -243,6 +247,9 @@ func (o Outcome) Details() []Line {
 		lines = append(lines, Line{Warning: true, Text: "The cluster's receipt is marked incomplete: " + unconfirmed + ". Run this again to finish."})
 	} else if o.Incomplete {
 		lines = append(lines, Line{Warning: true, Text: "A store was missed, and still holds its share. Run this again once it answers."})
+	}
+	if len(o.Receipts) > 0 && o.Receipts[0].Origin != "" {
+		return append(lines, Line{Text: "Source files, backups and exports are untouched: only these stores were changed."})
 	}
 	return append(lines, Line{Text: Untouched})
 }

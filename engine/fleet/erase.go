@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/internal/registry"
 )
 
 var (
@@ -54,15 +55,15 @@ func (f *Fleet) Plan(ctx context.Context, c engine.Change) (engine.Plan, error) 
 	if err := engine.CheckChange(ctx, f, c); engine.Failed(err) {
 		return engine.Plan{}, err
 	}
-	recorded := f.earlierErasures(ctx, c.People)
+	recorded, recordedErr := f.earlierErasures(ctx, c.People)
+	if engine.Failed(recordedErr) {
+		return engine.Plan{}, recordedErr
+	}
+	c.Run = registry.NewID()
 	all := engine.Plan{Change: c, Members: map[string]engine.Plan{}}
-	err := eachEraser(f, func(origin string, e engine.Eraser) (engine.Plan, error) {
+	err := eachEraser(f.Without(recordedErr), func(origin string, e engine.Eraser) (engine.Plan, error) {
 		own := c
-		if own.Replay = slices.Clone(c.Replay); len(recorded[origin]) == 0 {
-			for _, m := range f.members {
-				own.Replay = append(own.Replay, recorded[m.Origin]...)
-			}
-		}
+		own.Replay = slices.Concat(c.Replay, f.missedBy(origin, recorded, c))
 		return e.Plan(ctx, own)
 	}, func(origin string, plan engine.Plan) {
 		all.Members[origin] = plan
@@ -79,19 +80,36 @@ func (f *Fleet) Plan(ctx context.Context, c engine.Change) (engine.Plan, error) 
 	return all, err
 }
 
-// earlierErasures returns, by origin, the recorded erasures of some people. A member that fails is named by the plan.
-func (f *Fleet) earlierErasures(ctx context.Context, people []engine.Person) map[string][]engine.Tombstone {
+// earlierErasures returns, by origin, the recorded erasures of some people.
+func (f *Fleet) earlierErasures(ctx context.Context, people []engine.Person) (map[string][]engine.Tombstone, error) {
 	recorded := map[string][]engine.Tombstone{}
 	if len(people) == 0 {
-		return recorded
+		return recorded, nil
 	}
-	_ = eachEraser(f, func(_ string, e engine.Eraser) ([]engine.Tombstone, error) {
+	err := eachEraser(f, func(_ string, e engine.Eraser) ([]engine.Tombstone, error) {
 		stones, err := e.Tombstones(ctx)
 		return slices.DeleteFunc(stones, func(stone engine.Tombstone) bool {
 			return !slices.ContainsFunc(people, func(p engine.Person) bool { return stone.IsOf(p.ID) })
 		}), err
 	}, func(origin string, stones []engine.Tombstone) { recorded[origin] = stones })
-	return recorded
+	return recorded, err
+}
+
+// missedBy returns the erasures that only other members have recorded. None takes more than the present change would.
+func (f *Fleet) missedBy(origin string, recorded map[string][]engine.Tombstone, c engine.Change) (missed []engine.Tombstone) {
+	has := map[string]bool{}
+	for _, stone := range recorded[origin] {
+		has[stone.ID] = true
+	}
+	for _, m := range f.members {
+		for _, stone := range recorded[m.Origin] {
+			if !has[stone.ID] {
+				stone.Anonymize, stone.Mentions = stone.Anonymize || c.Action == engine.ActionAnonymize, stone.Mentions && c.Mentions
+				missed, has[stone.ID] = append(missed, stone), true
+			}
+		}
+	}
+	return missed
 }
 
 // Apply implements [engine.Eraser]. Each member commits on its own, and gives its own receipts.

@@ -19,6 +19,7 @@ var errDown = errors.New("it is down")
 func (down) Link(context.Context, []string, engine.Links) (engine.Links, error) {
 	return engine.Links{}, errDown
 }
+func (down) Tombstones(context.Context) ([]engine.Tombstone, error)   { return nil, errDown }
 func (down) Plan(context.Context, engine.Change) (engine.Plan, error) { return engine.Plan{}, errDown }
 
 func storeOf(t *testing.T, origin string, lines ...string) *engine.Store {
@@ -73,4 +74,37 @@ func TestRunningAgainFinishesOnAStoreThatWasMissed(t *testing.T) {
 	if found := enginetest.Traces(t, b, "ann@"); len(found) > 0 {
 		t.Errorf("traces are left in %q", found)
 	}
+}
+
+func TestRunningAgainFinishesWhicheverStoresWereMissedInTurn(t *testing.T) {
+	a, b := storeOf(t, "a", signup), storeOf(t, "b", mailSent)
+	_, firstErr := erase(t, "u_1042", a, down{b})
+	_, secondErr := erase(t, "u_1042", down{a}, b)
+	outcome, err := erase(t, "u_1042", a, b)
+	if !engine.IsPartial(firstErr) || !engine.IsPartial(secondErr) || err != nil || outcome.Redacted != 1 {
+		t.Errorf("%v; %v; %+v, %v", firstErr, secondErr, outcome, err)
+	}
+	if plan := planOf(t, engine.ActionDelete, a, b); len(plan.Members["a"].Replay)+len(plan.Members["b"].Replay) > 0 {
+		t.Errorf("what both have recorded is replayed: %+v", plan.Members)
+	}
+}
+
+func TestAnEarlierDeleteElsewhereDoesNotTurnAnonymizingIntoDeleting(t *testing.T) {
+	a, b := storeOf(t, "a", signup), storeOf(t, "b", signup, mailSent)
+	if _, err := a.Delete(t.Context(), engine.Filter{Users: []string{"u_1042"}}); err != nil {
+		t.Fatal(err)
+	}
+	if plan := planOf(t, engine.ActionAnonymize, a, b); plan.Deleted != 0 || plan.Anonymized != 1 || plan.Redacted != 1 {
+		t.Errorf("%+v", plan.Tally)
+	}
+}
+
+func planOf(t *testing.T, action string, a, b engine.Source) engine.Plan {
+	t.Helper()
+	both := fleet.New(fleet.Member{Origin: "a", Source: a}, fleet.Member{Origin: "b", Source: b})
+	plan, err := both.Plan(t.Context(), engine.Change{Action: action, People: []engine.Person{{ID: "u_1042"}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return plan
 }

@@ -50,6 +50,8 @@ type Change struct {
 	Mentions    bool         `json:"mentions,omitempty"`    // delete the entries that name People, too
 	ReceiptEach bool         `json:"receiptEach,omitempty"` // a receipt for each of People
 
+	// Run is shared by all the stores of one erasure, so that they give its tombstones the same ids.
+	Run string `json:"run,omitempty"`
 	// Replay repeats the erasures of people and secrets that another store has recorded.
 	Replay []forget.Tombstone `json:"replay,omitempty"`
 

@@ -62,6 +62,9 @@ func (e *erasure) outcome(victims []*victim, incomplete bool) (Outcome, []page, 
 	for i, p := range e.People {
 		own, t := page{Receipt: o.Receipt}, &o.Findings.Users[i]
 		own.Tombstones = e.tombstone(p.Hash(e.key), found.lines[i])
+		if e.Run != "" && len(own.Tombstones) > 0 {
+			own.Tombstones[0].ID = fmt.Sprint(e.Run, "-", i)
+		}
 		e.tombstones = append(e.tombstones, own.Tombstones...)
 		if e.ReceiptEach {
 			own.ID, own.Scope, own.UserHashes, own.Linked = registry.NewID(), e.scope(1), []string{hashUser(e.key, p.ID)}, len(p.Linked)
@@ -70,14 +73,14 @@ func (e *erasure) outcome(victims []*victim, incomplete bool) (Outcome, []page, 
 		}
 		t.Receipt, o.Linked = own.ID, o.Linked+len(p.Linked)
 	}
-	if pages != nil {
-		return o, pages, nil
-	}
 	for i, secret := range e.Secrets {
 		e.tombstones = append(e.tombstones, e.tombstone(mention.HashSecret(e.key, secret), found.lines[len(e.People)+i])...)
 	}
 	news, err := e.store.unknown(e.Replay)
-	pages = []page{{o.Receipt, slices.Concat(e.tombstones, news)}}
+	if pages == nil {
+		pages = []page{{o.Receipt, e.tombstones}}
+	}
+	pages[0].Tombstones = slices.Concat(pages[0].Tombstones, news)
 	e.tombstones = append(e.tombstones, e.Replay...)
 	return o, pages, err
 }
