@@ -241,11 +241,12 @@ func (o Outcome) Details() []Line {
 			lines = append(lines, Line{Text: On(r.Origin, fmt.Sprintf("%s. Receipt %s.", done, r.ID))})
 		}
 	}
-	if marked {
+	switch {
+	case marked:
 		lines = append(lines, Line{Warning: true, Text: "The receipt is marked incomplete: a damaged shard may hold more. Run 'shardlog check --repair', and then this again."})
-	} else if unconfirmed != "" {
+	case unconfirmed != "":
 		lines = append(lines, Line{Warning: true, Text: "The cluster's receipt is marked incomplete: " + unconfirmed + ". Run this again to finish."})
-	} else if o.Incomplete {
+	case o.Incomplete:
 		lines = append(lines, Line{Warning: true, Text: "A store was missed, and still holds its share. Run this again once it answers."})
 	}
 	if len(o.Receipts) > 0 && o.Receipts[0].Origin != "" {
