@@ -239,9 +239,14 @@ func TestAListFindsWhatItsItemsDo(t *testing.T) {
 	})
 }
 
-func TestAlternativesInParenthesesPrintOneWay(t *testing.T) {
-	tree, err := query.Parse("user:a OR (user:b OR x)")
-	if err != nil || tree.String() != "user:(a OR b) OR x" {
-		t.Errorf("got %s, %v", tree, err)
+func TestQueriesPrintOneWay(t *testing.T) {
+	for text, want := range map[string]string{
+		"user:a OR (user:b OR x)": "user:(a OR b) OR x",
+		"msg=10.0.0.0/8":          "message=10.0.0.0/8",
+		`"code"=a OR code:call(a`: `code:(a OR "call(a") OR NOT code:~"^" "code:call(a"`,
+	} {
+		if tree, err := query.Parse(text); err != nil || tree.String() != want {
+			t.Errorf("%s prints as %s, %v", text, tree, err)
+		}
 	}
 }

@@ -32,6 +32,13 @@ func (n *Node) print() (text string, loosest Op) {
 		return "*", Match
 	case len(n.Children) == 0:
 		return "NOT *", Match
+	case n.Op == Or && slices.ContainsFunc(n.Children, (*Node).lacksSpelling):
+		// Parse would join what they become with the other alternatives.
+		children := make([]*Node, len(n.Children))
+		for i, child := range n.Children {
+			children[i] = child.spelledOut()
+		}
+		return Any(children...).print()
 	}
 	terms := make([]string, len(n.Children))
 	for i, child := range n.Children {
@@ -57,12 +64,25 @@ func (n *Node) printMatch() (text string, loosest Op) {
 		return n.word, Match
 	case n.OrText == nil:
 		return n.printTest(), Match
-	case slices.ContainsFunc(n.OrText, func(text string) bool { return !standsAlone(text) }):
-		return Any(n.FieldsOnly(), All(Lacks(n.Field), n.AsText())).print()
+	case n.lacksSpelling():
+		return n.spelledOut().print()
 	case len(n.OrText) > 1:
 		return strings.Join(n.OrText, " OR "), Or
 	}
 	return n.OrText[0], Match
+}
+
+// lacksSpelling reports a test that also matches as text, and cannot be written as it was typed.
+func (n *Node) lacksSpelling() bool {
+	return slices.ContainsFunc(n.OrText, func(text string) bool { return !standsAlone(text) })
+}
+
+// spelledOut returns such a test as two: of the field, and of the text where the field is lacking.
+func (n *Node) spelledOut() *Node {
+	if !n.lacksSpelling() {
+		return n
+	}
+	return Any(n.FieldsOnly(), All(Lacks(n.Field), n.AsText()))
 }
 
 // standsAlone reports whether a term means what it did wherever it is put. One that opens a parenthesis does not.
@@ -109,7 +129,7 @@ func (n *Node) printTest() string {
 	if name == "" {
 		return value
 	}
-	if n.Field.Role == Message && (t.kind == Exact || t.kind == Wildcard) {
+	if n.Field.Role == Message && (t.kind == Exact || t.kind == Wildcard || t.kind == Network) {
 		op = "="
 	}
 	// In parentheses, a value is never taken for pasted text.

@@ -13,7 +13,7 @@ import (
 var update = flag.Bool("update", false, "rewrite docs/commands.md")
 
 func TestReferenceIsCurrent(t *testing.T) {
-	path, want := filepath.Join("..", "..", "docs", "commands.md"), reference(cli.Commands())
+	path, want := filepath.Join("..", "..", "..", "docs", "commands.md"), reference(cli.Commands())
 	if *update {
 		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
 			t.Fatal(err)
