@@ -66,7 +66,7 @@ func checkpointError(path string, err error) error {
 
 // refuseUnknownNames keeps a mistyped field or instance from making an alert that never fires.
 func (a *app) refuseUnknownNames(ctx context.Context, s *selection, fields ...string) error {
-	if problem := unknownInstance(s.store, s.filter.Instance); problem != "" {
+	if problem := cmp.Or(unknownInstance(s.store, s.filter.Instance), unknownOrigin(s)); problem != "" {
 		return usagef("%s", problem)
 	}
 	unknown, err := engine.UnknownFields(ctx, s.store, s.query.String(), fields...)

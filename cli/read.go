@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/shardlog/shardlog/engine"
+	"github.com/shardlog/shardlog/engine/fleet"
 	"github.com/shardlog/shardlog/engine/query"
 )
 
@@ -118,6 +119,9 @@ func (a *app) warnOfTypos(ctx context.Context, s *selection, matched bool, extra
 	if !matched {
 		a.warnOfInstance(s.store, s.filter.Instance)
 	}
+	if problem := unknownOrigin(s); problem != "" {
+		a.warnf("%s", problem)
+	}
 	suspect := s.query.Filter.Negations()
 	if !matched {
 		suspect = s.query.Filter
@@ -158,6 +162,25 @@ func unknownInstance(source engine.Source, name string) string {
 		return fmt.Sprintf("the store has no instance %q; it has: %s", name, strings.Join(state.Instances, ", "))
 	}
 	return ""
+}
+
+// unknownOrigin says that a query asks for an origin that none of several stores has, or returns "".
+func unknownOrigin(s *selection) (problem string) {
+	several, ok := s.store.(*fleet.Fleet)
+	if !ok {
+		return ""
+	}
+	var origins []string
+	for _, m := range several.Members() {
+		origins = append(origins, m.Origin)
+	}
+	s.query.Filter.Rewrite(func(leaf *query.Node) *query.Node {
+		if leaf.Field.Role == query.Origin && !slices.ContainsFunc(origins, func(origin string) bool { return leaf.Test.Match([]byte(origin)) }) {
+			problem = fmt.Sprintf("no store matches %s; their origins are: %s", leaf, strings.Join(origins, ", "))
+		}
+		return leaf
+	})
+	return problem
 }
 
 // explain follows a result, which was printed with printErr, by what may have misled: that nothing

@@ -27,10 +27,10 @@ func storeOf(t *testing.T, origin string, lines ...string) *engine.Store {
 	return store
 }
 
-func erase(t *testing.T, user string, a, b engine.Source) (engine.Outcome, error) {
+func erase(t *testing.T, a, b engine.Source) (engine.Outcome, error) {
 	t.Helper()
 	both := fleet.New(fleet.Member{Origin: "a", Source: a}, fleet.Member{Origin: "b", Source: b})
-	people, linkErr := engine.People(t.Context(), both, []string{user})
+	people, linkErr := engine.People(t.Context(), both, []string{"u_1042"})
 	plan, planErr := both.Plan(t.Context(), engine.Change{Action: engine.ActionDelete, People: people})
 	if err := engine.JoinErrors(linkErr, planErr); engine.Failed(err) {
 		t.Fatal(err)
@@ -45,7 +45,7 @@ const (
 
 func TestIdentifiersAreLinkedAcrossStores(t *testing.T) {
 	a, b := storeOf(t, "a", signup), storeOf(t, "b", mailSent)
-	outcome, err := erase(t, "u_1042", a, b)
+	outcome, err := erase(t, a, b)
 	if err != nil || outcome.Deleted != 1 || outcome.Redacted != 1 || len(outcome.Receipts) != 2 || outcome.Receipts[1].Origin != "b" {
 		t.Errorf("%+v, %v", outcome, err)
 	}
@@ -56,19 +56,19 @@ func TestIdentifiersAreLinkedAcrossStores(t *testing.T) {
 
 func TestAnIdentifierThatAnotherStoreTiesToSomebodyElseStays(t *testing.T) {
 	a, b := storeOf(t, "a", signup), storeOf(t, "b", `{"time":"2026-02-10T08:00:00Z","userId":"u_7","email":"ann@example.com"}`)
-	if outcome, err := erase(t, "u_1042", a, b); err != nil || outcome.Deleted != 1 || outcome.Redacted != 0 {
+	if outcome, err := erase(t, a, b); err != nil || outcome.Deleted != 1 || outcome.Redacted != 0 {
 		t.Errorf("%+v, %v", outcome, err)
 	}
 }
 
 func TestRunningAgainFinishesOnAStoreThatWasMissed(t *testing.T) {
 	a, b := storeOf(t, "a", signup), storeOf(t, "b", mailSent)
-	outcome, err := erase(t, "u_1042", a, down{b})
+	outcome, err := erase(t, a, down{b})
 	if partial, ok := errors.AsType[*engine.PartialError](err); !ok || partial.Hosts[0].Origin != "b" || !outcome.Incomplete || outcome.Deleted != 1 {
 		t.Fatalf("%+v, %v", outcome, err)
 	}
 	// Only a's keyed hashes now say whose the address was.
-	if outcome, err = erase(t, "u_1042", a, b); err != nil || outcome.Redacted != 1 || outcome.Incomplete {
+	if outcome, err = erase(t, a, b); err != nil || outcome.Redacted != 1 || outcome.Incomplete {
 		t.Errorf("%+v, %v", outcome, err)
 	}
 	if found := enginetest.Traces(t, b, "ann@"); len(found) > 0 {
@@ -78,9 +78,9 @@ func TestRunningAgainFinishesOnAStoreThatWasMissed(t *testing.T) {
 
 func TestRunningAgainFinishesWhicheverStoresWereMissedInTurn(t *testing.T) {
 	a, b := storeOf(t, "a", signup), storeOf(t, "b", mailSent)
-	_, firstErr := erase(t, "u_1042", a, down{b})
-	_, secondErr := erase(t, "u_1042", down{a}, b)
-	outcome, err := erase(t, "u_1042", a, b)
+	_, firstErr := erase(t, a, down{b})
+	_, secondErr := erase(t, down{a}, b)
+	outcome, err := erase(t, a, b)
 	if !engine.IsPartial(firstErr) || !engine.IsPartial(secondErr) || err != nil || outcome.Redacted != 1 {
 		t.Errorf("%v; %v; %+v, %v", firstErr, secondErr, outcome, err)
 	}
