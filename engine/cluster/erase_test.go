@@ -80,7 +80,7 @@ func TestErasingGivesWhatAStoreWould(t *testing.T) {
 	}
 	theirs, err := c.Receipts("u_1042")
 	v, verifyErr := c.Verify(t.Context(), nil)
-	if err != nil || verifyErr != nil || len(theirs) != 1 || v.Receipts != 4 || v.Erased != 1 || len(v.Breaks)+int(v.Entries+v.Mentions) > 0 {
+	if err != nil || verifyErr != nil || len(theirs) != 1 || v.Receipts != 4 || v.Erased != 2 || len(v.Breaks)+int(v.Entries+v.Mentions) > 0 {
 		t.Errorf("the user's receipts are %+v, %v; verifying gives %+v, %v", theirs, err, v, verifyErr)
 	}
 }
