@@ -28,7 +28,15 @@ func (a *app) storeNames() (names []string) {
 	return names
 }
 
-func isLocal(name string) bool { return !strings.Contains(name, "://") }
+// isLocal tells a folder from an address. That may lack its scheme, and its password must not then be repeated as a path.
+func isLocal(name string) bool {
+	first, _, _ := strings.Cut(name, "/")
+	if login, _, found := strings.Cut(first, "@"); found && strings.Contains(login, ":") {
+		_, err := os.Stat(first)
+		return err == nil
+	}
+	return !strings.Contains(name, "://")
+}
 
 // storeDir says where the store is, whether or not it exists, for a command that works on one local store.
 func (a *app) storeDir() (string, error) {
@@ -148,8 +156,8 @@ func (a *app) openCluster(name, origin string) (*cluster.Cluster, error) {
 }
 
 func parseHost(name string) (remote.Address, error) {
-	if scheme, _, _ := strings.Cut(name, "://"); !strings.HasPrefix(name, remote.Scheme) {
-		return remote.Address{}, usagef("a store is a folder, or starts with ssh://, http:// or https://, not with %.20s://", scheme)
+	if !strings.HasPrefix(name, remote.Scheme) {
+		return remote.Address{}, usagef("a store is a folder, or starts with ssh://, http:// or https://")
 	}
 	address, err := remote.ParseStore(name)
 	if err != nil {
