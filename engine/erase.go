@@ -37,30 +37,45 @@ type Eraser interface {
 
 var _ Eraser = (*Store)(nil)
 
-// Who is erased.
 type (
-	Person     = mention.Person
+	// Person is a user's id, with the identifiers that are linked to it.
+	Person = mention.Person
+	// Identifier is a text that stands for one person, such as an e-mail address.
 	Identifier = mention.Identifier
-	Links      = erase.Links
-	Tombstone  = forget.Tombstone
-)
+	// Links are what some stores know of who some users are.
+	Links = erase.Links
+	// Tombstone is the keyed hashes by which a store refuses an erased person's past.
+	Tombstone = forget.Tombstone
 
-// What an erasure asks for, would do, and did.
-type (
-	Change       = erase.Change
-	Hold         = erase.Hold
-	Plan         = erase.Plan
-	MonthPlan    = erase.MonthPlan
-	Sample       = erase.Sample
-	Tally        = erase.Tally
-	Findings     = erase.Findings
-	UserTally    = erase.UserTally
-	Remains      = erase.Remains
-	Doubt        = erase.Doubt
-	Remainder    = anonymize.Remainder
-	Outcome      = erase.Outcome
-	Receipt      = erase.Receipt
-	Traces       = erase.Traces
+	// Change is what an erasure asks for.
+	Change = erase.Change
+	// Hold keeps an edited entry under its retention rule.
+	Hold = erase.Hold
+	// Plan is what a Change would do.
+	Plan = erase.Plan
+	// MonthPlan is one registry's share of a Plan.
+	MonthPlan = erase.MonthPlan
+	// Sample is the part of an entry that would change.
+	Sample = erase.Sample
+	// Tally counts the effects of a Change.
+	Tally = erase.Tally
+	// Findings are what a Change finds of its people.
+	Findings = erase.Findings
+	// UserTally is one person's share of a Change.
+	UserTally = erase.UserTally
+	// Remains is what a store still has of some people afterwards.
+	Remains = erase.Remains
+	// Doubt counts the entries in which a field has what may or may not be an identifier.
+	Doubt = erase.Doubt
+	// Remainder is a field of anonymised entries that may yet lead to a person.
+	Remainder = anonymize.Remainder
+	// Outcome is what a Plan did.
+	Outcome = erase.Outcome
+	// Receipt records one erasure, and names nobody.
+	Receipt = erase.Receipt
+	// Traces recognises what a Change must also take out of a cache.
+	Traces = erase.Traces
+	// Verification is the state of the chain of receipts, and what a search of every entry found.
 	Verification = erase.Verification
 )
 
