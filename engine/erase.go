@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/shardlog/shardlog/engine/internal/anonymize"
@@ -101,11 +102,17 @@ func People(ctx context.Context, eraser Eraser, users []string) ([]Person, error
 // Delete erases what a filter matches, and refuses a filter that matches everything. With Users
 // it erases those people: their entries go, their identifiers are redacted in all others, and
 // their past is never stored again. The query user:ID takes their entries alone.
-// A text in the query is taken as a word; see [SpareLongerWords].
+//
+// A query deletes exactly what it counts, or is refused. So is one whose text some entries have only
+// inside a longer word: write *text* to take those too, or narrow it with [SpareLongerWords].
 func (s *Store) Delete(ctx context.Context, f Filter) (Receipt, error) {
-	f, _, err := SpareLongerWords(ctx, s, f)
+	_, spared, err := SpareLongerWords(ctx, s, f)
 	if Failed(err) {
 		return Receipt{}, err
+	}
+	if spared.Count > 0 {
+		return Receipt{}, store.Invalid(fmt.Errorf("%d entries have %q only inside a longer word; put stars around it to delete those too, "+
+			"or narrow the filter with SpareLongerWords", spared.Count, spared.Texts))
 	}
 	change := Change{Action: ActionDelete, Delete: []Filter{f}}
 	if len(f.Users) > 0 {

@@ -123,11 +123,17 @@ func TestCountEntriesAndDeleteAgree(t *testing.T) {
 		if err != nil {
 			rt.Fatal(err)
 		}
-		shown, spared := readAll(rt, used, words.Query), idsOf(readAll(rt, used, ""))
+		if longer.Count > 0 {
+			if _, err := used.Delete(t.Context(), f); !errors.Is(err, engine.ErrInvalid) {
+				rt.Fatalf("%s would take longer words, and its delete gives %v", f.Query, err)
+			}
+			f = words
+		}
+		shown, spared := readAll(rt, used, f.Query), idsOf(readAll(rt, used, ""))
 		spared = slices.DeleteFunc(spared, func(id uint64) bool { return slices.Contains(idsOf(shown), id) })
 		count, countErr := used.Count(t.Context(), f)
 		receipt, err := used.Delete(t.Context(), f)
-		if err != nil || countErr != nil || count-longer.Count != int64(len(shown)) || receipt.Deleted != count-longer.Count || !slices.Equal(idsOf(readAll(rt, used, "")), spared) {
+		if err != nil || countErr != nil || count != int64(len(shown)) || receipt.Deleted != count || !slices.Equal(idsOf(readAll(rt, used, "")), spared) {
 			rt.Fatalf("%s shows %d, counts %d and deletes %d: %v, %v", f.Query, len(shown), count, receipt.Deleted, countErr, err)
 		}
 	})
