@@ -214,9 +214,10 @@ func (w *world) lines(instance string, n int, months ...int) []logged {
 	entries := make([]logged, n)
 	for i := range entries {
 		at, user := w.moment(months...), w.user()
+		const leadingLetter = 0xa << 60 // hex that is all digits may be a card's number, which is anonymised
 		entries[i] = logged{Cursor: entry.Cursor{Nanos: at.UnixNano()}, instance: instance, user: user,
 			line: fmt.Sprintf(`{"time":%q,"user":%q,"msg":"%s %x"%s}`, at.Format(time.RFC3339Nano), user,
-				w.pick("signup", "purchase", "timeout"), w.Uint64(), w.pick(``, ``, `,"n":1.50`, ` , "a" : [1,{"b":null}] `))}
+				w.pick("signup", "purchase", "timeout"), w.Uint64()|leadingLetter, w.pick(``, ``, `,"n":1.50`, ` , "a" : [1,{"b":null}] `))}
 	}
 	return entries
 }
