@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/shardlog/shardlog/engine/entry"
@@ -77,22 +78,12 @@ func countInSteps(counts, edges, times []int64, rows block.Rows) {
 
 // addLevel counts entries of one level, in the step that starts then.
 func (p *Partial) addLevel(start int64, level entry.Level, count int64) {
-	if count == 0 || p.stopped() {
+	if count == 0 { // as most are, so spare them the allocation
 		return
 	}
-	groupKey := p.grouper.key[:0]
-	for _, key := range p.Keys {
-		switch {
-		case key.Kind == Time:
-			groupKey = appendValue(groupKey, timeValue(start))
-		case level != entry.NoLevel:
-			groupKey = appendValue(groupKey, []byte(level.String()))
-		case key.Optional:
-			groupKey = appendNoValue(groupKey)
-		default:
-			return
-		}
+	var name []byte
+	if level != entry.NoLevel {
+		name = []byte(level.String())
 	}
-	p.grouper.key = groupKey
-	p.add(groupKey, count)
+	p.AddGroup(start, slices.Repeat([][]byte{name}, len(p.Keys)), count)
 }
